@@ -1,0 +1,142 @@
+"""The parameters of tower defense. In a table, rows are types and columns are levels."""
+
+import dataclasses
+import math
+from collections.abc import Mapping
+from typing import Any, Self
+
+from playfield.params import Check, Params, flag, integer, number, one_of, optional, param, refused, sequence
+
+MAX_TYPES = MAX_LEVELS = 16
+MAX_ROADS = 3
+MAX_ENEMIES = 100_000
+TOWER_KINDS = ("arrow", "magic", "bomb", "frost")
+ENEMY_TABLES = ("enemy_LP", "enemy_speed", "enemy_defense", "enemy_cost")
+TOWER_TABLES = ("tower_attack", "tower_range", "tower_splash_range", "tower_cost", "tower_attack_interval")
+DERIVED = ("enemy_types", "tower_types", "max_enemy_lv", "max_tower_lv")
+
+Table = tuple[tuple[float, ...], ...]
+_AMOUNT, _POSITIVE, _SHARE = number(0), number(1e-9), number(0, 1)
+
+
+def _table(cell: Check) -> Check:
+    return sequence(sequence(cell, 1, MAX_LEVELS), 1, MAX_TYPES)
+
+
+def _at_both_levels(*values: float) -> Table:
+    return tuple((value, value) for value in values)
+
+
+def _thresholds(name: str, value: Any) -> float | tuple[float, ...]:
+    """One progress, at which level 1 begins, or a rising list: one for each level above 0."""
+    if not isinstance(value, list | tuple):
+        return _AMOUNT(name, value)
+    thresholds = sequence(_AMOUNT, 1, MAX_LEVELS - 1)(name, value)
+    if list(thresholds) != sorted(thresholds):
+        raise refused(name, "in rising order", value)
+    return thresholds
+
+
+@dataclasses.dataclass(frozen=True)
+class Config(Params):
+    map_size: int = param(20, integer(5, 128))
+    side: str = param("both", one_of("defender", "attacker", "both"))
+    flat: bool = param(False, flag)
+
+    enemy_LP: Table = param(((820, 1700), (2050, 3000), (6000, 8000), (8000, 12000)), _table(_POSITIVE))
+    enemy_speed: Table = param(_at_both_levels(0.25, 0.13, 0.1, 0.1), _table(number(0, 1e6)))
+    enemy_defense: Table = param(((0, 0), (200, 250), (600, 800), (80, 100)), _table(_AMOUNT))
+    enemy_cost: Table = param(_at_both_levels(8, 15, 40, 30), _table(_AMOUNT))
+    enemy_upgrade_at: float | tuple[float, ...] = param(0.75, _thresholds)
+
+    tower_kind: tuple[str, ...] = param(TOWER_KINDS, sequence(one_of(*TOWER_KINDS), 1, MAX_TYPES))
+    tower_attack: Table = param(((454, 540), (651, 771), (566, 691), (358, 424)), _table(_AMOUNT))
+    tower_range: Table = param(_at_both_levels(3, 2, 4, 3), _table(_AMOUNT))
+    tower_splash_range: Table = param(_at_both_levels(0, 0, 1, 0), _table(_AMOUNT))
+    tower_cost: Table = param(_at_both_levels(10, 17, 23, 12), _table(_AMOUNT))
+    tower_attack_interval: Table = param(_at_both_levels(2, 4, 7, 4.75), _table(_AMOUNT))
+    tower_destruct_return: float = param(0.5, _SHARE)
+    tower_distance: int = param(2, integer(0, 256))
+    frozen_time: int = param(2, integer(0, 10**9))
+    frozen_ratio: float = param(0.2, _SHARE)
+
+    attacker_init_cost: float = param(0, _AMOUNT)
+    defender_init_cost: float = param(10, _AMOUNT)
+    max_cost: float = param(100, _POSITIVE)
+    attacker_cost_init_rate: float = param(0.5, _AMOUNT)
+    attacker_cost_final_rate: float = param(1, _AMOUNT)
+    defender_cost_rate: float = param(0.2, _AMOUNT)
+
+    base_LP: int | None = param(5, optional(integer(1, 10**12)))
+    reward_kill: float = param(0.1, number())
+    penalty_leak: float = param(10, number())
+    reward_time: float = param(0.001, number())
+
+    attacker_action_interval: int = param(1, integer(1, 10**9))
+    defender_action_interval: int = param(1, integer(1, 10**9))
+    allow_multiple_actions: bool = param(False, flag)
+    max_steps: int = param(1200, integer(1, 10**9))
+    max_cluster_length: int = param(8, integer(1, 256))
+    max_num_of_roads: int = param(3, integer(1, MAX_ROADS))
+    difficulty: int = param(1, integer(0, 3))
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for model, *others in (ENEMY_TABLES, TOWER_TABLES):
+            types, levels = len(getattr(self, model)), len(getattr(self, model)[0])
+            for name in (model, *others):
+                if [len(row) for row in getattr(self, name)] != [levels] * types:
+                    raise refused(
+                        name, f"a table of {types} types by {levels} levels, like {model}", getattr(self, name)
+                    )
+        if len(self.tower_kind) != self.tower_types:
+            raise refused("tower_kind", f"a kind for each of the {self.tower_types} tower types", self.tower_kind)
+        if isinstance(self.enemy_upgrade_at, tuple) and len(self.enemy_upgrade_at) > self.max_enemy_lv:
+            raise refused(
+                "enemy_upgrade_at", f"at most {self.max_enemy_lv} long, as the tables are", self.enemy_upgrade_at
+            )
+        if self.enemy_capacity > MAX_ENEMIES:
+            raise ValueError(
+                f"these parameters allow {self.enemy_capacity:,} enemies at once and the limit is {MAX_ENEMIES:,}: "
+                "raise enemy_cost or enemy_speed, or lower max_steps or the attacker's money"
+            )
+
+    @classmethod
+    def build(cls, given: Mapping[str, Any]) -> Self:
+        config = super().build({name: value for name, value in given.items() if name not in DERIVED})
+        for name in DERIVED:
+            if name in given and integer(0, MAX_TYPES)(name, given[name]) != getattr(config, name):
+                raise refused(name, f"{getattr(config, name)}, as the shape of the tables says", given[name])
+        return config
+
+    @property
+    def enemy_types(self) -> int:
+        return len(self.enemy_LP)
+
+    @property
+    def tower_types(self) -> int:
+        return len(self.tower_attack)
+
+    @property
+    def max_enemy_lv(self) -> int:
+        return len(self.enemy_LP[0]) - 1
+
+    @property
+    def max_tower_lv(self) -> int:
+        return len(self.tower_attack[0]) - 1
+
+    @property
+    def enemy_capacity(self) -> int:
+        """A bound on the enemies alive at once: all that can be sent and paid for within one enemy's lifetime."""
+        slowest = min(map(min, self.enemy_speed)) * (self.frozen_ratio if self.frozen_time else 1)
+        lifetime = math.ceil(min(self.max_steps, self.map_size**2 / slowest + 2 if slowest else math.inf))
+        sent = lifetime * self.max_num_of_roads * self.max_cluster_length
+        income = min(max(self.attacker_cost_init_rate, self.attacker_cost_final_rate), self.max_cost)
+        money = max(self.max_cost, self.attacker_init_cost) + lifetime * income
+        cheapest = min(map(min, self.enemy_cost))
+        return int(min(sent, money / cheapest + 2 if cheapest else math.inf))
+
+    @property
+    def tower_capacity(self) -> int:
+        """No two towers fit in one square of this side, as its corners are within `tower_distance`."""
+        return math.ceil(self.map_size / (self.tower_distance // 2 + 1)) ** 2

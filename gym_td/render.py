@@ -1,0 +1,159 @@
+"""The picture of a game: both sides' money, the legend and the board."""
+
+import math
+from collections import defaultdict
+
+import numpy as np
+
+from gym_td.config import Config
+from gym_td.state import BASE, State
+from gym_td.text import status
+from playfield.canvas import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    LIGHT,
+    ORANGE,
+    PURPLE,
+    RED,
+    SKY,
+    WHITE,
+    YELLOW,
+    Canvas,
+    Color,
+    blend,
+)
+from playfield.layout import Array
+
+BOARD, MARGIN, LINE, LEGEND_TOP, LEGEND_LEFT = 640, 16, 26, 58, 84
+PER_LINE = 4
+ENEMY_COLORS = (YELLOW, ORANGE, PURPLE, SKY)
+ENEMY_NAMES = ("runner", "soldier", "armored", "giant")
+TOWER_COLORS = {"arrow": GREEN, "magic": PURPLE, "bomb": ORANGE, "frost": SKY}
+LIFE_COLORS = {"highest life": WHITE, "mean life": GREEN, "lowest life": RED}
+
+
+def picture(state: State, config: Config) -> Array:
+    lines = math.ceil(config.enemy_types / PER_LINE) + 1 + math.ceil(config.tower_types / PER_LINE)
+    top = LEGEND_TOP + lines * LINE + 6
+    canvas = Canvas(BOARD + 2 * MARGIN, top + BOARD + MARGIN)
+    _header(canvas, state, config)
+    _legend(canvas, config)
+    _board(canvas, state, config, top)
+    return canvas.pixels()
+
+
+def _header(canvas: Canvas, state: State, config: Config) -> None:
+    width, right = BOARD / 2 - 8, MARGIN + BOARD
+    attacker, defender = state.game.attacker_money, state.game.defender_money
+    canvas.text(MARGIN, 18, f"Attacker's money {attacker:.0f}", 14, RED)
+    canvas.text(right, 18, f"Defender's money {defender:.0f}", 14, BLUE, "right")
+    canvas.text(canvas.width / 2, 18, status(state, config), 14, INK, "center")
+    canvas.bar(MARGIN, 32, width, 14, attacker / config.max_cost, RED)
+    canvas.bar(right - width, 32, width, 14, defender / config.max_cost, BLUE)
+
+
+def _legend(canvas: Canvas, config: Config) -> None:
+    y = LEGEND_TOP + LINE / 2
+
+    def section(title: str, labels: list[str]) -> list[tuple[float, float]]:
+        """Write a section's words, and return where its symbols go."""
+        nonlocal y
+        canvas.text(MARGIN, y, title, 13, GREY)
+        pitch = (BOARD + MARGIN - LEGEND_LEFT) / PER_LINE
+        places = [(LEGEND_LEFT + 14 + i % PER_LINE * pitch, y + i // PER_LINE * LINE) for i in range(len(labels))]
+        for (x, line), label in zip(places, labels, strict=True):
+            canvas.text(x + 19, line, label)
+        y += math.ceil(len(labels) / PER_LINE) * LINE
+        return places
+
+    usual = not {"enemy_LP", "enemy_speed", "enemy_defense"} & config.changed().keys()
+    names = [f"{i}: {ENEMY_NAMES[i]}" if usual else f"type {i}" for i in range(config.enemy_types)]
+    for enemy, (x, line) in enumerate(section("Enemies", names)):
+        canvas.rect(x - 13, line - 11, 26, 22, INK, 4)
+        _enemy(canvas, x, line, 8.5, enemy)
+    places = section("In a cell", ["number", *LIFE_COLORS])
+    for (x, line), color in zip(places, [None, *LIFE_COLORS.values()], strict=True):
+        canvas.rect(x - 13, line - 11, 26, 22, INK, 4)
+        if color is None:
+            _enemy(canvas, x, line, 8.5, 0)
+            canvas.text(x, line + 0.5, "3", 12, INK, "center")
+        else:
+            canvas.bar(x - 10, line - 2, 20, 4, 0.75, color, GREY)
+    for tower, (x, line) in enumerate(section("Towers", [f"{i}: {kind}" for i, kind in enumerate(config.tower_kind)])):
+        _tower(canvas, x, line, 11, config, tower)
+
+
+def _board(canvas: Canvas, state: State, config: Config, top: float) -> None:
+    game, cell, track = state.game, BOARD / config.map_size, state.track[: state.game.track_count]
+    tiles = np.where(state.free[..., None], WHITE, LIGHT).astype(np.uint8)
+    tiles[track["row"], track["col"]] = INK
+    starts = track[state.starts[: game.road_count]]
+    tiles[starts["row"], starts["col"]] = RED
+    tiles[track[BASE].row, track[BASE].col] = BLUE
+    canvas.paste(MARGIN, top, BOARD, BOARD, tiles)
+    canvas.rect(MARGIN - 1, top - 1, BOARD + 2, BOARD + 2, GREY, outline=1)
+
+    def corner(row: int, col: int) -> tuple[float, float]:
+        return MARGIN + int(col) * cell, top + int(row) * cell
+
+    x, y = corner(track[BASE].row, track[BASE].col)
+    canvas.regular(x + cell / 2, y + cell * 0.4, cell * 0.3, 5, WHITE)
+    life = game.base_life / config.base_LP if config.base_LP else 1
+    canvas.bar(x + cell * 0.1, y + cell * 0.76, cell * 0.8, cell * 0.15, life, blend(SKY, WHITE, 0.4), INK)
+    for tower in state.towers[: game.tower_count]:
+        x, y = corner(tower.row, tower.col)
+        _tower(canvas, x + cell / 2, y + cell * 0.41, cell * 0.39, config, tower.type)
+        share = (tower.level + 1) / (config.max_tower_lv + 1)
+        canvas.bar(x + cell * 0.1, y + cell * 0.84, cell * 0.8, cell * 0.13, share, GREEN, WHITE)
+
+    crowds: dict[int, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for enemy in state.enemies[: game.enemy_count]:
+        crowds[int(enemy.spot)][int(enemy.type)].append(enemy.life / config.enemy_LP[enemy.type][enemy.level])
+    for spot, by_type in crowds.items():
+        x, y = corner(track[spot].row, track[spot].col)
+        across = math.ceil(math.sqrt(len(by_type)))
+        side = cell / across
+        for i, (enemy, ratios) in enumerate(sorted(by_type.items())):
+            _crowd(canvas, x + i % across * side, y + i // across * side, side, enemy, ratios)
+
+
+def _crowd(canvas: Canvas, x: float, y: float, side: float, enemy: int, ratios: list[float]) -> None:
+    _enemy(canvas, x + side / 2, y + side * 0.35, side * 0.31, enemy)
+    canvas.text(x + side / 2, y + side * 0.37, str(len(ratios)), side * 0.42, INK, "center")
+    shares = max(ratios), sum(ratios) / len(ratios), min(ratios)
+    for i, (share, color) in enumerate(zip(shares, LIFE_COLORS.values(), strict=True)):
+        canvas.bar(x + side * 0.1, y + side * (0.7 + 0.095 * i), side * 0.8, side * 0.075, share, color, GREY)
+
+
+def _shade(color: Color, repeat: int) -> Color:
+    """Added types reuse the four colours, each time paler."""
+    return blend(color, WHITE, 1 - 0.6**repeat)
+
+
+def _enemy(canvas: Canvas, x: float, y: float, radius: float, enemy: int) -> None:
+    repeat, shape = divmod(enemy, len(ENEMY_COLORS))
+    color, shape = _shade(ENEMY_COLORS[shape], repeat), (shape + repeat) % 4
+    if shape == 0:
+        canvas.circle(x, y, radius, color)
+    elif shape == 2:
+        canvas.rect(x - radius * 0.92, y - radius * 0.92, radius * 1.84, radius * 1.84, color, radius * 0.2)
+    else:
+        canvas.regular(x, y, radius * (1.2 if shape == 1 else 1.1), 4 if shape == 1 else 6, color)
+
+
+def _tower(canvas: Canvas, x: float, y: float, radius: float, config: Config, tower: int) -> None:
+    kind = config.tower_kind[tower]
+    canvas.circle(x, y, radius, INK)
+    canvas.circle(x, y, radius * 0.9, _shade(TOWER_COLORS[kind], config.tower_kind[:tower].count(kind)))
+    if kind == "arrow":
+        outline = ((0, -0.68), (0.5, 0.5), (0, 0.22), (-0.5, 0.5))
+        canvas.polygon([(x + radius * dx, y + radius * dy) for dx, dy in outline], WHITE)
+    elif kind == "magic":
+        canvas.regular(x, y, radius * 0.72, 4, WHITE, dent=0.62)
+    elif kind == "bomb":
+        canvas.line((x, y), (x + radius * 0.45, y - radius * 0.5), INK, radius * 0.18)
+        canvas.circle(x - radius * 0.06, y + radius * 0.08, radius * 0.44, INK)
+    else:
+        canvas.regular(x, y, radius * 0.74, 6, WHITE, dent=0.68)

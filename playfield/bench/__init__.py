@@ -1,0 +1,1 @@
+"""Measuring the games through their public API. `docs/performance.md` gives the method."""

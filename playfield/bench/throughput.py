@@ -1,0 +1,72 @@
+"""Steps a second: varied actions drawn beforehand, resets included, fresh arrays, wall clock, interleaved rounds."""
+
+import contextlib
+import itertools
+import statistics
+import time
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import gymnasium
+
+from playfield.offers import Benchmark, Run
+
+YARDSTICK = Benchmark("CartPole-v1 (yardstick)", "CartPole-v1")
+_SINGLE_ACTIONS, _BATCH_ACTIONS = 997, 61  # primes, so that episodes of a round length do not repeat each other
+
+
+def measure(rows: Sequence[Benchmark], rounds: int, seconds: float) -> dict[str, float]:
+    """Each row's median speed over `rounds`. In a round, each row runs for about `seconds`."""
+    with contextlib.ExitStack() as stack:
+        runs = {row.name: stack.enter_context(row.workload() if row.workload else workload(row)) for row in rows}
+        calls = {name: _calls_in(run, seconds) for name, run in runs.items()}
+        speeds: dict[str, list[float]] = {name: [] for name in runs}
+        for _ in range(rounds):
+            for name, run in runs.items():
+                began = time.perf_counter()
+                speeds[name].append(run(calls[name]) / (time.perf_counter() - began))
+    return {name: statistics.median(found) for name, found in speeds.items()}
+
+
+def _calls_in(run: Run, seconds: float) -> int:
+    run(2)  # compiles what the first steps need
+    calls = 4
+    while True:
+        began = time.perf_counter()
+        run(calls)
+        taken = time.perf_counter() - began
+        if taken > seconds / 4:
+            return max(1, round(calls * seconds / taken))
+        calls *= 4
+
+
+def make(row: Benchmark) -> Any:
+    if row.make:
+        return row.make()
+    if row.num_envs:
+        return gymnasium.make_vec(row.env_id, row.num_envs, **row.params)
+    return gymnasium.make(row.env_id, **row.params)
+
+
+@contextlib.contextmanager
+def workload(row: Benchmark) -> Iterator[Run]:
+    env = make(row)
+    env.reset(seed=0)
+    env.action_space.seed(0)
+    count = _BATCH_ACTIONS if row.num_envs else _SINGLE_ACTIONS
+    actions = itertools.cycle([env.action_space.sample() for _ in range(count)])
+    masks, single = env.unwrapped.action_masks if row.masks else None, not row.num_envs
+
+    def run(calls: int) -> int:
+        for action in itertools.islice(actions, calls):
+            if masks:
+                masks()
+            result = env.step(action)
+            if single and (result[2] or result[3]):
+                env.reset()
+        return calls * (row.num_envs or 1)
+
+    try:
+        yield run
+    finally:
+        env.close()

@@ -1,0 +1,143 @@
+"""Watch random or scripted agents play.
+
+ID is any registered Gymnasium environment, Playfield's or not, also as package:ID. Random agents draw among the
+legal actions where there is a mask. With no argument, a lively game is shown.
+"""
+
+import argparse
+import contextlib
+import secrets
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import gymnasium
+
+from playfield.agents import Agent, agent_for
+from playfield.cli import options
+from playfield.offers import Demo
+from playfield.registry import IDS, offered
+from playfield.window import Window, has_display
+
+
+class Episode(NamedTuple):
+    total: float
+    length: int
+    outcome: str
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    what = parser.add_mutually_exclusive_group()
+    what.add_argument("env_id", nargs="?", metavar="ID", help="the environment to play")
+    for demo in offered("DEMOS"):
+        if demo.flag:
+            what.add_argument(demo.flag, dest="demo", action="store_const", const=demo, help=demo.help)
+    what.add_argument("--list", action="store_true", help="list Playfield's IDs and stop")
+    parser.add_argument("--agent", help="random, or one of the game's scripted players")
+    parser.add_argument("--seed", type=options.at_least(0), help="the first episode's seed (default: a random one)")
+    parser.add_argument("--episodes", type=options.at_least(1), default=1, help="how many to play (default: 1)")
+    parser.add_argument(
+        "--render", choices=("human", "ansi", "none"), default="human", help="a window, text or nothing"
+    )
+    parser.add_argument("--record", type=Path, metavar="FILE.gif", help="save the episodes as an animation")
+    options.add_settings(parser)
+    parser.set_defaults(demo=None)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.list:
+        print("\n".join(f"{env_id:28}{package}" for env_id, package in IDS.items()))
+        return 0
+    demo, mode, record = _chosen(arguments), arguments.render, arguments.record
+    if record and record.suffix.lower() != ".gif":
+        raise ValueError(f"cannot record to {record}: the name must end in .gif")
+    if mode == "human" and not has_display():
+        print("There is no display, so the game plays without a window, at full speed.")
+        mode = "none"
+    first_seed = secrets.randbelow(10**6) if arguments.seed is None else arguments.seed
+    params = {**demo.params, **dict(arguments.settings)}
+    episodes: dict[int, Episode] = {}
+    with contextlib.ExitStack() as stack:
+        env = stack.enter_context(_make(demo.env_id, params, mode, bool(record)))
+        show = _viewer(env, mode, record, stack)
+        for seed in range(first_seed, first_seed + arguments.episodes):
+            episodes[seed] = _play(env, agent_for(env, arguments.agent or demo.agent, seed), seed, show)
+            if episodes[seed].outcome in ("interrupted", "window closed"):
+                break
+    print(f"{demo.env_id}\n{'episode':>7} {'seed':>8} {'return':>12} {'length':>7}  outcome")
+    for number, (seed, episode) in enumerate(episodes.items(), 1):
+        print(f"{number:7} {seed:8} {episode.total:12.3f} {episode.length:7}  {episode.outcome}")
+    return 130 if episode.outcome == "interrupted" else 0
+
+
+def _chosen(arguments: argparse.Namespace) -> Demo:
+    if arguments.env_id:
+        return Demo(None, "", options.known_id(arguments.env_id))
+    showcases = [demo for demo in offered("DEMOS") if demo.flag is None]
+    if not (arguments.demo or showcases or IDS):
+        raise ValueError("no game is installed: name an environment, such as CartPole-v1")
+    return arguments.demo or (showcases[0] if showcases else Demo(None, "", next(iter(IDS))))
+
+
+def _make(env_id: str, params: dict[str, Any], mode: str, recording: bool) -> gymnasium.Env[Any, Any]:
+    """The demo shows pictures in a window of its own, so any environment can be closed and recorded alike."""
+    env = options.make(env_id, params)
+    needed = ["rgb_array"] * (mode == "human" or recording) + ["ansi"] * (mode == "ansi")
+    if not needed:
+        return env
+    env.close()
+    for each in needed:
+        if each not in env.metadata.get("render_modes", ()):
+            raise ValueError(f"{env_id} has no {each} render mode: try --render none")
+    if len(needed) > 1 and env_id not in IDS:
+        raise ValueError(f"{env_id} cannot show text and record pictures at once")
+    return options.make(env_id, params | {"render_mode": needed[0]})
+
+
+def _viewer(env: Any, mode: str, record: Path | None, stack: contextlib.ExitStack) -> Callable[[], bool]:
+    """A function that shows and records the present frame, and returns whether the person still watches."""
+    fps = env.metadata.get("render_fps") or 30
+    window = Window(env.spec.id)
+    stack.callback(window.close)
+    if record:
+        from playfield.replay.gif import gif_writer
+
+        add_frame = stack.enter_context(gif_writer(record, fps))
+
+    def show() -> bool:
+        frame = env.render() if env.render_mode else None
+        if record:
+            add_frame(frame)  # type: ignore[arg-type]
+        if mode == "human":
+            window.show(lambda: frame, fps)  # type: ignore[arg-type, return-value]
+        elif mode == "ansi":
+            live = sys.stdout.isatty()
+            print("\x1b[H\x1b[2J" * live + (env.unwrapped.draw("ansi") if record else frame), flush=live)
+            time.sleep(live / fps)
+        return not window.dismissed
+
+    return show
+
+
+def _play(env: Any, agent: Agent, seed: int, show: Callable[[], bool]) -> Episode:
+    total, length = 0.0, 0
+    observation, info = env.reset(seed=seed)
+    try:
+        while show():
+            observation, reward, terminated, truncated, info = env.step(agent(observation, info))
+            total, length = total + float(reward), length + 1
+            if terminated or truncated:
+                show()
+                return Episode(total, length, _outcome(env, terminated))
+    except KeyboardInterrupt:
+        return Episode(total, length, "interrupted")
+    return Episode(total, length, "window closed")
+
+
+def _outcome(env: Any, terminated: bool) -> str:
+    outcome = env.unwrapped.outcome() if env.spec.id in IDS else None
+    if outcome is None:
+        return "terminated" if terminated else "truncated"
+    return f"{outcome.result}: {outcome.reason}" if outcome.result else outcome.reason

@@ -1,0 +1,68 @@
+"""Arguments that several commands share, and making the environment that they name."""
+
+import argparse
+import ast
+import importlib
+from collections.abc import Callable
+from typing import Any
+
+import gymnasium
+
+from playfield.params import unknown
+
+_WORDS = {"true": True, "false": False, "none": None, "null": None}
+
+
+def at_least(least: int) -> Callable[[str], int]:
+    def integer(text: str) -> int:
+        if int(text) < least:
+            raise argparse.ArgumentTypeError(f"must be at least {least}")
+        return int(text)
+
+    return integer
+
+
+def add_settings(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--set",
+        dest="settings",
+        action="append",
+        default=[],
+        type=_setting,
+        metavar="NAME=VALUE",
+        help="a parameter of the environment, such as max_steps=300; may be repeated",
+    )
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    """The value is a Python literal, or else plain text."""
+    name, equals, value = (part.strip() for part in text.partition("="))
+    if not (name and equals):
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE")
+    try:
+        return name, _WORDS[value.lower()] if value.lower() in _WORDS else ast.literal_eval(value)
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        return name, value
+
+
+def known_id(text: str) -> str:
+    """The registered ID that `text` names, as `ID` or `package:ID`, whatever its case."""
+    package, _, env_id = text.strip().rpartition(":")
+    if package:
+        try:
+            importlib.import_module(package)
+        except ImportError as error:
+            raise ValueError(f"cannot import {package}: {error}") from None
+    if env_id in gymnasium.registry:
+        return env_id
+    for known in gymnasium.registry:
+        if known.lower() == env_id.lower():
+            return known
+    raise unknown("environment", env_id, gymnasium.registry)
+
+
+def make(env_id: str, params: dict[str, Any]) -> gymnasium.Env[Any, Any]:
+    try:
+        return gymnasium.make(env_id, **params)
+    except (TypeError, ImportError) as error:  # Other packages refuse a parameter, or lack an extra, with these.
+        raise ValueError(str(error)) from None

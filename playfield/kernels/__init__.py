@@ -1,0 +1,1 @@
+"""What compiled rules are built from: the compiler, random numbers and the loop over a batch."""

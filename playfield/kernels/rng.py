@@ -1,0 +1,50 @@
+"""Each game's own random numbers: xoshiro128** (Blackman and Vigna) over four 32-bit words in its state.
+
+The arithmetic is done in 64 bits and masked, so compiled and interpreted runs draw the same numbers.
+"""
+
+import hashlib
+from typing import Any
+
+import numpy as np
+
+from playfield.kernels.jit import inline
+from playfield.layout import Array
+
+_WORD = 0xFFFFFFFF
+
+
+def seeded(seed: int) -> Array:
+    """A new generator. Neighbouring seeds give unrelated streams."""
+    digest = hashlib.blake2b(f"{seed:x}".encode(), digest_size=16).digest()
+    return np.frombuffer(digest, "<u4").astype(np.uint32)
+
+
+@inline
+def _rotated(word: Any, by: int) -> Any:
+    return ((word << by) | (word >> (32 - by))) & _WORD
+
+
+@inline
+def bits(rng: Array) -> Any:
+    """32 random bits."""
+    a, b, c, d = np.int64(rng[0]), np.int64(rng[1]), np.int64(rng[2]), np.int64(rng[3])
+    c ^= a
+    d ^= b
+    rng[0] = a ^ d
+    rng[1] = b ^ c
+    rng[2] = c ^ ((b << 9) & _WORD)
+    rng[3] = _rotated(d, 11)
+    return (_rotated((b * 5) & _WORD, 7) * 9) & _WORD
+
+
+@inline
+def below(rng: Array, count: Any) -> Any:
+    """An integer from 0 to `count` - 1, for a count under 2**31."""
+    return (bits(rng) * np.int64(count)) >> 32
+
+
+@inline
+def uniform(rng: Array) -> Any:
+    """A float in [0, 1)."""
+    return bits(rng) / 4294967296.0

@@ -1,0 +1,55 @@
+"""How a game's state lies in memory: named arrays, packed into one block of bytes for each game.
+
+Shapes are not part of a kernel's type, so one compilation serves every map size.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+Array = NDArray[Any]
+Record = Any  # one element of a `record` dtype; its fields are attributes
+NO_LIMIT = 2**62
+
+
+def record(**fields: DTypeLike) -> np.dtype[Any]:
+    """A dtype with named fields, read as `tower.cooldown` in compiled and in plain Python alike."""
+    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+
+
+def filled(dtype: np.dtype[Any], **values: Any) -> Record:
+    """One record of `dtype`, taking each of its fields from `values`."""
+    return np.array([tuple(values[name] for name in dtype.names or ())], dtype)[0]
+
+
+CLOCK = record(steps=np.int64, terminated=np.bool_, truncated=np.bool_)
+
+
+class Field(NamedTuple):
+    """One array of a state. With the shape () it must be a record."""
+
+    dtype: Any
+    shape: tuple[int, ...] = ()
+    scratch: bool = False  # working space, or a report on the last step: neither zeroed by a reset nor saved
+
+
+class Layout:
+    """The arrays of `state_class`, a named tuple that also has the engine's own `rng` and `clock`."""
+
+    def __init__(self, state_class: Any, **fields: Field) -> None:
+        fields = {"rng": Field(np.uint32, (4,)), "clock": Field(CLOCK), **fields}
+        saved_first = sorted(fields.items(), key=lambda item: item[1].scratch)
+        self.state_class = state_class
+        self.dtype = np.dtype([(name, field.dtype, field.shape) for name, field in saved_first], align=True)
+        offsets = {name: place[1] for name, place in (self.dtype.fields or {}).items()}
+        saved = min((offsets[name] for name in fields if fields[name].scratch), default=self.dtype.itemsize)
+        self._dtypes = {name: field.dtype for name, field in fields.items()}
+        self.saved = slice(0, saved)
+        self.episode = slice(offsets["clock"], saved)
+
+    def allocate(self, size: int) -> tuple[Array, Any]:
+        """Zeroed memory for `size` games: as rows of bytes, and as a state whose arrays have a row for each."""
+        block = np.zeros(size, self.dtype)
+        views = {name: block[name].view(dtype) for name, dtype in self._dtypes.items()}
+        return block.view(np.uint8).reshape(size, -1), self.state_class(**views)

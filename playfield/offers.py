@@ -1,0 +1,34 @@
+"""What a game can offer to the tools, in lists in its `tools` module. See `registry.offered`."""
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
+from typing import Any
+
+Run = Callable[[int], int]  # make this many calls, and return how many game steps they were
+
+
+@dataclasses.dataclass(frozen=True)
+class Demo:
+    """In `DEMOS`: what `playfield demo` plays for `flag`, or with no argument if the flag is None."""
+
+    flag: str | None
+    help: str
+    env_id: str
+    params: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    agent: str = "random"
+
+
+@dataclasses.dataclass(frozen=True)
+class Benchmark:
+    """In `BENCHMARKS`: a row of `playfield bench`. It times `make`, or `make_vec` if `num_envs` is given."""
+
+    name: str
+    env_id: str
+    target: float | None = None  # the least speed that is good enough, as a multiple of `against`
+    num_envs: int | None = None
+    params: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    masks: bool = False  # fetch the action masks on every step
+    against: str | None = None  # another row's name; by default the yardstick
+    make: Callable[[], Any] | None = None  # builds an environment that has no Gymnasium ID
+    workload: Callable[[], AbstractContextManager[Run]] | None = None  # replaces the whole timed loop

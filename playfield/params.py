@@ -1,0 +1,113 @@
+"""Frozen, validated parameters. A game's `Config` is a frozen dataclass of the fields made here."""
+
+import dataclasses
+import difflib
+import numbers
+import reprlib
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Self
+
+import numpy as np
+
+Check = Callable[[str, Any], Any]  # (name, value) -> the value in its plain form, or ValueError
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> ValueError:
+    """The error for a misspelt name. It offers the nearest one."""
+    by_lower_case = {option.lower(): option for option in known}
+    nearest = difflib.get_close_matches(str(name).lower()[:200], by_lower_case, n=1, cutoff=0)
+    hint = f"; did you mean {by_lower_case[nearest[0]]!r}?" if nearest else ""
+    return ValueError(f"unknown {what} {reprlib.repr(name)}{hint}")
+
+
+def refused(name: str, wanted: str, value: object) -> ValueError:
+    return ValueError(f"{name} must be {wanted}, not {reprlib.repr(value)}")
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, numbers.Real) and not isinstance(value, bool)
+
+
+def integer(low: int, high: int) -> Check:
+    def check(name: str, value: Any) -> int:
+        if not (_is_number(value) and low <= value <= high and value == int(value)):
+            raise refused(name, f"an integer from {low:,} to {high:,}", value)
+        return int(value)
+
+    return check
+
+
+def number(low: float = -1e12, high: float = 1e12) -> Check:
+    def check(name: str, value: Any) -> float:
+        if not (_is_number(value) and low <= value <= high):
+            raise refused(name, f"a number from {low:g} to {high:g}", value)
+        return float(value)
+
+    return check
+
+
+def flag(name: str, value: Any) -> bool:
+    if not (isinstance(value, int | np.integer | np.bool_) and value in (0, 1)):
+        raise refused(name, "True or False", value)
+    return bool(value)
+
+
+def one_of(*options: str) -> Check:
+    def check(name: str, value: Any) -> str:
+        if not (isinstance(value, str) and value.strip().lower() in options):
+            raise refused(name, "one of " + ", ".join(map(repr, options)), value)
+        return value.strip().lower()
+
+    return check
+
+
+def optional(inner: Check) -> Check:
+    return lambda name, value: None if value is None else inner(name, value)
+
+
+def sequence(inner: Check, shortest: int, longest: int) -> Check:
+    def check(name: str, value: Any) -> tuple[Any, ...]:
+        listed = isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
+        if not (listed and shortest <= len(value) <= longest):
+            count = shortest if shortest == longest else f"{shortest} to {longest}"
+            raise refused(name, f"a list of {count} items", value)
+        return tuple(inner(f"{name}[{i}]", item) for i, item in enumerate(value))
+
+    return check
+
+
+def checked_seed(seed: Any) -> int:
+    if not (isinstance(seed, int | np.integer) and seed >= 0):
+        raise refused("seed", "an integer of at least 0", seed)
+    return int(seed)
+
+
+def param(default: Any, check: Check) -> Any:
+    """A field of a `Params` dataclass."""
+    return dataclasses.field(default=default, metadata={"check": check})
+
+
+@dataclasses.dataclass(frozen=True)
+class Params:
+    """Checks each field and stores its plain form. A subclass extends `__post_init__` for rules across fields."""
+
+    def __post_init__(self) -> None:
+        for field in dataclasses.fields(self):
+            object.__setattr__(self, field.name, field.metadata["check"](field.name, getattr(self, field.name)))
+
+    @classmethod
+    def build(cls, given: Mapping[str, Any]) -> Self:
+        """Like calling the class, but a misspelt name is refused with the nearest one."""
+        names = [field.name for field in dataclasses.fields(cls)]
+        for name in given:
+            if name not in names:
+                raise unknown("parameter", name, [*names, *_FACE_PARAMETERS.difference([name])])
+        return cls(**given)
+
+    def changed(self) -> dict[str, Any]:
+        """The parameters that are not at their defaults."""
+        values = ((field, getattr(self, field.name)) for field in dataclasses.fields(self))
+        return {field.name: value for field, value in values if value != field.default}
+
+
+_FACE_PARAMETERS = {"render_mode", "num_threads", "autoreset_mode"}

@@ -1,0 +1,51 @@
+"""The snapshot format: a header, the game's bytes and a checksum. `docs/formats.md` describes it."""
+
+import hashlib
+import json
+import struct
+import zlib
+from typing import Any
+
+FORMAT_VERSION = 1
+_MAGIC = b"PFSN"
+_HEADER = struct.Struct("<4sHH4s8s")  # magic, format version, state version, game, parameters
+_CHECKSUM = 4
+
+
+class Sealer:
+    """Makes and opens the snapshots of one game with one set of parameters."""
+
+    def __init__(self, game: str, state_version: int, identity: dict[str, Any]) -> None:
+        self._game = game
+        parameters = json.dumps(identity, sort_keys=True)
+        self._fields = (_MAGIC, FORMAT_VERSION, state_version, _hash(game, 4), _hash(parameters, 8))
+        self._header = _HEADER.pack(*self._fields)
+
+    def seal(self, payload: Any) -> bytes:
+        return b"".join((self._header, payload, zlib.crc32(payload).to_bytes(_CHECKSUM, "little")))
+
+    def open(self, snapshot: Any) -> memoryview:
+        """The payload, or a ValueError that says why this snapshot does not fit."""
+        if not (isinstance(snapshot, bytes | bytearray) and snapshot.startswith(self._header)):
+            raise ValueError(self._misfit(snapshot))
+        payload = memoryview(snapshot)[_HEADER.size : -_CHECKSUM]
+        if zlib.crc32(payload) != int.from_bytes(snapshot[-_CHECKSUM:], "little"):
+            raise ValueError("the snapshot is cut or damaged: its checksum does not match")
+        return payload
+
+    def _misfit(self, snapshot: Any) -> str:
+        if not (isinstance(snapshot, bytes | bytearray) and snapshot.startswith(_MAGIC)):
+            return "this is not a snapshot: set_state takes the bytes that get_state returned"
+        if len(snapshot) < _HEADER.size:
+            return "the snapshot is cut: it ends inside its header"
+        _, version, state_version, game, _ = _HEADER.unpack_from(snapshot)
+        if version == FORMAT_VERSION and game != self._fields[3]:
+            return f"the snapshot is of another game than {self._game}"
+        if (version, state_version) != self._fields[1:3]:
+            ours = f"{FORMAT_VERSION}.{self._fields[2]}"
+            return f"the snapshot has format {version}.{state_version} and this release reads {ours}: upgrade Playfield"
+        return "the snapshot is of a game with other parameters: make the environment as it was made then"
+
+
+def _hash(text: str, size: int) -> bytes:
+    return hashlib.blake2b(text.encode(), digest_size=size).digest()
