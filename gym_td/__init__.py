@@ -28,7 +28,7 @@ def _register() -> None:
         register(f"TD-{short}-v0", *faces, side=side)
         for label, size in {"small": 10, "middle": 20, "large": 30}.items():
             register(f"TD-{short}-{label}-v0", *faces, side=side, map_size=size)
-    register_pettingzoo("parallel", "TD-2p-v0", "gym_td:parallel_env")
+    register_pettingzoo("parallel", "TD-2p-v0", "gym_td.envs:TowerDefenseParallelEnv")
 
 
 _register()

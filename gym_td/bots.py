@@ -4,7 +4,7 @@ import numpy as np
 
 from gym_td.rules import damage, enemy_level, move_index, no_move, upgrade_fail, within
 from gym_td.state import Fail, Kind, Rules, State
-from playfield.kernels.arrays import fill
+from playfield.kernels.arrays import fill, wide
 from playfield.kernels.jit import inline, kernel
 from playfield.kernels.rng import below, uniform
 from playfield.layout import Array, Record
@@ -109,8 +109,8 @@ def defense(state: State, rules: Rules, rng: Array, difficulty: int) -> int:
         return move_index(rules, types + 1 if luck < SELL_CHANCE else types, tower.row, tower.col)
     wanted = below(rng, types) if difficulty == 1 else counter_type(state, rules)
     spot = state.track[below(rng, game.track_count)]
-    row = np.int64(spot.row) + below(rng, 2 * NEAR_ROAD + 1) - NEAR_ROAD
-    col = np.int64(spot.col) + below(rng, 2 * NEAR_ROAD + 1) - NEAR_ROAD
+    row = wide(spot.row) + below(rng, 2 * NEAR_ROAD + 1) - NEAR_ROAD
+    col = wide(spot.col) + below(rng, 2 * NEAR_ROAD + 1) - NEAR_ROAD
     return move_index(rules, wanted, row, col) if 0 <= row < size and 0 <= col < size else no_move(rules)
 
 
@@ -164,8 +164,8 @@ def best_site(state: State, rules: Rules, wanted: int, weak_road: int) -> int:
                 covered = 0
                 for i in range(1, state.game.track_count):
                     spot = state.track[i]
-                    if max(abs(row - np.int64(spot.row)), abs(col - np.int64(spot.col))) <= reach:
-                        roads = np.int64(spot.roads)
+                    if max(abs(row - wide(spot.row)), abs(col - wide(spot.col))) <= reach:
+                        roads = wide(spot.roads)
                         covered += (roads & 1) + (roads >> 1 & 1) + (roads >> 2 & 1) + 2 * (roads >> weak_road & 1)
                 if covered > best:
                     best, move = covered, move_index(rules, wanted, row, col)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from gym_td.state import BASE, State
-from playfield.kernels.arrays import fill
+from playfield.kernels.arrays import fill, wide
 from playfield.kernels.jit import inline, kernel
 from playfield.kernels.rng import below
 from playfield.layout import Array
@@ -49,7 +49,7 @@ def lay_roads(state: State, setup: Array) -> None:
         tip = BASE
         for i in range(1, setup[at]):
             row, col = setup[at + 1 + 2 * i], setup[at + 2 + 2 * i]
-            tip = extend(state, tip, row, col) if state.spot_at[row, col] < 0 else np.int64(state.spot_at[row, col])
+            tip = extend(state, tip, row, col) if state.spot_at[row, col] < 0 else wide(state.spot_at[row, col])
         open_road(state, tip)
         at += 1 + 2 * setup[at]
 
@@ -79,8 +79,8 @@ def wander(state: State, size: int) -> bool:
     blocked = 0
     while blocked < 6 and state.track[tip].left + 2 < 2 * size:
         row, col = (
-            np.int64(state.track[tip].row) + _ROW_STEP[heading],
-            np.int64(state.track[tip].col) + _COL_STEP[heading],
+            wide(state.track[tip].row) + _ROW_STEP[heading],
+            wide(state.track[tip].col) + _COL_STEP[heading],
         )
         if run > 0 and may_enter(state, size, row, col):
             tip, run, blocked = extend(state, tip, row, col), run - 1, 0
@@ -101,7 +101,7 @@ def may_enter(state: State, size: int, row: int, col: int) -> bool:
     if not (0 <= row < size and 0 <= col < size) or state.spot_at[row, col] >= 0:
         return False
     base = state.track[BASE]
-    if on_border(row, col, size) and abs(row - np.int64(base.row)) + abs(col - np.int64(base.col)) < 3 * size // 4:
+    if on_border(row, col, size) and abs(row - wide(base.row)) + abs(col - wide(base.col)) < 3 * size // 4:
         return False
     touching = 0
     for heading in range(4):
@@ -121,7 +121,7 @@ def plain_map(state: State, size: int, roads: int) -> None:
         tip = extend(state, tip, row, middle)
     open_road(state, tip)
     for road in range(1, roads):
-        tip, step = np.int64(state.spot_at[1, middle]), 2 * road - 3
+        tip, step = wide(state.spot_at[1, middle]), 2 * road - 3
         for col in range(middle + step, -1 if step < 0 else size, step):
             tip = extend(state, tip, 1, col)
         open_road(state, tip)

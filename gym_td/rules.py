@@ -1,9 +1,7 @@
 """The rules of tower defense, in the order of one step: summon, defend, fire, move, earn."""
 
-import numpy as np
-
 from gym_td.state import BASE, Fail, Kind, Rules, State
-from playfield.kernels.arrays import fill
+from playfield.kernels.arrays import fill, wide
 from playfield.kernels.jit import inline, kernel
 from playfield.layout import Array, Record
 
@@ -27,7 +25,7 @@ def enemy_level(state: State, rules: Rules) -> int:
 @inline
 def gap(a: int, b: int) -> int:
     """The distance between two rows or columns, which are stored unsigned."""
-    return a - b if a > b else b - a
+    return abs(wide(a) - wide(b))
 
 
 @inline
@@ -72,7 +70,7 @@ def summon(state: State, rules: Rules, wave: Array) -> None:
 
 @inline
 def move_index(rules: Rules, operation: int, row: int, col: int) -> int:
-    return (operation * rules.params.size + np.int64(row)) * rules.params.size + np.int64(col)
+    return (operation * rules.params.size + wide(row)) * rules.params.size + wide(col)
 
 
 @inline
@@ -183,9 +181,7 @@ def survey(state: State, rules: Rules) -> None:
     for i in range(state.game.track_count):
         state.free[state.track[i].row, state.track[i].col] = 0
     for i in range(state.game.tower_count):
-        keep_clear(
-            state.free, np.int64(state.towers[i].row), np.int64(state.towers[i].col), rules.params.tower_distance
-        )
+        keep_clear(state.free, wide(state.towers[i].row), wide(state.towers[i].col), rules.params.tower_distance)
 
 
 @kernel

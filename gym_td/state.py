@@ -150,8 +150,8 @@ def rules(config: Config) -> Rules:
     tower = [config.tower_attack, config.tower_range, config.tower_splash_range, config.tower_cost]
     return Rules(
         params=filled(PARAMS, **vars(config) | special),
-        enemies=np.asarray(np.rec.fromarrays(enemy, ENEMY_STATS)),  # type: ignore[call-overload]
-        towers=np.asarray(np.rec.fromarrays([*tower, config.tower_attack_interval, kinds], TOWER_STATS)),  # type: ignore[call-overload]
+        enemies=np.asarray(np.rec.fromarrays(enemy, ENEMY_STATS)),
+        towers=np.asarray(np.rec.fromarrays([*tower, config.tower_attack_interval, kinds], TOWER_STATS)),
         upgrades=np.array(config.enemy_upgrade_at, f8, ndmin=1)[: config.max_enemy_lv],
     )
 
@@ -160,8 +160,8 @@ def rules(config: Config) -> Rules:
 def is_sound(state: State, rules: Rules) -> bool:
     game, size = state.game, rules.params.size
     sound = (
-        0 <= game.attacker_money < np.inf
-        and 0 <= game.defender_money < np.inf
+        0 <= game.attacker_money <= max(rules.params.max_cost, rules.params.attacker_init_cost)
+        and 0 <= game.defender_money <= max(rules.params.max_cost, rules.params.defender_init_cost)
         and 0 <= game.base_life <= rules.params.base_LP
         and 0 <= game.enemy_count <= len(state.enemies)
         and 0 <= game.tower_count <= len(state.towers)

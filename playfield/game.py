@@ -67,6 +67,10 @@ class Game(ABC):
     def max_steps(self) -> int | None:
         return self.config.max_steps
 
+    def params(self) -> dict[str, Any]:
+        """Every parameter, as JSON values from which `from_params` makes this game again."""
+        return dict(vars(self.config))
+
     def identity(self) -> dict[str, Any]:
         """The parameters that a snapshot must share with this game, as JSON values."""
         return {name: value for name, value in self.config.changed().items() if name not in self.view_parameters}

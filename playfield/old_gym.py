@@ -18,7 +18,7 @@ if _CLASSIC:
     copyreg.pickle(gym.utils.seeding.RandomNumberGenerator, lambda rng: (type(rng), (rng.bit_generator,)))
 
 
-class OldGymEnv(gym.Env):  # type: ignore[type-arg]
+class OldGymEnv(gym.Env):
     """Four values from `step` below gym 0.26 or with `four_value=True`, and five otherwise.
 
     The game's own methods, such as `empty_action` and `get_state`, are reached on this object too.

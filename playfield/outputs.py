@@ -62,7 +62,9 @@ class Infos:
 
     def __init__(self, views: dict[str, Any], size: int) -> None:
         self._size = size
-        self._views = {key: Infos(view, size) if isinstance(view, dict) else view for key, view in views.items()}
+        self._views: dict[str, Any] = {
+            key: Infos(view, size) if isinstance(view, dict) else view for key, view in views.items()
+        }
         self._readers = [(key, _first_row_reader(view)) for key, view in self._views.items()]
         self._columns = [(key, f"_{key}", view, _batch_dtype(view)) for key, view in self._views.items()]
 
@@ -72,7 +74,7 @@ class Infos:
 
     def batch(self, present: Array | None = None) -> dict[str, Any]:
         """Gymnasium's vector form: under `_key`, which games have a value; the other games' values are zero."""
-        result = {}
+        result: dict[str, Any] = {}
         marks = np.empty((len(self._columns), self._size), np.bool_)
         marks[:] = True if present is None else present
         for (key, mark_key, view, dtype), mark in zip(self._columns, marks, strict=True):

@@ -17,7 +17,7 @@ class GameParallelEnv(OneGameFace, ParallelEnv[str, Any, Any]):
     def __init__(self, render_mode: str | None = None, copy: bool = True, **params: Any) -> None:
         self._open(params, render_mode, copy=copy)
         self.possible_agents = list(self.game.agents)
-        self.agents = []
+        self.agents: list[str] = []
         self._take_spaces()
 
     def observation_space(self, agent: str) -> Space[Any]:

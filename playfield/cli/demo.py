@@ -107,11 +107,11 @@ def _viewer(env: Any, mode: str, record: Path | None, stack: contextlib.ExitStac
         add_frame = stack.enter_context(gif_writer(record, fps))
 
     def show() -> bool:
-        frame = env.render() if env.render_mode else None
+        frame: Any = env.render() if env.render_mode else None
         if record:
-            add_frame(frame)  # type: ignore[arg-type]
+            add_frame(frame)
         if mode == "human":
-            window.show(lambda: frame, fps)  # type: ignore[arg-type, return-value]
+            window.show(lambda: frame, fps)
         elif mode == "ansi":
             live = sys.stdout.isatty()
             print("\x1b[H\x1b[2J" * live + (env.unwrapped.draw("ansi") if record else frame), flush=live)

@@ -1,7 +1,8 @@
-"""Array operations for kernels, which cannot allocate. Each has a NumPy form and a compiled form."""
+"""Operations for kernels, which cannot allocate. Each has a NumPy form and a compiled form."""
 
 from typing import Any, TypeVar
 
+import numpy as np
 from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, overload, type_callable
@@ -18,10 +19,15 @@ def fill(array: Array, value: Any) -> None:
     array.fill(value)
 
 
+def wide(number: Any) -> int:
+    """A small stored integer as a full one. Arithmetic on it then neither wraps nor turns unsigned."""
+    return int(number)
+
+
 def row(batch: T, index: int) -> T:
     """Row `index` of an array, or of every array in a named tuple, as a view: one game out of a batch."""
     rows: Any = batch
-    return type(rows)(*(array[index] for array in rows)) if isinstance(rows, tuple) else rows[index]
+    return rows[index] if isinstance(rows, np.ndarray) else rows._make([array[index] for array in rows])
 
 
 @overload(fill, jit_options={"forceinline": True, **OPTIONS}, strict=False)
@@ -32,6 +38,11 @@ def _compiled_fill(array: Any, value: Any) -> Any:
             flat[i] = value
 
     return loop
+
+
+@overload(wide, jit_options={"forceinline": True, **OPTIONS}, strict=False)
+def _compiled_wide(number: Any) -> Any:
+    return lambda number: np.int64(number)
 
 
 @type_callable(row)
@@ -47,7 +58,7 @@ def _compiled_row(context: Any, builder: Any, signature: Any, arguments: Any) ->
 
 def _row_type(batch: Any) -> Any:
     if isinstance(batch, types.BaseNamedTuple):
-        return types.BaseTuple.from_types([_row_type(array) for array in batch], batch.instance_class)  # type: ignore[attr-defined]
+        return types.BaseTuple.from_types([_row_type(array) for array in batch], batch.instance_class)
     if batch.ndim > 1:
         return types.Array(batch.dtype, batch.ndim - 1, "C")
     if isinstance(batch.dtype, types.Record):
@@ -58,7 +69,7 @@ def _row_type(batch: Any) -> Any:
 def _emit_row(context: Any, builder: Any, batch: Any, value: Any, index: Any) -> Any:
     result = _row_type(batch)
     if isinstance(batch, types.BaseNamedTuple):
-        arrays = zip(batch, cgutils.unpack_tuple(builder, value), strict=True)  # type: ignore[call-overload]
+        arrays = zip(batch, cgutils.unpack_tuple(builder, value), strict=True)
         return context.make_tuple(builder, result, [_emit_row(context, builder, *array, index) for array in arrays])
     source = context.make_array(batch)(context, builder, value)
     shape, strides = cgutils.unpack_tuple(builder, source.shape), cgutils.unpack_tuple(builder, source.strides)

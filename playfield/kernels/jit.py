@@ -41,7 +41,7 @@ def compiled(function: Callable[..., Any], *examples: Any) -> Callable[..., Any]
     The result does not look at its arguments. Each array must have the dtype and the number of axes of its
     example and be C-contiguous, though an array that is only given to `row` may have gaps between its rows.
     """
-    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+    if numba.config.DISABLE_JIT:
         return function
     signature = tuple(_type_of(example) for example in examples)
     key = (function, signature)
@@ -68,7 +68,7 @@ def _dispatcher(function: Any, signature: tuple[Any, ...]) -> Any:
     signature to a file also keeps processes that fill the cache together from mixing up their entries.
     """
     parts = [f"{part.__module__}.{part.__qualname__}" for part in _parts(function)]
-    inputs = (parts, str(signature), numba.config.BOUNDSCHECK, [_digest(f) for f in _sources(function)])  # type: ignore[attr-defined]
+    inputs = (parts, str(signature), numba.config.BOUNDSCHECK, [_digest(f) for f in _sources(function)])
     twin = types.FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
     twin.__qualname__ = f"{function.__name__}_{hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]}"
     jit = functools.partial(numba.njit, twin, nogil=True, **OPTIONS)

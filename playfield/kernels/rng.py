@@ -4,10 +4,10 @@ The arithmetic is done in 64 bits and masked, so compiled and interpreted runs d
 """
 
 import hashlib
-from typing import Any
 
 import numpy as np
 
+from playfield.kernels.arrays import wide
 from playfield.kernels.jit import inline
 from playfield.layout import Array
 
@@ -21,14 +21,14 @@ def seeded(seed: int) -> Array:
 
 
 @inline
-def _rotated(word: Any, by: int) -> Any:
+def _rotated(word: int, by: int) -> int:
     return ((word << by) | (word >> (32 - by))) & _WORD
 
 
 @inline
-def bits(rng: Array) -> Any:
+def bits(rng: Array) -> int:
     """32 random bits."""
-    a, b, c, d = np.int64(rng[0]), np.int64(rng[1]), np.int64(rng[2]), np.int64(rng[3])
+    a, b, c, d = wide(rng[0]), wide(rng[1]), wide(rng[2]), wide(rng[3])
     c ^= a
     d ^= b
     rng[0] = a ^ d
@@ -39,12 +39,12 @@ def bits(rng: Array) -> Any:
 
 
 @inline
-def below(rng: Array, count: Any) -> Any:
+def below(rng: Array, count: int) -> int:
     """An integer from 0 to `count` - 1, for a count under 2**31."""
-    return (bits(rng) * np.int64(count)) >> 32
+    return (bits(rng) * wide(count)) >> 32
 
 
 @inline
-def uniform(rng: Array) -> Any:
+def uniform(rng: Array) -> float:
     """A float in [0, 1)."""
     return bits(rng) / 4294967296.0

@@ -1,0 +1,9 @@
+import support  # noqa: F401 - imports every game
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.load_profile("quick")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--record-playthroughs", action="store_true", help="store the hashes of IDs that have none")
