@@ -98,7 +98,7 @@ def damage_per_cell(rules: Rules, tower: Record, enemy: Record) -> float:
 @kernel
 def defense(state: State, rules: Rules, rng: Array, difficulty: int) -> int:
     """The defender's move, as an index of the `Discrete` action."""
-    size, types, game = rules.params.size, len(rules.towers), state.game
+    size, types, game = rules.params.map_size, len(rules.towers), state.game
     if difficulty == 0:
         return below(rng, types * size * size)
     if difficulty == 3:
@@ -156,7 +156,7 @@ def planned_move(state: State, rules: Rules) -> int:
 @kernel
 def best_site(state: State, rules: Rules, wanted: int, weak_road: int) -> int:
     """Build on the free cell that covers most road, the weak road counting most. With no such cell, upgrade."""
-    size, reach = rules.params.size, rules.towers[wanted, 0].range
+    size, reach = rules.params.map_size, rules.towers[wanted, 0].range
     best, move = 0, no_move(rules)
     for row in range(size):
         for col in range(size):

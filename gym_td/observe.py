@@ -55,7 +55,7 @@ def observe(state: State, rules: Rules, seat: int, out: Array) -> None:
 
 @kernel
 def observe_flat(state: State, rules: Rules, seat: int, out: FlatObservation) -> None:
-    size, tower_types = rules.params.size, len(rules.towers)
+    size, tower_types = rules.params.map_size, len(rules.towers)
     planes, facts = out.planes.reshape(len(out.planes) // (size * size), size, size), out.facts
     enemies = 11 + rules.towers.shape[1] + tower_types
     fill(out.planes, 0)
@@ -101,7 +101,7 @@ def draw_map(state: State, roads: Array, starts: Array, full: Any) -> None:
 @inline
 def draw_towers(state: State, rules: Rules, standing: Array, planes: Array, full: Any) -> None:
     """`planes`: where a tower may stand, each level, each type."""
-    free, out = state.free.reshape(state.free.size), planes.reshape(planes.size)
+    free, out = state.free.flat, planes.flat
     for cell in range(state.free.size):
         out[cell] = full if free[cell] else 0
     for i in range(state.game.tower_count):
@@ -177,7 +177,7 @@ def attacker_mask(state: State, rules: Rules, out: Array, ready: bool) -> None:
 
 @inline
 def defender_mask(state: State, rules: Rules, out: Array, ready: bool) -> None:
-    types, cells, free = len(rules.towers), state.free.size, state.free.reshape(state.free.size)
+    types, cells, free = len(rules.towers), state.free.size, state.free.flat
     if ready:
         for wanted in range(types):
             if can_afford(state, rules, wanted):

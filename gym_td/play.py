@@ -14,7 +14,7 @@ def start(state: State, rules: Rules, setup: Array) -> None:
     if len(setup):
         maps.lay_roads(state, setup)
     else:
-        maps.generate(state, params.size, params.max_num_of_roads)
+        maps.generate(state, params.map_size, params.max_num_of_roads)
     survey(state, rules)
     game.attacker_money, game.defender_money = params.attacker_init_cost, params.defender_init_cost
     game.base_life = params.base_LP

@@ -70,18 +70,18 @@ def summon(state: State, rules: Rules, wave: Array) -> None:
 
 @inline
 def move_index(rules: Rules, operation: int, row: int, col: int) -> int:
-    return (operation * rules.params.size + wide(row)) * rules.params.size + wide(col)
+    return (operation * rules.params.map_size + wide(row)) * rules.params.map_size + wide(col)
 
 
 @inline
 def no_move(rules: Rules) -> int:
-    return (len(rules.towers) + 2) * rules.params.size * rules.params.size
+    return (len(rules.towers) + 2) * rules.params.map_size * rules.params.map_size
 
 
 @kernel
 def defend(state: State, rules: Rules, move: int) -> None:
     if move != no_move(rules):
-        size = rules.params.size
+        size = rules.params.map_size
         too_soon = state.clock.steps < state.game.defender_ready_at
         if operate(state, rules, move // (size * size), move // size % size, move % size, too_soon):
             state.report.defender_move = move
@@ -91,8 +91,8 @@ def defend(state: State, rules: Rules, move: int) -> None:
 def defend_everywhere(state: State, rules: Rules, moves: Array) -> None:
     """With `allow_multiple_actions`: cell by cell, and in each cell build, upgrade, destruct."""
     too_soon = state.clock.steps < state.game.defender_ready_at
-    for row in range(rules.params.size):
-        for col in range(rules.params.size):
+    for row in range(rules.params.map_size):
+        for col in range(rules.params.map_size):
             for operation in range(len(rules.towers) + 2):
                 if moves[move_index(rules, operation, row, col)]:
                     state.done[operation, row, col] = operate(state, rules, operation, row, col, too_soon)

@@ -103,7 +103,7 @@ def layout(config: Config) -> Layout:
 
 
 PARAMS = record(
-    size=i8,
+    map_size=i8,
     attacker=i8,  # a difficulty, or CALLER
     defender=i8,
     base_LP=i8,  # 0: the base cannot fall
@@ -140,7 +140,6 @@ class Rules(NamedTuple):
 
 def rules(config: Config) -> Rules:
     special = {
-        "size": config.map_size,
         "attacker": config.difficulty if config.side == "defender" else CALLER,
         "defender": config.difficulty if config.side == "attacker" else CALLER,
         "base_LP": config.base_LP or 0,
@@ -158,7 +157,7 @@ def rules(config: Config) -> Rules:
 
 @kernel
 def is_sound(state: State, rules: Rules) -> bool:
-    game, size = state.game, rules.params.size
+    game, size = state.game, rules.params.map_size
     sound = (
         0 <= game.attacker_money <= max(rules.params.max_cost, rules.params.attacker_init_cost)
         and 0 <= game.defender_money <= max(rules.params.max_cost, rules.params.defender_init_cost)

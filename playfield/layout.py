@@ -15,6 +15,9 @@ NO_LIMIT = 2**62
 
 def record(**fields: DTypeLike) -> np.dtype[Any]:
     """A dtype with named fields, read as `tower.cooldown` in compiled and in plain Python alike."""
+    for name in fields:
+        if hasattr(np.record, name):
+            raise ValueError(f"a field cannot be called {name!r}: plain Python would read NumPy's attribute instead")
     return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
 
 
