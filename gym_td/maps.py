@@ -76,8 +76,9 @@ def wander(state: State, size: int) -> bool:
     if game.road_count > 0 and on_border(state.track[tip].row, state.track[tip].col, size):
         return False
     heading, run = below(rng, 4), 1 + below(rng, size // 4 + 1)
+    longest = min(5 * size // 4 + below(rng, size), 2 * size - 1)  # in cells; it keeps the median near 1.25 n
     blocked = 0
-    while blocked < 6 and state.track[tip].left + 2 < 2 * size:
+    while blocked < 6 and state.track[tip].left + 1 < longest:
         row, col = (
             wide(state.track[tip].row) + _ROW_STEP[heading],
             wide(state.track[tip].col) + _COL_STEP[heading],

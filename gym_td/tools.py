@@ -3,7 +3,7 @@
 from playfield.offers import Benchmark, Demo
 
 _RICH = {
-    "difficulty": 2,
+    "attacker_action_interval": 16,
     "base_LP": 100,
     "max_cost": 200,
     "attacker_init_cost": 200,
