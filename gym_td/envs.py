@@ -62,7 +62,7 @@ class TowerDefense(Game):
 
     def empty_action(self) -> Any:
         nobody = np.full(self.config.max_num_of_roads * self.config.max_cluster_length, self.config.enemy_types)
-        return self._action(nobody, _move_count(self.config))
+        return self.action_of(nobody, _move_count(self.config))
 
     def bot(self, name: str, seed: int) -> Policy:
         if name not in self.bots:
@@ -72,7 +72,7 @@ class TowerDefense(Game):
         def act(observation: Any, state: State) -> Any:
             wave, arguments = np.empty_like(state.wave), (state, self.rules, rng, difficulty)
             compiled(bots.attack, *arguments, wave)(*arguments, wave)
-            return self._action(wave, compiled(bots.defense, *arguments)(*arguments))
+            return self.action_of(wave, compiled(bots.defense, *arguments)(*arguments))
 
         return act
 
@@ -103,7 +103,7 @@ class TowerDefense(Game):
             return spaces.MultiDiscrete(np.concatenate(counts))
         return spaces.Dict(by_side)
 
-    def _action(self, wave: Array, move: int) -> Any:
+    def action_of(self, wave: Array, move: int) -> Any:
         """A wave and a single move, in the form of the action space."""
         config = self.config
         attack = wave if config.flat else wave.reshape(config.max_num_of_roads, -1)

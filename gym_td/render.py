@@ -35,13 +35,23 @@ LIFE_COLORS = {"highest life": WHITE, "mean life": GREEN, "lowest life": RED}
 
 
 def picture(state: State, config: Config) -> Array:
-    lines = math.ceil(config.enemy_types / PER_LINE) + 1 + math.ceil(config.tower_types / PER_LINE)
-    top = LEGEND_TOP + lines * LINE + 6
+    top = _board_top(config)
     canvas = Canvas(BOARD + 2 * MARGIN, top + BOARD + MARGIN)
     _header(canvas, state, config)
     _legend(canvas, config)
     _board(canvas, state, config, top)
     return canvas.pixels()
+
+
+def cell_at(config: Config, x: float, y: float) -> tuple[int, int] | None:
+    """The row and column under a point of the picture."""
+    row, col = (int(offset * config.map_size // BOARD) for offset in (y - _board_top(config), x - MARGIN))
+    return (row, col) if 0 <= row < config.map_size and 0 <= col < config.map_size else None
+
+
+def _board_top(config: Config) -> int:
+    lines = math.ceil(config.enemy_types / PER_LINE) + 1 + math.ceil(config.tower_types / PER_LINE)
+    return LEGEND_TOP + lines * LINE + 6
 
 
 def _header(canvas: Canvas, state: State, config: Config) -> None:

@@ -1,6 +1,7 @@
 """What tower defense offers to the `playfield` command."""
 
 from playfield.offers import Benchmark, Demo
+from playfield.registry import IDS
 
 _RICH = {
     "attacker_action_interval": 16,
@@ -19,6 +20,8 @@ DEMOS = [
     Demo("-a", "tower defense with a random attacker", "TD-atk-middle-v0"),
     Demo("-m", "tower defense with both sides at random", "TD-2p-middle-v0"),
 ]
+
+CONTROLS = [(env_id, "gym_td.controls:TowerControls") for env_id, package in IDS.items() if package == "gym_td"]
 
 BENCHMARKS = [
     row

@@ -10,7 +10,20 @@ from pathlib import Path
 @contextlib.contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a new file beside `path`, with the same extension. It takes `path`'s place if the block succeeds."""
-    target = Path(path)
+    draft = _new_draft(Path(path))
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def check_writable(path: str | os.PathLike[str]) -> None:
+    """Raise now, before the work that would be lost, if `replacing(path)` could not begin."""
+    _new_draft(Path(path)).unlink()
+
+
+def _new_draft(target: Path) -> Path:
     if target.is_dir():
         raise IsADirectoryError(f"cannot write {target}: it is a folder")
     draft = target.with_name(f".draft-{secrets.token_hex(4)}{target.suffix}")
@@ -18,8 +31,4 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         draft.touch(exist_ok=False)
     except OSError as error:
         raise type(error)(f"cannot write {target}: {error.strerror}") from None
-    try:
-        yield draft
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    return draft

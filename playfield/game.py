@@ -32,6 +32,9 @@ class Outcome(NamedTuple):
     result: Literal["win", "loss", "draw"] | None  # None in a game that has no winner
     reason: str
 
+    def __str__(self) -> str:
+        return f"{self.result}: {self.reason}" if self.result else self.reason
+
 
 class Game(ABC):
     """One set of parameters, and all that follows from them. It holds no game in progress.
@@ -51,6 +54,7 @@ class Game(ABC):
     action_space: Space[Any]
     observation_class: Any = None  # for a `Dict`: the named tuple in which `observe` gets the leaves, by key
     agents: tuple[str, ...] = ()
+    fogged_players: tuple[str, ...] = ()  # the names of the players whose own view `picture` can draw
     bots: tuple[str, ...] = ()  # the scripted players that can take the caller's place
 
     def __init__(self, config: Any) -> None:

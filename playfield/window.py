@@ -40,8 +40,9 @@ def has_display() -> bool:
 class Window:
     """Shows pictures at a steady rate. Once a person has closed it, it stays `dismissed` and costs nothing."""
 
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, on_event: Callable[[Any], None] | None = None) -> None:
         self.title = title
+        self._on_event = on_event
         self.dismissed = False
         self._due = 0.0
 
@@ -73,6 +74,9 @@ class Window:
                 for window in list(_users):
                     window.dismissed = True
                     window.close()
+                return
+            if self._on_event:
+                self._on_event(event)
 
     def close(self) -> None:
         if self in _users:

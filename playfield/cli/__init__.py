@@ -11,7 +11,7 @@ import gymnasium
 import playfield
 from playfield.registry import import_games
 
-COMMANDS = ("demo", "bench")
+COMMANDS = ("demo", "play", "replay", "bench")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -41,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--render", choices=("human", "ansi", "none"), default="human", help="a window, text or nothing"
     )
-    parser.add_argument("--record", type=Path, metavar="FILE.gif", help="save the episodes as an animation")
+    parser.add_argument("--record", type=Path, metavar="FILE", help="save FILE.gif, or each episode as FILE.replay")
     options.add_settings(parser)
     parser.set_defaults(demo=None)
 
@@ -51,8 +51,9 @@ def run(arguments: argparse.Namespace) -> int:
         print("\n".join(f"{env_id:28}{package}" for env_id, package in IDS.items()))
         return 0
     demo, mode, record = _chosen(arguments), arguments.render, arguments.record
-    if record and record.suffix.lower() != ".gif":
-        raise ValueError(f"cannot record to {record}: the name must end in .gif")
+    if record and record.suffix.lower() not in (".gif", ".replay"):
+        raise ValueError(f"cannot record to {record}: the name must end in .gif or .replay")
+    gif = record if record and record.suffix.lower() == ".gif" else None
     if mode == "human" and not has_display():
         print("There is no display, so the game plays without a window, at full speed.")
         mode = "none"
@@ -60,8 +61,12 @@ def run(arguments: argparse.Namespace) -> int:
     params = {**demo.params, **dict(arguments.settings)}
     episodes: dict[int, Episode] = {}
     with contextlib.ExitStack() as stack:
-        env = stack.enter_context(_make(demo.env_id, params, mode, bool(record)))
-        show = _viewer(env, mode, record, stack)
+        env = stack.enter_context(_make(demo.env_id, params, mode, bool(gif)))
+        if record and not gif:
+            from playfield import replay
+
+            env = stack.enter_context(replay.record(env, record))
+        show = _viewer(env, mode, gif, stack)
         for seed in range(first_seed, first_seed + arguments.episodes):
             episodes[seed] = _play(env, agent_for(env, arguments.agent or demo.agent, seed), seed, show)
             if episodes[seed].outcome in ("interrupted", "window closed"):
@@ -138,6 +143,4 @@ def _play(env: Any, agent: Agent, seed: int, show: Callable[[], bool]) -> Episod
 
 def _outcome(env: Any, terminated: bool) -> str:
     outcome = env.unwrapped.outcome() if env.spec.id in IDS else None
-    if outcome is None:
-        return "terminated" if terminated else "truncated"
-    return f"{outcome.result}: {outcome.reason}" if outcome.result else outcome.reason
+    return str(outcome or ("terminated" if terminated else "truncated"))

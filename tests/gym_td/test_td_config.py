@@ -2,9 +2,9 @@ import gymnasium
 import numpy as np
 import pettingzoo
 import pytest
+from support import play
 
 import gym_td
-from support import play
 
 
 @pytest.fixture(autouse=True)
