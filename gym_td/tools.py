@@ -1,6 +1,6 @@
 """What tower defense offers to the `playfield` command."""
 
-from playfield.offers import Benchmark, Demo
+from playfield.offers import Benchmark, Demo, Scaling
 from playfield.registry import IDS
 
 _RICH = {
@@ -22,6 +22,8 @@ DEMOS = [
 ]
 
 CONTROLS = [(env_id, "gym_td.controls:TowerControls") for env_id, package in IDS.items() if package == "gym_td"]
+
+SCALING = [Scaling("TD-def-v0", 512, {"map_size": 20, "flat": True}, ({"map_size": 19}, {"map_size": 60}))]
 
 BENCHMARKS = [
     row

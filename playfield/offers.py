@@ -20,6 +20,19 @@ class Demo:
 
 
 @dataclasses.dataclass(frozen=True)
+class Scaling:
+    """In `SCALING`: an ID whose start-up, snapshots, threads, growth and memory `playfield bench --scaling` measures."""
+
+    env_id: str
+    num_envs: int  # a batch large enough for two threads
+    params: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    # Parameters for a board, and for one with ten times its cells.
+    boards: tuple[Mapping[str, Any], Mapping[str, Any]] | None = None
+    long_run: int = 10**7  # the steps over which memory must stay flat
+    snapshot_limit: float | None = 5  # in steps
+
+
+@dataclasses.dataclass(frozen=True)
 class Benchmark:
     """In `BENCHMARKS`: a row of `playfield bench`. It times `make`, or `make_vec` if `num_envs` is given."""
 

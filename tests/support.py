@@ -99,10 +99,14 @@ def digest(value):
     return hashlib.sha256(data).hexdigest()[:16]
 
 
-def run_python(*arguments, cwd=ROOT, **variables):
-    """Run Python on the checkout, with no display."""
+def environment(**variables):
+    """For a Python that runs on the checkout, with no display."""
     kept = {name: value for name, value in os.environ.items() if "DISPLAY" not in name and name != "SDL_VIDEODRIVER"}
-    env = {**kept, "PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "tests")]), **variables}
+    return {**kept, "PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "tests")]), **variables}
+
+
+def run_python(*arguments, cwd=ROOT, **variables):
+    env = environment(**variables)
     return subprocess.run(
         [sys.executable, *map(str, arguments)], cwd=cwd, env=env, capture_output=True, text=True, timeout=900
     )
@@ -112,3 +116,7 @@ def output_of(code, **variables):
     result = run_python("-c", code, **variables)
     assert result.returncode == 0, result.stderr
     return result.stdout.strip()
+
+
+# The `playfield` command, with the checkout's games whether they are installed or not.
+PLAYFIELD = ["-c", "import sys, support, playfield.cli; sys.exit(playfield.cli.main())"]

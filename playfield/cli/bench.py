@@ -6,10 +6,11 @@ observation arrays. Run it on an idle machine.
 
 import argparse
 import json
+from typing import Any
 
+from playfield.bench import scaling
 from playfield.bench.throughput import YARDSTICK, measure
 from playfield.cli import options
-from playfield.offers import Benchmark
 from playfield.params import number, unknown
 from playfield.registry import IDS, offered
 
@@ -18,12 +19,32 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("names", nargs="*", metavar="NAME", help="a package, or part of a row's name (default: all)")
     parser.add_argument("--rounds", type=options.at_least(1), default=7, help="default: 7")
     parser.add_argument("--seconds", type=float, default=0.25, help="for each row in each round (default: 0.25)")
+    parser.add_argument(
+        "--scaling", action="store_true", help="start-up, snapshots, threads, growth and memory instead"
+    )
     parser.add_argument("--json", action="store_true", help="print JSON in place of the table")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    rows = [YARDSTICK, *_chosen(arguments.names)]
-    speeds = measure(rows, arguments.rounds, number(0.001, 600)("--seconds", arguments.seconds))
+    number(0.001, 600)("--seconds", arguments.seconds)
+    (_scaling if arguments.scaling else _throughput)(arguments)
+
+
+def _scaling(arguments: argparse.Namespace) -> None:
+    results = []
+    for game in _chosen("SCALING", "env_id", arguments.names):
+        for figure in scaling.measure(game, arguments.rounds, arguments.seconds):
+            results.append({"env_id": game.env_id, **figure._asdict()})
+            if not arguments.json:
+                print(f"{game.env_id:24} {figure}", flush=True)
+    if arguments.json:
+        print(json.dumps(results, indent=2))
+
+
+def _throughput(arguments: argparse.Namespace) -> None:
+    wanted = {name for row in _chosen("BENCHMARKS", "name", arguments.names) for name in (row.name, row.against)}
+    rows = [YARDSTICK, *(row for row in offered("BENCHMARKS") if row.name in wanted)]
+    speeds = measure(rows, arguments.rounds, arguments.seconds)
     results = [
         {
             "name": row.name,
@@ -46,14 +67,14 @@ def run(arguments: argparse.Namespace) -> None:
         print(f"{row.name:{width}} {result['steps_per_second']:12,.0f} {multiple:9.2f}{verdict}{against}")
 
 
-def _chosen(names: list[str]) -> list[Benchmark]:
-    """The rows that the names select, and those that they are measured against."""
-    rows: list[Benchmark] = offered("BENCHMARKS")
-    wanted = [] if names else list(rows)
+def _chosen(kind: str, label: str, names: list[str]) -> list[Any]:
+    """The offers of this kind that the names select: by package, or by a part of their attribute `label`."""
+    offers = offered(kind)
+    wanted = [] if names else offers
     for name in names:
-        found = offered("BENCHMARKS", name) if name in IDS.values() else []
-        found = found or [row for row in rows if name.lower() in row.name.lower()]
+        matching = [offer for offer in offers if name.lower() in getattr(offer, label).lower()]
+        found = offered(kind, name) if name in IDS.values() else matching
         if not found:
-            raise unknown("benchmark", name, [*IDS.values(), *(row.name for row in rows)])
+            raise unknown("benchmark", name, [*IDS.values(), *(getattr(offer, label) for offer in offers)])
         wanted += found
-    return [row for row in rows if any(row.name in (each.name, each.against) for each in wanted)]
+    return wanted

@@ -1,0 +1,109 @@
+"""Install Playfield in each way that the README offers, into fresh environments, and play outside the checkout.
+
+python .ci/installs.py [NAME ...]     NAME: a game's folder, "root", "wheels", "git" or "old-gym"
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import tomllib
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+GAMES = sorted(path.parent.name for path in ROOT.glob("*/tools.py"))
+
+CLASSIC = """
+import {imports}
+env = gym.make("TD-def-small-v0")
+env.reset()
+steps, done = 0, False
+while not done:
+    _, _, *ends, _ = env.step(env.action_space.sample())
+    steps, done = steps + 1, any(ends)
+assert len(ends) == (2 if gym.__version__ >= "0.26" else 1) and steps > 30
+assert len(gym.make("TD-def-small-v0", four_value=True).reset()) == 45
+"""
+
+
+class Environment:
+    """A new virtual environment with these arguments of `pip install` in it."""
+
+    def __init__(self, folder: Path, *arguments: object) -> None:
+        self.folder = Path(tempfile.mkdtemp(dir=folder))
+        subprocess.run([sys.executable, "-m", "venv", self.folder / "venv"], check=True)
+        self.install(*arguments)
+
+    def run(self, program: str, *arguments: object) -> str:
+        command = [self.folder / "venv" / "bin" / program, *map(str, arguments)]
+        variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+        result = subprocess.run(command, cwd=self.folder, env=variables, capture_output=True, text=True)
+        if result.returncode:
+            sys.exit(f"{command} failed:\n{result.stdout}{result.stderr}")
+        return result.stdout
+
+    def install(self, *arguments: object) -> None:
+        self.run("pip", "install", "--no-compile", *arguments)
+
+    def play(self, packages: list[str]) -> None:
+        """Just these games are there, and each plays an episode."""
+        listed = [line.split() for line in self.run("playfield", "demo", "--list").splitlines()]
+        last_ids = {package: env_id for env_id, package in listed}
+        assert sorted(last_ids) == packages, last_ids
+        for env_id in last_ids.values():
+            assert "outcome" in self.run("playfield", "demo", env_id, "--set", "max_steps=200", "--render", "none")
+
+    def play_classic(self) -> None:
+        for imports in ("gym, gym_td", "gym_TD, gym"):
+            self.run("python", "-c", CLASSIC.format(imports=imports))
+
+
+def own_needs(game: str) -> set[str]:
+    needs = tomllib.loads((ROOT / game / "pyproject.toml").read_text("utf-8"))["tool"]["playfield"]["dependencies"]
+    return {need.split(">")[0].split("=")[0].lower() for need in needs}
+
+
+def alone(game: str, folder: Path) -> None:
+    environment = Environment(folder, ROOT / game)
+    environment.play([game])
+    installed = {each["name"].lower() for each in json.loads(environment.run("pip", "list", "--format=json"))}
+    foreign = {"gym", "torch"}.union(*map(own_needs, GAMES)) - own_needs(game)
+    assert not installed & foreign, installed & foreign
+
+
+def root(folder: Path) -> None:
+    environment = Environment(folder, ROOT)
+    environment.play(GAMES)
+    environment.play_classic()
+
+
+def wheels(folder: Path) -> None:
+    for project in (ROOT, ROOT / "playfield", ROOT / "gym_td"):
+        subprocess.run([sys.executable, "-m", "build", "-o", folder / "dist", project], check=True, capture_output=True)
+    Environment(folder, *folder.glob("dist/playfield-[0-9]*.whl")).play(GAMES)
+    Environment(folder, "--find-links", folder / "dist", *folder.glob("dist/gym_td-*.whl")).play(["gym_td"])
+
+
+def git(folder: Path) -> None:
+    Environment(folder, f"git+{ROOT.as_uri()}").play(GAMES)
+    Environment(folder, f"git+{ROOT.as_uri()}#subdirectory=gym_td").play(["gym_td"])
+
+
+def old_gym(folder: Path) -> None:
+    environment = Environment(folder, ROOT / "gym_td")
+    for version in ("0.25.2", "0.26.2"):
+        environment.install(f"gym=={version}")
+        environment.play_classic()
+
+
+CHECKS: dict[str, Callable[[Path], None]] = {game: partial(alone, game) for game in GAMES}
+CHECKS |= {"root": root, "wheels": wheels, "git": git, "old-gym": old_gym}
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or CHECKS:
+        with tempfile.TemporaryDirectory() as temporary:
+            CHECKS[name](Path(temporary))
+        print(f"{name}: installs and plays", flush=True)

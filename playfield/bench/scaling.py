@@ -1,0 +1,127 @@
+"""The costs beside steps a second: start-up, snapshots, threads, growth and memory."""
+
+import contextlib
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import tracemalloc
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import playfield
+from playfield.bench import throughput
+from playfield.offers import Benchmark, Run, Scaling
+from playfield.registry import IDS
+
+_START = """
+import importlib, json, sys, time
+began = time.perf_counter()
+import gymnasium
+imported = time.perf_counter()
+package, env_id, params = json.loads(sys.argv[1])
+importlib.import_module(package)
+registered = time.perf_counter()
+env = gymnasium.make(env_id, **params)
+env.reset(seed=0)
+env.step(env.action_space.sample())
+print(json.dumps([registered - imported, time.perf_counter() - began]))
+"""
+
+
+class Figure(NamedTuple):
+    name: str
+    value: float
+    at_most: float | None = None
+    at_least: float | None = None
+
+    def __str__(self) -> str:
+        line = f"{self.name:46} {self.value:7.2f}"
+        if self.at_most is not None:
+            return f"{line}  at most {self.at_most:g}: {'met' if self.value <= self.at_most else 'MISSED'}"
+        if self.at_least is not None:
+            return f"{line}  at least {self.at_least:g}: {'met' if self.value >= self.at_least else 'MISSED'}"
+        return line
+
+
+def measure(game: Scaling, rounds: int, seconds: float) -> Iterator[Figure]:
+    def row(name: str, num_envs: int | None, **more: object) -> Benchmark:
+        return Benchmark(name, game.env_id, num_envs=num_envs, params={**game.params, **more})
+
+    yield from _start_up(game)
+    single, few = row("single", None), max(game.num_envs // 8, 2)
+    rows = [
+        single,
+        Benchmark("snapshot", game.env_id, workload=lambda: _snapshots(single)),
+        row("one thread", game.num_envs, num_threads=1),
+        row("two threads", game.num_envs, num_threads=2),
+    ]
+    growths = {"games": (row("few games", few, num_threads=1), row("many games", 10 * few, num_threads=1))}
+    if game.boards:
+        small, large = game.boards
+        growths["cells"] = row("few cells", few, num_threads=1, **small), row("many cells", few, num_threads=1, **large)
+    speeds = throughput.measure([*rows, *(each for pair in growths.values() for each in pair)], rounds, seconds)
+    yield Figure("snapshot and restore, in steps", speeds["single"] / speeds["snapshot"], game.snapshot_limit)
+    yield Figure("two threads over one", speeds["two threads"] / speeds["one thread"], at_least=1.6)
+    for what, pair in growths.items():
+        short, long = ((each.num_envs or 1) / speeds[each.name] for each in pair)
+        yield Figure(f"time for ten times the {what}", long / short, 12)
+        yield Figure(f"memory for ten times the {what}", _peak_bytes(pair[1]) / _peak_bytes(pair[0]), 12)
+    if Path("/proc/self/statm").exists():
+        yield Figure(f"MiB gained over {game.long_run:,} steps", _gained(row("long", game.num_envs), game.long_run), 1)
+
+
+def _start_up(game: Scaling) -> Iterator[Figure]:
+    """Each start is a new process. The first has an empty compile cache, and fills it for the others."""
+    command = [sys.executable, "-c", _START, json.dumps([IDS[game.env_id], game.env_id, dict(game.params)])]
+    with tempfile.TemporaryDirectory() as cache:
+        where = {"env": os.environ | {"NUMBA_CACHE_DIR": cache}, "cwd": Path(playfield.__file__).parent.parent}
+        cold, *warm = [json.loads(subprocess.check_output(command, **where)) for _ in range(4)]  # type: ignore[call-overload]
+    yield Figure("seconds that the import adds to Gymnasium's", statistics.median(each[0] for each in warm), 0.1)
+    yield Figure("seconds to the first step, warm cache", statistics.median(each[1] for each in warm), 1.5)
+    yield Figure("seconds to the first step, cold cache", cold[1], 25)
+
+
+@contextlib.contextmanager
+def _snapshots(row: Benchmark) -> Iterator[Run]:
+    with throughput.make(row) as env:
+        env.reset(seed=0)
+        env.action_space.seed(0)
+        for _ in range(100):
+            env.step(env.action_space.sample())
+
+        def run(calls: int) -> int:
+            for _ in range(calls):
+                env.set_state(env.get_state())
+            return calls
+
+        yield run
+
+
+def _peak_bytes(row: Benchmark) -> int:
+    """What a batch allocates to be made, reset and stepped."""
+    tracemalloc.start()
+    try:
+        with contextlib.closing(throughput.make(row)) as env:
+            env.reset(seed=0)
+            env.step(env.action_space.sample())
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def _gained(row: Benchmark, steps: int) -> float:
+    """The growth of the process's resident memory in MiB, once the allocator has settled."""
+
+    def resident() -> int:
+        return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+
+    calls = -(-steps // (row.num_envs or 1))
+    with throughput.workload(row) as run:
+        run(calls // 10)
+        before = resident()
+        run(calls)
+        return (resident() - before) / 2**20

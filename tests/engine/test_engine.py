@@ -1,0 +1,175 @@
+"""The parts of the engine that the contract suite does not reach."""
+
+import gc
+import multiprocessing
+import threading
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+
+import gymnasium
+import numpy as np
+import pytest
+from desktop import running
+from support import digest, output_of, play
+
+from playfield.files import replacing
+from playfield.kernels import rng
+from playfield.layout import record
+from playfield.threads import Crew
+
+ID = "TD-2p-small-v0"
+
+
+def test_the_generator_is_xoshiro128_star_star():
+    def rotated(word, by):
+        return word << np.uint32(by) | word >> np.uint32(32 - by)
+
+    ours, s = rng.seeded(1), rng.seeded(1).reshape(4, 1)  # `s` follows the definition, in wrapping 32-bit arrays
+    for _ in range(100):
+        assert rng.bits(ours) == (rotated(s[1] * 5, 7) * 9)[0]
+        shifted = s[1] << 9
+        for target, source in ((2, 0), (3, 1), (1, 2), (0, 3)):
+            s[target] ^= s[source]
+        s[2], s[3] = s[2] ^ shifted, rotated(s[3], 11)
+
+
+def test_a_record_field_that_numpy_would_hide_is_refused():
+    with pytest.raises(ValueError, match="'size'"):
+        record(size=np.int64)
+
+
+def test_a_malformed_action_names_its_field_element_and_game():
+    env = gymnasium.make_vec(ID, 3)
+    env.reset(seed=0)
+    actions = env.action_space.sample()
+    actions["Attacker"][2, 1, 7] = 5
+    with pytest.raises(ValueError, match=r"action\['Attacker'\]\[1\]\[7\] of game 2 must be from 0 to 4, not 5"):
+        env.step(actions)
+
+
+@pytest.mark.parametrize("action", [7, np.uint8(7), np.int64(7), np.array(7), 7.0, np.float32(7)])
+def test_any_whole_number_is_an_integer_action(action):
+    env = gymnasium.make("TD-def-small-v0")
+    env.reset(seed=0, options={"roads": [[[5, 0], [5, 1]]]})
+    assert env.step(action)[4]["RealAction"] == 7
+
+
+@pytest.mark.parametrize("action", [10**30, np.uint64(2**64 - 1), float("inf"), [7], "7", 1j, [[1], [1, 2]]])
+def test_anything_else_is_not(action):
+    env = gymnasium.make("TD-def-small-v0")
+    env.reset(seed=0)
+    with pytest.raises(ValueError, match="action"):
+        env.step(action)
+
+
+def test_a_step_before_the_first_reset_is_refused():
+    env = gymnasium.make(ID)
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        env.step(env.empty_action())
+
+
+@pytest.mark.parametrize(
+    ("params", "message"),
+    [
+        ({"num_envs": 0}, "num_envs"),
+        ({"num_envs": 10**6}, "GiB"),
+        ({"num_threads": 0}, "num_threads"),
+        ({"num_thread": 2}, "did you mean 'num_threads'"),
+        ({"autoreset_mode": "never"}, "autoreset_mode"),
+        ({"render_mode": "film"}, "render_mode"),
+    ],
+)
+def test_bad_batch_settings_are_refused(params, message):
+    with pytest.raises(ValueError, match=message):
+        gymnasium.make_vec("TD-2p-large-v0", **params)
+
+
+def test_a_snapshot_of_other_parameters_or_a_newer_format_says_so():
+    env = gymnasium.make(ID)
+    env.reset(seed=0)
+    snapshot = env.get_state()
+    with pytest.raises(ValueError, match="other parameters"):
+        gymnasium.make(ID, frozen_time=3).set_state(snapshot)
+    with pytest.raises(ValueError, match="upgrade Playfield"):
+        env.set_state(snapshot[:4] + b"\2" + snapshot[5:])
+
+
+def test_an_error_on_a_worker_thread_reaches_the_caller():
+    def task(first, last):
+        if first:
+            raise KeyError(first)
+
+    with pytest.raises(KeyError):
+        Crew(2, 4).run(task)
+
+
+def step_and_send(env, pipe):
+    pipe.send(digest(env.step(np.arange(8))))
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_threaded_batch_goes_on_after_a_fork():
+    env = gymnasium.make_vec("TD-def-small-v0", 8, num_threads=2)
+    env.reset(seed=0)
+    env.step(np.arange(8))
+    receiver, sender = multiprocessing.Pipe()
+    multiprocessing.get_context("fork").Process(target=step_and_send, args=(env, sender), daemon=True).start()
+    assert receiver.poll(120) and receiver.recv() == digest(env.step(np.arange(8)))
+
+
+def test_two_environments_on_two_threads_do_not_disturb_each_other():
+    def run(seed):
+        return digest(play(gymnasium.make(ID), 500, seed))
+
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(run, (1, 2))) == [run(1), run(2)]
+
+
+def test_a_thousand_makes_and_closes_leave_no_thread_and_no_batch():
+    gc.collect()
+    threads, batches = set(threading.enumerate()), weakref.WeakSet()
+    for _ in range(1000):
+        env = gymnasium.make_vec("TD-def-v0", 2, map_size=5, num_threads=2)
+        env.reset(seed=0)
+        batches.add(env.batch)
+        env.close()
+    assert set(threading.enumerate()) <= threads
+    del env
+    gc.collect()
+    assert not batches
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    (tmp_path / "file").write_text("old")
+    with pytest.raises(KeyboardInterrupt), replacing(tmp_path / "file") as draft:
+        draft.write_text("half")
+        raise KeyboardInterrupt
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("file", "old")]
+
+
+def test_rgb_array_opens_no_window_or_audio_and_human_without_a_display_warns():
+    code = f"""
+import gymnasium, gym_td, pygame, warnings
+env = gymnasium.make({ID!r}, render_mode="rgb_array"); env.reset(); env.render()
+print(pygame.display.get_init(), pygame.mixer.get_init())
+with warnings.catch_warnings(record=True) as seen:
+    env = gymnasium.make({ID!r}, render_mode="human"); env.reset(); env.step(env.empty_action()); env.render()
+print(*[each.message for each in seen])
+"""
+    lines = output_of(code).splitlines()
+    assert lines == ["False None", "there is no display, so the 'human' render mode shows nothing"]
+
+
+def test_the_human_mode_shows_the_game_and_a_closed_window_lets_the_program_go_on():
+    code = f"""
+import gymnasium, gym_td, pygame
+env = gymnasium.make({ID!r}, render_mode="human"); env.reset(seed=2)
+while not env.window.dismissed:
+    env.render()
+print(env.step(env.empty_action())[1], pygame.display.get_init())
+"""
+    env = gymnasium.make(ID, render_mode="rgb_array")
+    env.reset(seed=2)
+    with running("-c", code) as program:
+        program.wait_for(env.render())
+        assert program.quit().split() == ["0.001", "False"]
