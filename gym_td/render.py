@@ -130,6 +130,7 @@ def _board(canvas: Canvas, state: State, config: Config, top: float) -> None:
 
 
 def _crowd(canvas: Canvas, x: float, y: float, side: float, enemy: int, ratios: list[float]) -> None:
+    canvas.rect(x + side * 0.05, y + side * 0.66, side * 0.9, side * 0.34, INK)  # The bars must show on a red start.
     _enemy(canvas, x + side / 2, y + side * 0.35, side * 0.31, enemy)
     canvas.text(x + side / 2, y + side * 0.37, str(len(ratios)), side * 0.42, INK, "center")
     shares = max(ratios), sum(ratios) / len(ratios), min(ratios)

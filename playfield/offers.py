@@ -21,7 +21,7 @@ class Demo:
 
 @dataclasses.dataclass(frozen=True)
 class Scaling:
-    """In `SCALING`: an ID whose start-up, snapshots, threads, growth and memory `playfield bench --scaling` measures."""
+    """In `SCALING`: an ID for `playfield bench --scaling`: start-up, snapshots, threads, growth and memory."""
 
     env_id: str
     num_envs: int  # a batch large enough for two threads

@@ -6,6 +6,7 @@ Importing this must stay cheap: it imports neither Numba, nor pygame, nor old gy
 import importlib
 import sys
 from importlib.metadata import entry_points
+from importlib.util import find_spec
 from typing import Any, Literal
 
 import gymnasium
@@ -47,4 +48,5 @@ def import_games() -> None:
 def offered(name: str, package: str | None = None) -> list[Any]:
     """What the games, or one game, list under `name` in their `tools` modules."""
     packages = [package] if package else dict.fromkeys(IDS.values())
-    return [item for each in packages for item in getattr(importlib.import_module(f"{each}.tools"), name, ())]
+    modules = [f"{each}.tools" for each in packages if hasattr(importlib.import_module(each), "__path__")]
+    return [item for each in modules if find_spec(each) for item in getattr(importlib.import_module(each), name, ())]

@@ -45,6 +45,7 @@ class Window:
         self._on_event = on_event
         self.dismissed = False
         self._due = 0.0
+        self._shrink = 1.0  # below 1 where the picture would not fit on the desktop
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.title,)
@@ -76,6 +77,8 @@ class Window:
                     window.close()
                 return
             if self._on_event:
+                if hasattr(event, "pos"):
+                    event.pos = (event.pos[0] / self._shrink, event.pos[1] / self._shrink)
                 self._on_event(event)
 
     def close(self) -> None:
@@ -94,10 +97,15 @@ class Window:
 
     def _paint(self, pixels: Array) -> None:
         pygame = load_pygame()
-        size = (pixels.shape[1], pixels.shape[0])
+        image = pygame.image.frombuffer(pixels.tobytes(), pixels.shape[1::-1], "RGB")
+        room = pygame.display.get_desktop_sizes()[0]
+        self._shrink = min(1.0, 0.95 * room[0] / image.get_width(), 0.88 * room[1] / image.get_height())
+        if self._shrink < 1:
+            image = pygame.transform.smoothscale_by(image, self._shrink)
+        size = image.get_size()
         screen = pygame.display.get_surface()
         if screen is None or screen.get_size() != size:
             screen = pygame.display.set_mode(size)
             pygame.display.set_caption(self.title)
-        screen.blit(pygame.image.frombuffer(pixels.tobytes(), size, "RGB"), (0, 0))
+        screen.blit(image, (0, 0))
         pygame.display.flip()

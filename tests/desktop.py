@@ -68,13 +68,13 @@ class Program:
 
 
 @contextlib.contextmanager
-def running(*arguments):
+def running(*arguments, screen="1600x1200"):
     """Run Python with these arguments, until its window is there."""
     if not (shutil.which("Xvfb") and shutil.which("xdotool")) and not os.environ.get("CI"):
         pytest.skip("needs Xvfb and xdotool")
     piped = {"stdout": subprocess.PIPE, "text": True}
     with contextlib.ExitStack() as stack:
-        server = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x1200x24", "-nolisten", "tcp", "-noreset"]
+        server = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{screen}x24", "-nolisten", "tcp", "-noreset"]
         server = stack.enter_context(subprocess.Popen(server, stderr=subprocess.DEVNULL, **piped))
         stack.callback(server.terminate)
         display = ":" + server.stdout.readline().strip()

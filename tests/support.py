@@ -51,7 +51,7 @@ def listed(name):
     return [item for each in found for item in (each.items() if isinstance(each, dict) else each)]
 
 
-for _package in PACKAGES:
+for _package in [*PACKAGES, *os.environ.get("PLAYFIELD_GAME", "").split()]:
     importlib.import_module(_package)
 CASES = [Case(env_id, dict(listed("REQUIRED")).get(env_id, {})) for env_id in IDS]
 CASES += [Case(*variant) for variant in listed("VARIANTS")]

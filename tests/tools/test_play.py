@@ -13,9 +13,9 @@ from playfield.replay.playback import Playback
 
 
 @contextlib.contextmanager
-def playing(tmp_path, env_id, *settings):
+def playing(tmp_path, env_id, *settings, **desktop):
     arguments = [env_id, "--seed", 1, "--record", tmp_path / "game.replay", *(f"--set={each}" for each in settings)]
-    with running(*PLAYFIELD, "play", *arguments) as program:
+    with running(*PLAYFIELD, "play", *arguments, **desktop) as program:
         yield program
         program.quit(env_id)
 
@@ -34,10 +34,11 @@ def test_towers_are_built_upgraded_and_sold_and_waves_are_sent(tmp_path):
     free, start = np.argwhere(observation[14]), np.argwhere(observation[6])[0]
 
     def at(cell):
-        return 16 + 64 * cell[1] + 32, 142 + 64 * cell[0] + 32
+        return np.array([16 + 64 * cell[1] + 32, 142 + 64 * cell[0] + 32]) * program.screen().shape[1] / 672
 
     settings = "defender_init_cost=100", "attacker_init_cost=100", "base_LP=None", "max_steps=100000"
-    with playing(tmp_path, "TD-2p-small-v0", *settings) as program:
+    with playing(tmp_path, "TD-2p-small-v0", *settings, screen="1366x768") as program:
+        assert program.screen().shape[0] < 700  # The picture shrinks to fit a small screen.
         program.keys("1")
         for cell, right in ((free[0], False), (free[0], False), (free[-1], False), (free[-1], True), (start, True)):
             program.click(*at(cell), right)

@@ -1,0 +1,35 @@
+"""The manual's code runs, and its links lead somewhere."""
+
+import os
+import re
+
+import pytest
+from support import ROOT, environment, run_python
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def samples(page):
+    return re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if samples(page)], ids=lambda page: page.name)
+def test_a_pages_samples_run_in_order(page, tmp_path):
+    (tmp_path / "samples.py").write_text("\n".join(samples(page)), "utf-8")
+    result = run_python("samples.py", cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_links_exist(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_new_game_keeps_the_contract(tmp_path):
+    (tmp_path / "catch.py").write_text(samples(ROOT / "docs/new-game.md")[0], "utf-8")
+    path = os.pathsep.join([str(tmp_path), environment()["PYTHONPATH"]])
+    arguments = "-m", "pytest", "-q", "tests/contract", "-k", "catch and not playthrough"
+    result = run_python(*arguments, PLAYFIELD_GAME="catch", PYTHONPATH=path)
+    assert result.returncode == 0, result.stdout
+    assert int(re.search(r"(\d+) passed", result.stdout)[1]) >= 25
