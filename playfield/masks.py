@@ -27,10 +27,11 @@ class MaskLayout:
         """`shapes` is an action space, or a shape, or a dict of shapes."""
         self.width = 0
         self._plan = self._place(mask_shape(shapes) if isinstance(shapes, Space) else shapes)
+        self._is_whole_row = self._plan == (slice(0, self.width), (self.width,))
 
     def split(self, rows: Array) -> Any:
         """The masks in one row, or in a row for each game."""
-        return _cut(self._plan, rows)
+        return rows if self._is_whole_row else _cut(self._plan, rows)
 
     def _place(self, shape: Any) -> Any:
         if isinstance(shape, dict):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import partial
+from itertools import starmap
 from operator import getitem
 from typing import Any
 
@@ -20,12 +21,12 @@ class Observations:
         by_name = {path[-1] if path else "": leaf for path, leaf in leaves(space)}
         names = container._fields if container else [""]
         # A scalar gets an axis of length 1, so that a kernel can write to it.
-        self._arrays = [((count, *(by_name[name].shape or (1,))), by_name[name].dtype) for name in names]
-        self.nbytes = sum(math.prod(shape) * dtype.itemsize for shape, dtype in self._arrays)
-        self.allocate: Callable[[], Any] = partial(np.empty, *self._arrays[0])
+        arrays = [((count, *(by_name[name].shape or (1,))), by_name[name].dtype) for name in names]
+        self.nbytes = sum(math.prod(shape) * dtype.itemsize for shape, dtype in arrays)
+        self.allocate: Callable[[], Any] = partial(np.empty, *arrays[0])
         self.select: Callable[[Any, Any], Any]  # (buffers, index or slice) -> one observation, or a batch
         if container:
-            self.allocate = lambda: container._make([np.empty(shape, dtype) for shape, dtype in self._arrays])
+            self.allocate = lambda: tuple.__new__(container, starmap(np.empty, arrays))
             self.select = partial(_select_dict, _plan(space, names))
         else:
             self.select = _select_scalar if space.shape == () else getitem
@@ -70,7 +71,10 @@ class Infos:
 
     def single(self) -> dict[str, Any]:
         """The first game's `info`, with scalars as plain Python values."""
-        return {key: read() for key, read in self._readers}
+        info = {}
+        for key, read in self._readers:  # Before Python 3.12 a comprehension would cost a call.
+            info[key] = read()
+        return info
 
     def batch(self, present: Array | None = None) -> dict[str, Any]:
         """Gymnasium's vector form: under `_key`, which games have a value; the other games' values are zero."""

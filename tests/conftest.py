@@ -7,3 +7,4 @@ settings.load_profile("quick")
 
 def pytest_addoption(parser):
     parser.addoption("--record-playthroughs", action="store_true", help="store the hashes of IDs that have none")
+    parser.addoption("--soak-steps", type=int, default=100_000, help="steps of each game under random parameters")

@@ -5,6 +5,7 @@ A game's `cases/<package>.py` may list:
     REQUIRED   {id: parameters} for IDs that cannot be made bare, or are slow at their defaults
     VARIANTS   [(id, parameters)]: other forms that must keep the contract too, such as flat=True
     PARALLEL   functions of **params that make its PettingZoo parallel environments
+    RANDOM_GAMES  functions of a NumPy generator that draw (id, parameters), extreme but legal ones too
     SELF_PLAY  pairs of such a function and one of (num_envs, **params) that makes the same game as a batch
 """
 
