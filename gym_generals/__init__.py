@@ -1,0 +1,57 @@
+"""Generals: two armies under fog of war. Importing this package registers its ID."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from gym_generals.config import GridFactory
+from playfield.registry import register, register_pettingzoo
+
+if TYPE_CHECKING:
+    from gym_generals.agents import Agent, ExpanderAgent, HunterAgent, RandomAgent
+    from gym_generals.envs import PettingZooGenerals
+
+__all__ = [
+    "Agent",
+    "ExpanderAgent",
+    "GridFactory",
+    "HunterAgent",
+    "PettingZooGenerals",
+    "RandomAgent",
+    "parallel_env",
+    "self_play_env",
+]
+
+# These need Numba, so their modules are imported on first use.
+_MODULE_OF = {
+    "Agent": "agents",
+    "ExpanderAgent": "agents",
+    "HunterAgent": "agents",
+    "RandomAgent": "agents",
+    "PettingZooGenerals": "envs",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _MODULE_OF.values():
+        return importlib.import_module(f"{__name__}.{name}")
+    if name in _MODULE_OF:
+        return getattr(__getattr__(_MODULE_OF[name]), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def parallel_env(**params: Any) -> Any:
+    """A PettingZoo parallel environment, by default with the agents "A" and "B"."""
+    from gym_generals.envs import PettingZooGenerals
+
+    return PettingZooGenerals(**params)
+
+
+def self_play_env(num_envs: int, **params: Any) -> Any:
+    """A batch of the games of `parallel_env`: a vector environment whose values are dicts keyed by agent."""
+    from gym_generals.envs import GeneralsSelfPlayEnv
+
+    return GeneralsSelfPlayEnv(num_envs, **params)
+
+
+register("gym-generals-v0", "gym_generals.envs:GeneralsEnv", "gym_generals.envs:GeneralsVectorEnv")
+register_pettingzoo("parallel", "gym-generals-v0", "gym_generals.envs:PettingZooGenerals")

@@ -1,0 +1,152 @@
+"""Players as Python objects: the base class for your own, and the three that are built in."""
+
+import functools
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+
+from gym_generals import bots, state
+from gym_generals.config import BOTS, checked_color, checked_id
+from gym_generals.fog import faded
+from gym_generals.spaces import Shape, as_dict
+from gym_generals.state import CITY, ENEMY, EXPLORED, GENERAL, OWN, STRUCTURE, VISIBLE
+from gym_generals.view import View
+from playfield.kernels.jit import compiled
+from playfield.kernels.loop import Kernel
+from playfield.params import checked_seed, number, optional, refused
+
+__all__ = ["Agent", "ExpanderAgent", "HunterAgent", "RandomAgent"]
+
+Color = tuple[int, int, int]
+_BITS = {
+    "owned_cells": OWN,
+    "opponent_cells": ENEMY,
+    "general": GENERAL,
+    "city": CITY,
+    "structure": STRUCTURE,
+    "visible_cells": VISIBLE | EXPLORED,
+}
+_WEIGHTS = np.array(list(_BITS.values()), np.uint8)
+
+
+class Agent(ABC):
+    """A player. A subclass needs only `act`.
+
+    With `flat = True`, `act` gets `{"observation": planes, "action_mask": mask}` in the form of `flat=True`,
+    and returns the number of a move, whichever form the other player uses.
+    """
+
+    id: str = "Agent"
+    color: Color | None = None  # None: the colour of the seat
+    flat: bool = False
+
+    def __init__(self, id: str | None = None, color: Color | None = None) -> None:
+        self.id = checked_id("id", self.id if id is None else id)
+        self.color = optional(checked_color)("color", self.color if color is None else color)
+
+    @abstractmethod
+    def act(self, observation: Any) -> Any:
+        """The action for this observation."""
+
+    def reset(self) -> None:  # noqa: B027 - optional
+        """Called before each episode."""
+
+    @functools.cached_property
+    def rng(self) -> np.random.Generator:
+        """Random numbers for `act`. As an `npc`, the agent gets them from the environment's seed."""
+        return np.random.default_rng()
+
+    def __str__(self) -> str:
+        return self.id
+
+
+class BuiltInAgent(Agent):
+    """Runs a compiled bot on the observations that it is given. It remembers them, so it plays one game at a time."""
+
+    bot: ClassVar[str]
+    split_prob = idle_prob = 0.0
+
+    def __init__(self, id: str | None = None, color: Color | None = None, *, seed: int | None = None) -> None:
+        super().__init__(id, color)
+        self.rng = np.random.default_rng(None if seed is None else checked_seed(seed))
+        self._mind: Mind | None = None
+
+    def reset(self) -> None:
+        self._mind = None
+
+    def act(self, observation: Any) -> dict[str, Any]:
+        seen = observation.get("observation") if isinstance(observation, Mapping) else None
+        if not isinstance(seen, Mapping) or np.ndim(seen["army"]) != 2:
+            raise refused("the observation", "the dict of one player in one game, made without flat=True", observation)
+        shape, tick = np.shape(seen["army"]), int(seen["timestep"])
+        if self._mind is None or self._mind.shape != shape or tick < max(self._mind.tick, 1):
+            self._mind = Mind(shape)
+        self._mind.take_in(seen)
+        return as_dict(self._mind.choose(self.bot, self.rng, self.split_prob, self.idle_prob), shape)
+
+
+class RandomAgent(BuiltInAgent):
+    """A random legal move. It passes with the chance `idle_prob`, and sends half with the chance `split_prob`."""
+
+    id, bot = "Random", "random"
+
+    def __init__(
+        self,
+        id: str | None = None,
+        split_prob: float = 0.25,
+        idle_prob: float = 0.05,
+        *,
+        color: Color | None = None,
+        seed: int | None = None,
+    ) -> None:
+        super().__init__(id, color, seed=seed)
+        self.split_prob, self.idle_prob = number(0, 1)("split_prob", split_prob), number(0, 1)("idle_prob", idle_prob)
+
+
+class ExpanderAgent(BuiltInAgent):
+    """A random move that takes an enemy cell, else one that takes a neutral cell, else any. It never splits."""
+
+    id, bot = "Expander", "expander"
+
+
+class HunterAgent(BuiltInAgent):
+    """Expands in time with the rounds, gathers, takes cities, defends its general and hunts the other."""
+
+    id, bot = "Hunter", "hunter"
+
+
+BUILT_IN = {kind.bot: kind for kind in (RandomAgent, ExpanderAgent, HunterAgent)}
+
+
+class Mind:
+    """What a bot knows and plans when it plays from outside the compiled step."""
+
+    def __init__(self, shape: Shape) -> None:
+        cells = shape[0] * shape[1]
+        self.shape, self.tick = shape, 0
+        self.known, self.army = np.full(cells + 1, STRUCTURE, np.uint8), np.zeros(cells + 1, np.int32)
+        self._plan = np.zeros(1, state.PLAN)
+        self._work, self._moves = np.zeros((state.WORK_ROWS, cells + 1), np.int32), np.zeros(cells * 4 + 1, np.int32)
+
+    def take_in(self, seen: Mapping[str, Any]) -> None:
+        """Add an observation to what is known, as `fog.look` does inside the game."""
+        bits = _WEIGHTS @ np.array([seen[key] for key in _BITS], np.bool_).reshape(len(_BITS), -1)
+        visible, known = bits & VISIBLE != 0, self.known[:-1]
+        known[:] = np.where(visible | (known & EXPLORED == 0), bits, faded(known))  # type: ignore[arg-type]
+        np.copyto(self.army[:-1], np.ravel(seen["army"]), "unsafe", visible)
+        self.tick = int(seen["timestep"])
+
+    def choose(self, bot: str, rng: np.random.Generator, split_prob: float, idle_prob: float) -> int:
+        return int(_chooser()(self._view(rng), BOTS.index(bot), float(split_prob), float(idle_prob)))
+
+    def _view(self, rng: np.random.Generator) -> View:
+        words = rng.bit_generator.random_raw(2).view(np.uint32)
+        neighbours = state.neighbours(*self.shape)
+        return View(self.known, self.army, neighbours, self.tick, words, self._plan[0], self._work, self._moves)
+
+
+@functools.cache
+def _chooser() -> Kernel:
+    return compiled(bots.choose, Mind((1, 2))._view(np.random.default_rng(0)), 0, 0.0, 0.0)

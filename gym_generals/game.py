@@ -1,0 +1,198 @@
+"""Generals as the engine sees it: for one learner against an `npc`, or for two."""
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from gymnasium import Space, spaces
+
+from gym_generals import observe, play, seating, state
+from gym_generals.agents import Agent, Mind
+from gym_generals.config import BOTS, PYTHON, Config, checked_grid, shape_of
+from gym_generals.spaces import action_space, as_dict, observation_space, pass_move, random_move
+from gym_generals.state import State
+from playfield.actions import ActionReader
+from playfield.game import NO_SETUP, Game, Kernels, Outcome, Policy
+from playfield.kernels.arrays import row
+from playfield.kernels.jit import compiled
+from playfield.kernels.loop import Kernel
+from playfield.layout import Array
+from playfield.masks import MaskLayout
+from playfield.outputs import Observations
+from playfield.params import refused
+
+RewardFn = Callable[[Any, Any, bool, dict[str, Any]], float]
+
+
+class Generals(Game):
+    """The caller is general A. `players` and `reward_fn` are Python objects, so they are no part of `params`."""
+
+    name = "Generals"
+    config_class = Config
+    bots = BOTS
+
+    def __init__(
+        self, config: Config, players: seating.Players = (None, None), reward_fn: RewardFn | None = None
+    ) -> None:
+        super().__init__(config)
+        if not (reward_fn is None or callable(reward_fn)):
+            raise refused("reward_fn", "a function of (observation, action, done, info)", reward_fn)
+        self.players, self.reward_fn, self.shape = players, reward_fn, config.shape
+        self.layout, self.rules = state.layout(self.shape), state.rules(config)
+        view, mask = (observe.observe_flat, observe.mask_flat) if config.flat else (observe.observe, observe.mask)
+        step = play.play_both if self.agents else play.play_npc
+        self.kernels = Kernels(play.start, step, view, state.is_sound, mask, play.idle)
+        self.observation_class = None if config.flat else observe.Observation
+        self.observation_space = self._spaces(lambda: observation_space(self.shape, config.max_steps, config.flat))
+        self.action_space = self._spaces(lambda: action_space(self.shape, config.flat))
+        self._observers: dict[Kernel, Kernel] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.config, self.players, self.reward_fn)
+
+    @classmethod
+    def from_params(cls, params: Mapping[str, Any]) -> Self:
+        rest = dict(params)
+        reward_fn = rest.pop("reward_fn", None)
+        players, settings = cls._seated(rest)
+        return cls(Config.build(settings), players, reward_fn)
+
+    _seated = staticmethod(seating.against_npc)
+
+    def params(self) -> dict[str, Any]:
+        return dataclasses.asdict(self.config)
+
+    def identity(self) -> dict[str, Any]:
+        return {"shape": self.shape, "max_steps": self.max_steps, "tie_break": self.config.tie_break}
+
+    def on_grid(self, grid: str | None) -> Self:
+        """This game with another `grid` parameter."""
+        return type(self)(dataclasses.replace(self.config, grid=grid), self.players, self.reward_fn)
+
+    def setup(self, options: Mapping[str, Any]) -> Array:
+        if options.get("grid") is None:
+            return NO_SETUP
+        grid = checked_grid("grid", options["grid"])
+        if shape_of(grid) != self.shape:
+            raise ValueError(
+                f"the grid has the shape {shape_of(grid)}, and a batch keeps its own, {self.shape}: "
+                "make the batch with grid=, or with these grid_dims"
+            )
+        return state.symbols(grid)
+
+    def info(self, states: State) -> dict[str, Any]:
+        return self._by_seat(lambda seat: {"illegal_move": states.illegal[:, seat]})
+
+    def action_reader(self, size: int) -> ActionReader:
+        if self.config.npc == PYTHON:
+            return _ReaderWithReply(self.action_space, size, pass_move(self.shape))
+        return super().action_reader(size)
+
+    def mask_layout(self) -> MaskLayout:
+        shape = (pass_move(self.shape) + 1,) if self.config.flat else (*self.shape, 4)
+        return MaskLayout(self._by_seat(lambda seat: shape))
+
+    def empty_action(self) -> Any:
+        return self._by_seat(lambda seat: self.action_of(pass_move(self.shape)))
+
+    def random_action(self, masks: Any, rng: np.random.Generator) -> Any:
+        if self.config.flat:
+            return super().random_action(masks, rng)
+        by_seat = [masks[agent] for agent in self.agents] or [masks]
+        return self._by_seat(lambda seat: self.action_of(random_move(by_seat[seat], rng)))
+
+    def action_of(self, move: int) -> Any:
+        """A move in the form of one player's action space."""
+        return move if self.config.flat else as_dict(move, self.shape)
+
+    def bot(self, name: str, seed: int) -> Policy:
+        if name not in self.bots:
+            return super().bot(name, seed)
+        rng, minds = np.random.default_rng(seed), [Mind(self.shape), Mind(self.shape)]
+
+        def act(state: State, seat: int) -> Any:
+            if state.clock.steps <= minds[seat].tick:
+                minds[seat] = Mind(self.shape)
+            mind = minds[seat]
+            mind.known[:], mind.army[:], mind.tick = state.known[seat], state.known_army[seat], int(state.clock.steps)
+            return self.action_of(mind.choose(name, rng, Config.npc_split_prob, Config.npc_idle_prob))
+
+        return lambda observation, state: self._by_seat(lambda seat: act(state, seat))
+
+    def observation(self, state: State, seat: int, flat: bool) -> Any:
+        """A seat's observation in either form, whichever this game uses."""
+        outputs = self._outputs[flat]
+        buffers = outputs.allocate()
+        self._call(observe.observe_flat if flat else observe.observe, state, seat, row(buffers, 0))
+        return outputs.select(buffers, 0)
+
+    def observation_for(self, agent: Agent, state: State, seat: int) -> Any:
+        """What `agent.act` takes."""
+        if not agent.flat:
+            return self.observation(state, seat, flat=False)
+        mask = np.empty(pass_move(self.shape) + 1, np.int8)
+        self._call(observe.legal_moves, state, seat, mask)
+        return {"observation": self.observation(state, seat, flat=True), "action_mask": mask}
+
+    def outcome(self, state: State, seat: int) -> Outcome:
+        if state.players[seat].won:
+            return Outcome("win", "took the enemy's general")
+        if state.players[1 - seat].won:
+            return Outcome("loss", "lost the general")
+        return Outcome("draw", "both generals fell" if state.clock.terminated else "time ran out")
+
+    def picture(self, state: State, player: int | None = None) -> Array:
+        from gym_generals.render import picture
+
+        return picture(state, self.config, player)
+
+    def text(self, state: State) -> str:
+        from gym_generals.text import text
+
+        return text(state, self.config)
+
+    def _by_seat(self, value: Callable[[int], Any]) -> Any:
+        return {agent: value(seat) for seat, agent in enumerate(self.agents)} if self.agents else value(0)
+
+    def _spaces(self, make: Callable[[], Space[Any]]) -> Space[Any]:
+        return spaces.Dict([(agent, make()) for agent in self.agents]) if self.agents else make()
+
+    @cached_property
+    def _outputs(self) -> list[Observations]:
+        forms = (False, observe.Observation), (True, None)
+        return [Observations(observation_space(self.shape, self.max_steps, flat), kind, 1) for flat, kind in forms]
+
+    def _call(self, kernel: Kernel, state: State, seat: int, out: Any) -> None:
+        if kernel not in self._observers:
+            self._observers[kernel] = compiled(kernel, state, self.rules, seat, out)
+        self._observers[kernel](state, self.rules, seat, out)
+
+
+class TwoSeats(Generals):
+    """The caller is both generals."""
+
+    def __init__(
+        self, config: Config, players: seating.Players = (None, None), reward_fn: RewardFn | None = None
+    ) -> None:
+        if config.ids[0] == config.ids[1]:
+            raise ValueError(f"both agents have the id {config.ids[0]!r}: give each its own, as in Agent(id=...)")
+        if config.changed().keys() & {"npc", "npc_split_prob", "npc_idle_prob"}:
+            raise ValueError("there is no npc here: the caller plays both generals")
+        self.agents = config.ids
+        super().__init__(config, players, reward_fn)
+
+    _seated = staticmethod(seating.face_to_face)
+
+
+class _ReaderWithReply(ActionReader):
+    """Its rows end in one more column than the caller fills: the move of the opponent in Python."""
+
+    def __init__(self, space: Space[Any], size: int, no_move: int) -> None:
+        reply = spaces.Discrete(no_move + 1)
+        super().__init__(spaces.Dict([("action", space), ("reply", reply)]), size)
+        self._parts = []
+        self._tree = self._plan(space, "action")
+        self._plan(reply, "the npc's move")
+        self.rows[:, -1] = no_move
