@@ -1,0 +1,65 @@
+"""The API classes of the Game Boy."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from playfield.params import number
+from playfield.single import GameEnv
+from playfield.vector import GameVectorEnv
+from pyboyenv.batch import Emulators
+from pyboyenv.game import GameBoy
+from pyboyenv.rules import DONE, parse_rule
+
+
+class ClassicInfo(dict[str, Any]):
+    """A mapping for wrappers, which a loop sees as the list of events."""
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self["events"])
+
+    def copy(self) -> "ClassicInfo":
+        return ClassicInfo(self.items())
+
+
+class _RuleSetter:
+    batch: Any
+
+    def set_reward_rule(self, address: int, type: str, value: float, label: str | None = None, **more: Any) -> None:
+        """Pay `value` on each frame on which the rule fires, from now on.
+
+        `more` says how to read the number (size, order, bcd, mask, bank) and when to pay (scaled, new_max, once).
+        """
+        rule = parse_rule({"address": address, "type": type, "value": value, "label": label, **more})
+        number()(f"the value of the rule {rule.name!r}", rule.value)
+        self.batch.add_rule(rule)
+
+    def set_done_rule(self, address: int, type: str, label: str | None = None, **more: Any) -> None:
+        """End the episode when the rule fires, from now on. `more` says how to read the number."""
+        self.batch.add_rule(parse_rule(dict(address=address, type=type, value=DONE, label=label, **more)))
+
+
+class GameBoyEnv(_RuleSetter, GameEnv):
+    game_class = GameBoy
+    batch_class = Emulators
+    metadata = {"render_modes": ["human", "rgb_array"], "render_fps": 60}  # noqa: RUF012
+
+    def __init__(self, *arguments: Any, **params: Any) -> None:
+        super().__init__(*arguments, **params)
+        self.metadata["render_fps"] = _steps_a_second(self.game)
+
+    def four_value_info(self, info: dict[str, Any]) -> ClassicInfo:
+        return ClassicInfo(info)
+
+
+class GameBoyVectorEnv(_RuleSetter, GameVectorEnv):
+    game_class = GameBoy
+    batch_class = Emulators
+    metadata = GameBoyEnv.metadata
+
+    def __init__(self, *arguments: Any, **params: Any) -> None:
+        super().__init__(*arguments, **params)
+        self.metadata["render_fps"] = _steps_a_second(self.game)
+
+
+def _steps_a_second(game: Any) -> int:
+    return max(round(60 / game.config.frame_skip), 1)

@@ -1,0 +1,108 @@
+"""Read a ROM, and refuse what PyBoy would crash or hang on."""
+
+import dataclasses
+import hashlib
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, Self
+
+TITLE, COLOR_FLAG, KIND, ROM_SIZE, RAM_SIZE, CHECKSUM, HEADER_END = 0x134, 0x143, 0x147, 0x148, 0x149, 0x14D, 0x150
+_BANK, _LARGEST = 0x4000, 8 * 2**20
+_RAM_BANKS = {0: 0, 1: 1, 2: 1, 3: 4, 4: 16, 5: 8}
+_MBC1, _MBC2, _CLOCKS = (0x01, 0x02, 0x03), (0x05, 0x06), (0x0F, 0x10)
+_KINDS = {0x00, *_MBC1, *_MBC2, 0x08, 0x09, *range(0x0F, 0x14), *range(0x19, 0x1F)}  # those that PyBoy emulates
+_ARCHIVES = (b"PK\x03\x04", b"\x1f\x8b", b"7z\xbc\xaf", b"Rar!")
+
+
+def read_file(path: str | os.PathLike[str], what: str, limit: int) -> bytes:
+    """The bytes of one of the user's files, or an error that names it."""
+    file = Path(path)
+    if not file.exists():
+        raise FileNotFoundError(f"the {what} {path} does not exist")
+    if not file.is_file():
+        raise ValueError(f"the {what} {path} is not a file")
+    if file.stat().st_size > limit:
+        raise ValueError(f"the {what} {path} is too large: the limit is {limit // 2**20} MiB")
+    data = file.read_bytes()
+    if not data:
+        raise ValueError(f"the {what} {path} is empty")
+    if data.startswith(_ARCHIVES):
+        raise ValueError(f"the {what} {path} is a compressed archive: unpack it first")
+    return data
+
+
+def header_checksum(data: bytes | bytearray) -> int:
+    return (-sum(data[TITLE:CHECKSUM]) - (CHECKSUM - TITLE)) % 256
+
+
+class Area(NamedTuple):
+    """A range of addresses behind which the machine switches banks."""
+
+    addresses: range
+    banks: range
+
+
+@dataclasses.dataclass(frozen=True)
+class Rom:
+    path: str
+    data: bytes = dataclasses.field(repr=False)
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str]) -> Self:
+        data = read_file(path, "ROM", _LARGEST)
+        if fault := _fault(data):
+            raise ValueError(f"the ROM {path} {fault}")
+        return cls(os.fspath(path), data)
+
+    @cached_property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
+
+    @property
+    def title(self) -> str:
+        return self.data[TITLE:COLOR_FLAG].split(b"\0")[0].decode("ascii", "replace")
+
+    @property
+    def color(self) -> bool:
+        return self.data[COLOR_FLAG] >= 0x80
+
+    @property
+    def has_clock(self) -> bool:
+        return self.data[KIND] in _CLOCKS
+
+    @property
+    def switches_first_bank(self) -> bool:
+        return self.data[KIND] in _MBC1 and len(self.data) > 32 * _BANK
+
+    @property
+    def cartridge_ram(self) -> Area:
+        if self.data[KIND] in _MBC2:
+            return Area(range(0xA000, 0xA200), range(1))
+        return Area(range(0xA000, 0xC000), range(_RAM_BANKS[self.data[RAM_SIZE]]))
+
+    @property
+    def upper_work_ram(self) -> Area:
+        return Area(range(0xD000, 0xE000), range(1, 8) if self.color else range(0))
+
+    @property
+    def areas(self) -> list[Area]:
+        program = Area(range(0x4000, 0x8000), range(len(self.data) // _BANK))
+        video = Area(range(0x8000, 0xA000), range(2 if self.color else 0))
+        return [program, video, self.cartridge_ram, self.upper_work_ram]
+
+
+def _fault(data: bytes) -> str | None:
+    if len(data) < HEADER_END:
+        return f"is cut short, or is not a Game Boy ROM: it has only {len(data)} bytes"
+    if data[CHECKSUM] != header_checksum(data):
+        return "is not a Game Boy ROM: its header's checksum does not match"
+    if data[ROM_SIZE] > 8 or data[RAM_SIZE] not in _RAM_BANKS:
+        return "is not a Game Boy ROM, or is damaged: its header gives a ROM or RAM size that does not exist"
+    if len(data) < (size := 2 * _BANK << data[ROM_SIZE]):
+        return f"is cut short: it has {len(data):,} bytes, and its header says {size:,}"
+    if len(data) % _BANK:
+        return f"is damaged: its {len(data):,} bytes are not a whole number of 16 KiB banks"
+    if data[KIND] not in _KINDS:
+        return f"has the cartridge type 0x{data[KIND]:02X}, which PyBoy does not emulate"
+    return None

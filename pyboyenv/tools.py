@@ -1,0 +1,51 @@
+"""What the Game Boy offers to the `playfield` command."""
+
+import contextlib
+import io
+from collections.abc import Iterator
+
+from playfield.offers import Benchmark, Run
+from pyboyenv import STAR_CATCH
+
+# The game's own three rules, and seventeen of every type, most of them on values that change all the time.
+_RULES = [
+    {"address": 0xC000, "type": "increase", "value": 0.2, "size": 2, "bcd": True, "scaled": True},
+    (0xC002, "decrease", -1),
+    (0xC003, "equals 1", "Done"),
+    {"address": 0xC000, "type": "increase", "value": 1, "size": 2, "bcd": True, "new_max": True},
+    {"address": 0xC000, "type": "bigger 99", "value": 5, "size": 2, "bcd": True, "once": True},
+    {"address": 0xC008, "type": "equals 0x80", "value": -0.01, "mask": 0x80},
+    {"address": 0xC006, "type": "equals 3600", "value": 1, "size": 2},
+    (0xC002, "smaller 2", -0.01),
+    (0xC004, "increase", 0.01),
+    (0xC004, "decrease", -0.01),
+    (0xC004, "in 0,136", -0.01),
+    (0xC005, "increase", 1),
+    *((address, "equals 2", 0.01) for address in range(0xC010, 0xC01C, 3)),
+    *((address, "bigger 120", 0.01) for address in range(0xC012, 0xC01C, 3)),
+]
+
+
+@contextlib.contextmanager
+def _bare_pyboy() -> Iterator[Run]:
+    """Nothing but frames. A game over is cheaper to emulate than a game, so it presses Start for another."""
+    from pyboyenv.console import PyBoy
+
+    pyboy = PyBoy(io.BytesIO(STAR_CATCH.read_bytes()), window="null", log_level=5)
+    pyboy.button_press("start")
+
+    def run(calls: int) -> int:
+        for _ in range(calls):
+            pyboy.tick(1, True, False)
+        return calls
+
+    yield run
+    pyboy.stop(save=False)
+
+
+_BARE, _SINGLE = "PyBoy, bare tick", "Pyboy-v0, 20 rules"
+BENCHMARKS = [
+    Benchmark(_BARE, "Pyboy-v0", workload=_bare_pyboy),
+    Benchmark(_SINGLE, "Pyboy-v0", 0.85, params={"rules": _RULES}, against=_BARE),
+    Benchmark(f"{_SINGLE}, 8 games", "Pyboy-v0", 1.6, 8, {"rules": _RULES}, against=_SINGLE),
+]
