@@ -9,7 +9,7 @@ from setuptools.command.build_py import build_py
 
 ROOT = Path(__file__).resolve().parent
 PARTS = {path.parent.name: tomllib.loads(path.read_text("utf-8")) for path in sorted(ROOT.glob("*/pyproject.toml"))}
-TEST_TOOLS = ["pytest>=8", "pytest-xdist", "hypothesis"]
+TEST_TOOLS = ["pytest>=8", "pytest-xdist", "hypothesis", "playwright"]
 
 
 class BuildWithoutSetupFiles(build_py):
