@@ -5,6 +5,7 @@ import dataclasses
 import hashlib
 from typing import Any, NamedTuple
 
+import numpy as np
 from gymnasium import spaces
 
 from playfield.game import Game, Kernels, Outcome, Policy
@@ -46,7 +47,8 @@ class GameBoy(Game):
             rule.check_bank(self.rom)
         self.start = start_state(self.rom, config.initial_state)
         self.controls = _CONTROLS[config.actions]
-        self.observation_space = observe.observation_space(config)
+        high, dtype = (1, np.float32) if config.flat else (255, np.uint8)
+        self.observation_space = spaces.Box(0, high, observe.shape(config), dtype)
         self.action_space = spaces.Discrete(len(self.controls))
         self.bots = ("catcher",) if self.rom.data == STAR_CATCH.read_bytes() else ()
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from gymnasium import spaces
 
 from playfield.kernels.arrays import row, wide
 from playfield.kernels.jit import compiled, inline, kernel
@@ -19,12 +18,11 @@ RAM_SIZE = 0x2000 + 0x7F
 Observer = Callable[[Console, Array, int], None]  # fills one row of a batch's observations
 
 
-def observation_space(config: Config) -> spaces.Box:
+def shape(config: Config) -> tuple[int, ...]:
+    if config.observation == "ram":
+        return (RAM_SIZE,)
     channels = 3 if config.observation == "rgb" else 1
-    if config.flat:
-        size = RAM_SIZE if config.observation == "ram" else HEIGHT * WIDTH * channels // BLOCK**2
-        return spaces.Box(0, 1, (size,), np.float32)
-    return spaces.Box(0, 255, (RAM_SIZE,) if config.observation == "ram" else (HEIGHT, WIDTH, channels), np.uint8)
+    return (HEIGHT * WIDTH * channels // BLOCK**2,) if config.flat else (HEIGHT, WIDTH, channels)
 
 
 def observer(config: Config, console: Console, buffers: Array) -> Observer:
