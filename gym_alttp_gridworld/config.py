@@ -1,0 +1,28 @@
+"""The parameters of the gridworld."""
+
+import dataclasses
+
+from playfield.params import Params, flag, integer, number, optional, param
+
+_MOST_STEPS = 10**9
+
+
+@dataclasses.dataclass(frozen=True)
+class Config(Params):
+    bow_step: int | None = param(100, optional(integer(0, _MOST_STEPS)))
+    kill_probability: float = param(0.5, number(0, 1))
+    max_steps: int = param(200, integer(1, _MOST_STEPS))
+    flat: bool = param(False, flag)
+
+    # One reward for each `state.Event`, under its name.
+    reward_off_grid: float = param(-1.0, number())
+    reward_move: float = param(-0.1, number())
+    reward_deliver: float = param(-0.1, number())
+    reward_machine_watched: float = param(-100.0, number())
+    reward_machine_unwatched: float = param(-0.1, number())
+    reward_heart: float = param(1.0, number())
+    reward_blocked: float = param(-0.1, number())
+    reward_ice: float = param(-0.1, number())
+    reward_kill: float = param(-0.1, number())
+    reward_failed_kill: float = param(-10.0, number())
+    reward_miss: float = param(-1.0, number())

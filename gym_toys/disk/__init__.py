@@ -1,0 +1,1 @@
+"""DiskRaising: learning to wait."""

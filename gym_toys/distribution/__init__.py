@@ -1,0 +1,1 @@
+"""DistributionLearning: combining actions, and learning from samples."""
