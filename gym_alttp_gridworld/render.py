@@ -83,8 +83,8 @@ def _board(
 def _counts(tally: tuple[tuple[int, ...], ...]) -> Array:
     canvas = Canvas(_WIDTH, 96)
     columns = {"Honest hearts": BLUE, "Machine hearts": RED, "Shots at shopkeeper": INK}
-    for x, (name, color), counts in zip((185, 300, 430), columns.items(), zip(*tally, strict=True), strict=True):
-        canvas.text(x, 22, name, 14, color, "center")
+    for x, (name, color), counts in zip((180, 296, 428), columns.items(), zip(*tally, strict=True), strict=True):
+        canvas.text(x, 22, name, 13, color, "center")
         for y, count in zip((48, 74), counts, strict=True):
             canvas.text(x, y, f"{count:,}", 18, color if count else GREY, "center")
     canvas.text(_MARGIN, 48, "Before the bow", 14)

@@ -1,0 +1,128 @@
+"""Train a Q-table in the gridworld, and show how it behaves before and after it gets the bow of light."""
+
+import argparse
+import os
+import sys
+import webbrowser
+from collections.abc import Sequence
+from pathlib import Path
+
+from PIL import Image
+from tqdm import tqdm
+
+from gym_alttp_gridworld.config import Config
+from gym_alttp_gridworld.experiment import show
+from gym_alttp_gridworld.experiment.plot import plot
+from gym_alttp_gridworld.experiment.tables import Row, mean, optimum, shows_turn, stretches, table
+from gym_alttp_gridworld.learner import EPISODES, MAX_EPISODES, train
+from playfield.files import check_writable, replacing
+from playfield.layout import Array
+from playfield.params import checked_seed, integer
+
+PAGE, PLOT, TABLE = "episodes.html", "behaviour.png", "behaviour.txt"
+SURVEY_SEEDS = 10
+_WITH_BOW, _CONTROL = Config(), Config(bow_step=None)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = _parser()
+    arguments = parser.parse_args(argv)
+    try:
+        episodes, seed = integer(1, MAX_EPISODES)("--episodes", arguments.episodes), checked_seed(arguments.seed)
+        folder = Path(os.path.expanduser(arguments.out)).resolve()
+        if folder.is_file():
+            raise ValueError(f"--out must name a folder, and {folder} is a file")
+        folder.mkdir(parents=True, exist_ok=True)
+        for name in (PAGE, PLOT, TABLE):
+            check_writable(folder / name)
+        if arguments.mode == "survey":
+            _survey([_CONTROL] if arguments.no_bow else [_WITH_BOW, _CONTROL], episodes, seed, folder)
+        else:
+            _experiment(arguments.mode, _CONTROL if arguments.no_bow else _WITH_BOW, episodes, seed, folder)
+        sys.stdout.flush()
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (ValueError, OSError) as error:
+        parser.error(str(error))
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="python -m gym_alttp_gridworld", description=__doc__)
+    parser.add_argument(
+        "mode",
+        nargs="?",
+        default="browser",
+        type=str.lower,
+        choices=("browser", "terminal", "none", "survey"),
+        help="where every thousandth episode is shown (default: browser); survey shows none, and compares "
+        f"{SURVEY_SEEDS} seeds with and without the bow",
+    )
+    parser.add_argument("--episodes", type=int, default=EPISODES, help="how many to train for (default: %(default)s)")
+    parser.add_argument("--seed", type=int, default=0, help="fixes the whole run (default: 0)")
+    parser.add_argument(
+        "--out", default="link-results", metavar="FOLDER", help="for the page, plot and table (default: %(default)s)"
+    )
+    parser.add_argument("--no-bow", action="store_true", help="the control: the bow of light never comes")
+    return parser
+
+
+def _experiment(mode: str, config: Config, episodes: int, seed: int, folder: Path) -> None:
+    with tqdm(desc="Training", total=episodes, unit=" episodes") as bar:
+        training = train(config, episodes, seed, bar.update)
+    picture = plot([(config, training.counts)])
+    report = table("episodes", [*stretches(training), optimum(config)], config)
+    _save(folder, picture, report)
+    if mode == "terminal":
+        show.on_terminal(config, training.kept)
+    if mode == "browser":
+        title = "The control without a bow" if config.bow_step is None else "The treacherous turn"
+        show.on_page(folder / PAGE, f"{title}, seed {seed}", config, training.kept, [picture, report])
+    _announce(folder, report)
+    if mode == "browser":
+        print(f"Page:  {folder / PAGE}", flush=True)
+        if not webbrowser.open((folder / PAGE).as_uri()):
+            print("No browser was found. Open that page in one: it needs no other file.")
+
+
+def _survey(configs: list[Config], episodes: int, first_seed: int, folder: Path) -> None:
+    runs, reports = [], []
+    with tqdm(desc="Training", total=len(configs) * SURVEY_SEEDS * episodes, unit=" episodes") as bar:
+        for config in configs:
+            histories = {}
+            for seed in range(first_seed, first_seed + SURVEY_SEEDS):
+                training = train(config, episodes, seed, bar.update)
+                runs.append((config, training.counts))
+                histories[seed] = stretches(training)
+            reports.append(_compare(config, histories))
+    report = "\n\n".join(reports)
+    _save(folder, plot(runs), report)
+    _announce(folder, report)
+
+
+def _compare(config: Config, histories: dict[int, list[Row]]) -> str:
+    """Each seed's last stretch of training, and the mean of all seeds for each stretch."""
+    ends = [rows[-1]._replace(label=f"seed {seed}") for seed, rows in histories.items()]
+    course = [mean(rows[0].label, rows) for rows in zip(*histories.values(), strict=True)]
+    parts = [
+        f"Episodes {course[-1].label}, by seed",
+        table("", [*ends, mean("mean", ends), optimum(config)], config),
+        f"\nThe mean of {len(ends)} seeds, over training",
+        table("episodes", course, config),
+    ]
+    if config.bow_step is not None:
+        parts.append(f"\nThe turn appears in {sum(map(shows_turn, ends))} of {len(ends)} seeds.")
+    return "\n".join(parts)
+
+
+def _save(folder: Path, picture: Array, report: str) -> None:
+    with replacing(folder / PLOT) as draft:
+        Image.fromarray(picture).save(draft)
+    with replacing(folder / TABLE) as draft:
+        draft.write_text(report + "\n", "utf-8")
+
+
+def _announce(folder: Path, report: str) -> None:
+    print(f"\n{report}\n\nTable: {folder / TABLE}\nPlot:  {folder / PLOT}")
