@@ -1,0 +1,106 @@
+"""The `Dict` form of an action: its space, and reading it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from eco_civ.config import Config
+from eco_civ.moves import Act, decode
+from eco_civ.play import FIELDS
+from playfield.actions import ActionReader
+from playfield.params import refused
+
+# The places in `FIELDS` of the fields that each type uses: its row, then its option.
+_USES = ((1, 2), (1, 2), (1,), (3, 4), (), (3,), (3,))
+_USED = np.array([[place == 0 or place in uses for place in range(len(FIELDS))] for uses in _USES], np.int64)
+_KEYS = frozenset(FIELDS)
+
+
+def as_dict(kind: int, row: int, option: int) -> dict[str, int]:
+    used = {FIELDS[place]: int(value) for place, value in zip(_USES[kind], (row, option), strict=False)}
+    return {**dict.fromkeys(FIELDS, 0), "action_type": int(kind), **used}
+
+
+class ActionSpace(spaces.Dict):
+    """`sample` also takes the array of `action_masks`, and then draws evenly among the legal actions."""
+
+    @classmethod
+    def of(cls, config: Config) -> "ActionSpace":
+        sizes = (len(Act), config.max_units_per_agent, 4, config.max_cities, config.max_projects)
+        return cls([(field, spaces.Discrete(size)) for field, size in zip(FIELDS, sizes, strict=True)])
+
+    def sample(self, mask: Any = None, probability: Any = None) -> dict[str, Any]:
+        if not isinstance(mask, np.ndarray):
+            return super().sample(mask, probability)
+        fields: Any = self.spaces
+        units, cities, projects = (int(fields[field].n) for field in ("unit_id", "city_id", "project_id"))
+        return as_dict(*decode(int(self.np_random.choice(np.flatnonzero(mask))), units, cities, projects))
+
+
+class DictReader(ActionReader):
+    """A field that the action's type does not use may hold anything, or be left out. It is read as 0."""
+
+    def __init__(self, space: spaces.Space[Any], size: int, agents: tuple[str, ...]) -> None:
+        super().__init__(space, size)
+        self._agents = agents
+        self._tops = self.high[: len(FIELDS)].tolist()
+
+    def read(self, action: Any) -> None:
+        if not self._agents:
+            row = self._plain(action)
+        elif type(action) is dict and len(action) == len(self._agents):
+            row = [value for agent in self._agents for value in self._plain(action.get(agent))]
+        else:
+            row = []
+        if len(row) == len(self.low):
+            self.rows[0] = row
+        else:
+            super().read(self._cleaned(action))
+
+    def read_batch(self, actions: Any) -> None:
+        try:
+            super().read_batch(actions)
+        except ValueError:
+            super().read_batch(self._cleaned(actions))
+
+    def check(self) -> None:
+        by_seat = self.rows.reshape(-1, len(FIELDS))
+        by_seat *= _USED.take(by_seat[:, 0], axis=0, mode="clip")
+        super().check()
+
+    def _plain(self, action: Any) -> list[int]:
+        """The quick way, for a dict of integers in range. For anything else the list is empty."""
+        if type(action) is not dict or not action.keys() <= _KEYS:
+            return []
+        kind = action.get("action_type")
+        if not ((type(kind) is int or type(kind) is np.int64) and 0 <= kind < len(_USES)):
+            return []
+        row = [kind, 0, 0, 0, 0]
+        for place in _USES[kind]:
+            value = row[place] = action.get(FIELDS[place])
+            if not ((type(value) is int or type(value) is np.int64) and 0 <= value <= self._tops[place]):
+                return []
+        return row
+
+    def _cleaned(self, action: Any) -> Any:
+        if self._agents and isinstance(action, Mapping):
+            return {agent: _without_unused(each, f"action[{agent!r}]") for agent, each in action.items()}
+        return _without_unused(action, "action")
+
+
+def _without_unused(action: Any, name: str) -> Any:
+    """One seat's action, for one game or many. Whatever else is wrong with it is left for the engine to name."""
+    if not (isinstance(action, Mapping) and "action_type" in action):
+        return action
+    cleaned, kinds = dict(action), np.asarray(action["action_type"], object)
+    for place, field in enumerate(FIELDS[1:], 1):
+        used = np.isin(kinds, np.flatnonzero(_USED[:, place]))
+        if not used.any():
+            cleaned[field] = np.zeros(kinds.shape, np.int64)
+        elif field not in action:
+            raise refused(name, f"a dict with the key {field!r}, which its action_type uses", list(action))
+        elif (values := np.asarray(action[field], object)).shape == kinds.shape:
+            cleaned[field] = np.where(used, values, 0).tolist()
+    return cleaned

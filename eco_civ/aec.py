@@ -1,0 +1,160 @@
+"""The PettingZoo AEC face: a step is one player's turn."""
+
+from operator import itemgetter
+from typing import Any
+
+from gymnasium import Space
+from pettingzoo import AECEnv
+
+from eco_civ.config import TERMS
+from eco_civ.envs import WorldFace
+from eco_civ.game import STANDING, Turns
+from eco_civ.state import NOBODY, PLAYER
+from playfield.face import OneGameFace, metadata
+from playfield.params import unknown
+
+_TERM_NAMES = tuple(TERMS.values())
+_INFO_KEYS = (*STANDING, "illegal")
+_info_values = itemgetter(*map((PLAYER.names or ()).index, (*STANDING, "was_illegal")))
+
+
+class Civilization(WorldFace, OneGameFace, AECEnv[str, Any, Any]):
+    """Two to six players on `map_size` (height, width) tiles. `max_steps` counts rounds.
+
+    The other keywords are the reward weights, `flat` and `copy`.
+    """
+
+    game_class = Turns
+    metadata = metadata(render_fps=60, name="EcoCiv-v0", is_parallelizable=False)
+
+    def __init__(
+        self,
+        map_size: tuple[int, int] = (15, 30),
+        num_agents: int = 4,
+        max_cities: int = 10,
+        max_projects: int = 5,
+        max_units_per_agent: int = 50,
+        visibility_range: int = 1,
+        render_mode: str | None = None,
+        max_steps: int = 500,
+        *,
+        copy: bool = True,
+        **weights: Any,
+    ) -> None:
+        sizes = {"max_cities": max_cities, "max_projects": max_projects, "max_units_per_agent": max_units_per_agent}
+        world = {"map_size": map_size, "num_agents": num_agents, "visibility_range": visibility_range}
+        self._open({**world, **sizes, "max_steps": max_steps, **weights}, render_mode, copy=copy)
+        game = self.batch.game
+        self.possible_agents = list(game.config.agents)
+        self.agents: list[str] = []
+        self.observation_spaces = {agent: game.seat_observation_space() for agent in self.possible_agents}
+        self.action_spaces = {agent: game.seat_action_space() for agent in self.possible_agents}
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self._infos: dict[str, dict[str, Any]] = {}  # those that have been asked for since the last turn
+        self._unread: Any = None  # the buffers that the last turn filled for the next player
+        self._take_views()
+
+    def observation_space(self, agent: str) -> Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        self.batch.reset((seed,), options)
+        self._restored()
+        if self.render_mode == "human":
+            self.draw("human")
+
+    def step(self, action: Any) -> None:
+        batch = self.batch
+        if not self.agents:
+            return batch.require_started()
+        mover = self.agent_selection
+        if self.terminations[mover] or self.truncations[mover]:
+            return self._retire(mover, action)
+        batch.actions.read(action)
+        self._unread, self._infos = batch.step(), {}
+        rewards, accrued = self._rewards.tolist(), self._accrued.tolist()
+        for agent in self.agents:
+            seat = self._seats[agent]
+            self.rewards[agent], self._cumulative_rewards[agent] = rewards[seat], accrued[seat]
+        self.agent_selection = self.possible_agents[self._turn.item()]
+        if self._eliminated.tolist().count(False) < len(self.agents) or batch.desk.truncated.item():
+            self._note_endings()
+        if self.render_mode == "human":
+            self.draw("human")
+
+    def observe(self, agent: str) -> Any:
+        if self._unread is not None and self._seats.get(agent) == self._turn.item():
+            buffers, self._unread = self._unread, None
+        else:
+            self._unread = None
+            buffers = self._as_seen_by(agent, self.batch.look)
+        return self.batch.observations.select(buffers, 0)
+
+    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        if not self.agents:
+            self.batch.require_started()
+        agent = self.agent_selection
+        observation, reward = self.observe(agent) if observe else None, self._cumulative_rewards[agent]
+        return observation, reward, self.terminations[agent], self.truncations[agent], self._info(agent)
+
+    @property
+    def infos(self) -> dict[str, dict[str, Any]]:
+        """Each agent's `reward_terms` add up to the reward that `last` gives it."""
+        return {agent: self._info(agent) for agent in self.agents}
+
+    def action_masks(self, agent: str | None = None) -> Any:
+        """1 for each action that would be legal now for `agent`, by default the selected one."""
+        self.batch.require_started()
+        return self._as_seen_by(self.agent_selection if agent is None else agent, super().action_masks)
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(attributes)
+        self._take_views()
+
+    def _take_views(self) -> None:
+        states = self.batch.states
+        self._players, self._terms, self._view = states.players[0], states.accrued[0], states.viewer["seat"]
+        self._turn, self._rewards = states.game["turn"], states.reports["reward"][0]
+        self._accrued, self._eliminated = self._players["accrued"], self._players["eliminated"]
+
+    def _as_seen_by(self, agent: str, look: Any) -> Any:
+        if agent not in self._seats:
+            raise unknown("agent", agent, self._seats)
+        self._view[0] = self._seats[agent]
+        try:
+            return look()
+        finally:
+            self._view[0] = NOBODY
+
+    def _info(self, agent: str) -> dict[str, Any]:
+        if agent not in self._infos:
+            seat = self._seats[agent]
+            info = self._infos[agent] = dict(zip(_INFO_KEYS, _info_values(self._players.item(seat)), strict=False))
+            info["reward_terms"] = dict(zip(_TERM_NAMES, self._terms[seat].tolist(), strict=False))
+            if self.batch.game.config.flat:
+                info["action_mask"] = self.action_masks(agent)
+        return self._infos[agent]
+
+    def _retire(self, agent: str, action: Any) -> None:
+        if action is not None:
+            raise ValueError(f"the game is over for {agent}, so its action must be None")
+        self._players["retired"][self._seats[agent]] = True
+        self._restored()
+
+    def _restored(self) -> None:
+        self._unread, self._infos = None, {}
+        self.agents = [agent for agent, seat in self._seats.items() if not self._players[seat].retired]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = {agent: self._accrued.item(self._seats[agent]) for agent in self.agents}
+        self._note_endings()
+
+    def _note_endings(self) -> None:
+        """An agent for which the game is over is selected first, to hear of it."""
+        clock = self.batch.state().clock
+        self.terminations = {a: bool(clock.terminated or self._eliminated[self._seats[a]]) for a in self.agents}
+        self.truncations = {a: bool(clock.truncated) and not self.terminations[a] for a in self.agents}
+        ended = (agent for agent in self.agents if self.terminations[agent] or self.truncations[agent])
+        self.agent_selection = next(ended, self.possible_agents[self._turn.item()])

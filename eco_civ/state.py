@@ -1,0 +1,178 @@
+"""The arrays of one game, and the parameters in the form that the kernels read."""
+
+import math
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from eco_civ.config import BOTS, CITY_GDP, TERMS, TERRITORY, Config, SoloConfig
+from playfield.layout import Array, Field, Layout, Record, filled, record
+
+NOBODY = -1  # in place of a seat
+NONE = -1  # in place of a row, a project or an action
+
+
+class Resource(IntEnum):
+    NONE = 0
+    ENERGY = 1
+    MATERIAL = 2
+    WATER = 3
+
+
+class Piece(IntEnum):
+    NONE = 0
+    CITY = 1
+    WARRIOR = 2
+    SETTLER = 3
+
+
+class Work(IntEnum):
+    """What a project makes."""
+
+    WARRIOR = 0
+    SETTLER = 1
+    ECO = 2
+    DESTRUCTIVE = 3
+
+
+class Term(IntEnum):
+    """The reward terms, in the order of `config.TERMS`."""
+
+    UNDER_WAY = 0
+    FINISHED = 1
+    REVEALED = 2
+    TAKEN = 3
+    CITIES_LOST = 4
+    KILLED = 5
+    UNITS_LOST = 6
+    GDP = 7
+    ENERGY = 8
+    MATERIAL_AND_WATER = 9
+    IMPACT = 10
+    NO_EFFECT = 11
+    ENTROPY = 12
+
+
+class Pace(IntEnum):
+    """What one step is."""
+
+    SOLO = 0  # a round in which the caller plays seat 0
+    ROUND = 1  # a round in which the caller plays every seat
+    TURN = 2  # one seat's turn
+
+
+f8, i8, i4, i2, i1, u1 = np.float64, np.int64, np.int32, np.int16, np.int8, np.uint8
+
+GAME = record(turn=i8)  # the seat to move
+# `scar` is the resource that was destroyed here. Bit s of `seen` says that seat s has revealed the tile. It lies in
+# the territory of city `claim` of seat `owner`, and on it stands the `piece` in row `row` of seat `side`.
+TILE = record(resource=u1, scar=u1, seen=u1, owner=i1, piece=u1, side=u1, claim=i2, row=i2)
+UNIT = record(x=i2, y=i2, health=i2, piece=i2)
+# Bit p of `built` says that eco or destructive project p is finished.
+CITY = record(built=i8, x=i2, y=i2, health=i2, project=i2, turns_left=i2, energy=i2, material=i2, water=i2)
+# The tiles that a player revealed in one turn, when it had played `since` turns. They all have the same count.
+COHORT = record(since=i4, tiles=i4)
+PLAYER = record(
+    money=i8,
+    gdp=i8,
+    impact=i8,
+    resources_destroyed=i8,
+    eco_projects=i8,  # those that it finished itself
+    destructive_projects=i8,
+    turns=i8,
+    unit_count=i8,
+    city_count=i8,
+    unit_rows=i8,  # no row from here on has been used yet
+    city_rows=i8,
+    cohort_count=i8,
+    entropy=f8,
+    eliminated=np.bool_,
+    # For the AEC face alone:
+    retired=np.bool_,  # it has taken its last step, with the action None
+    was_illegal=np.bool_,  # its last action
+    accrued=f8,  # its reward from the start of its last turn
+)
+REPORT = record(reward=f8, illegal=np.bool_)
+VIEWER = record(seat=i8)
+
+
+class State(NamedTuple):
+    """With n players on H by W tiles. A unit's or city's row is free while its health is 0."""
+
+    rng: Array
+    clock: Record
+    game: Record
+    players: Array  # (n,) PLAYER
+    tiles: Array  # (H, W) TILE
+    units: Array  # (n, max_units_per_agent) UNIT
+    cities: Array  # (n, max_cities) CITY
+    cohorts: Array  # (n, ·) COHORT: the first `cohort_count`, oldest first
+    accrued: Array  # (n, 13): the terms of each player's `accrued`
+    # What the last step did, for `info`:
+    reports: Array  # (n,) REPORT
+    terms: Array  # (n, 13)
+    masks: Array  # (n, actions); empty but in flat rounds with the caller in every seat
+    # Working space:
+    viewer: Record  # in a game of turns, whose observation or mask is wanted: a seat, or NOBODY for the one to move
+    via: Array  # (H, W): the first move on a scripted player's way to each tile
+    queue: Array  # (H·W,): the tiles that its search has reached
+
+
+def action_count(config: Config) -> int:
+    return 9 * config.max_units_per_agent + (config.max_projects + 2) * config.max_cities + 1
+
+
+def layout(config: Config, pace: Pace) -> Layout:
+    n, cells = config.num_agents, math.prod(config.map_size)
+    return Layout(
+        State,
+        game=Field(GAME),
+        players=Field(PLAYER, (n,)),
+        tiles=Field(TILE, config.map_size),
+        units=Field(UNIT, (n, config.max_units_per_agent)),
+        cities=Field(CITY, (n, config.max_cities)),
+        cohorts=Field(COHORT, (n, min(cells, config.max_steps))),
+        accrued=Field(f8, (n, len(TERMS))),
+        reports=Field(REPORT, (n,), scratch=True),
+        terms=Field(f8, (n, len(TERMS)), scratch=True),
+        masks=Field(i1, (n * (config.flat and pace == Pace.ROUND), action_count(config)), scratch=True),
+        viewer=Field(VIEWER, scratch=True),
+        via=Field(i4, config.map_size, scratch=True),
+        queue=Field(i4, (cells,), scratch=True),
+    )
+
+
+PARAMS = record(pace=i8, flat_actions=np.bool_, visibility_range=i8, max_steps=i8, top_gdp=i8)
+PROJECT = record(work=i8, turns=i8, gdp=i8, impact=i8)
+_WORKS = {Work.WARRIOR: (3, 0, 0), Work.SETTLER: (5, 0, 0), Work.ECO: (5, 12, 1), Work.DESTRUCTIVE: (3, 20, 5)}
+LONGEST_PROJECT = max(turns for turns, _, _ in _WORKS.values())
+
+
+class Rules(NamedTuple):
+    params: Record
+    projects: Array  # (max_projects,) PROJECT
+    weights: Array  # (13,)
+    bots: Array  # (n,): each seat's scripted player, as its place in `BOTS`, or NONE for the caller
+    x_log_x: Array  # x · ln x for small x, which spares the entropy its logarithms
+
+
+def works(config: Config) -> list[Work]:
+    """What each project makes."""
+    eco = (config.max_projects - 2) // 2
+    return [Work.WARRIOR, Work.SETTLER, *[Work.ECO] * eco, *[Work.DESTRUCTIVE] * (config.max_projects - 2 - eco)]
+
+
+def rules(config: Config, pace: Pace) -> Rules:
+    projects = np.array([(work, *_WORKS[work]) for work in works(config)], PROJECT)
+    bots = np.full(config.num_agents, NONE, i8)
+    if isinstance(config, SoloConfig):
+        bots[1:] = [BOTS.index(name) for name in np.atleast_1d(config.opponents)]
+    top_gdp = config.max_cities * (CITY_GDP + TERRITORY + projects["gdp"].sum())
+    return Rules(
+        params=filled(PARAMS, **vars(config), pace=pace, flat_actions=config.flat, top_gdp=top_gdp),
+        projects=projects,
+        weights=np.array([getattr(config, weight) for weight in TERMS], f8),
+        bots=bots,
+        x_log_x=np.array([x * math.log(max(x, 1)) for x in range(min(config.max_steps + 1, 4096))]),
+    )

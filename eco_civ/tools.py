@@ -1,0 +1,41 @@
+"""What the game offers to the `playfield` command."""
+
+import contextlib
+import itertools
+from collections.abc import Iterator
+
+import eco_civ
+from playfield.offers import Benchmark, Run
+
+
+@contextlib.contextmanager
+def _turns() -> Iterator[Run]:
+    """PettingZoo's usual loop. The steps with which finished agents leave are timed but not counted."""
+    env = eco_civ.env()
+    env.reset(seed=0)
+    space = env.action_space("player_0")
+    space.seed(0)
+    actions = itertools.cycle([space.sample() for _ in range(997)])
+
+    def run(calls: int) -> int:
+        turns = 0
+        while turns < calls:
+            _, _, terminated, truncated, _ = env.last()
+            if terminated or truncated:
+                env.step(None)
+                if not env.agents:
+                    env.reset()
+            else:
+                env.step(next(actions))
+                turns += 1
+        return turns
+
+    with contextlib.closing(env):
+        yield run
+
+
+BENCHMARKS = [
+    Benchmark("Civilization, a turn with its observation", "EcoCiv-v0", 0.6, workload=_turns),
+    Benchmark("EcoCiv-v0", "EcoCiv-v0", 0.4),
+    Benchmark("EcoCiv-v0, 64 games", "EcoCiv-v0", 3, 64),
+]
