@@ -1,7 +1,5 @@
 """`gym_td` under its older spelling."""
 
-import sys
+from playfield.aliases import alias
 
-import gym_td
-
-sys.modules[__name__] = gym_td
+alias(__name__, "gym_td")

@@ -50,7 +50,7 @@ class Agent(ABC):
     def act(self, observation: Any) -> Any:
         """The action for this observation."""
 
-    def reset(self) -> None:  # noqa: B027 - optional
+    def reset(self) -> None:
         """Called before each episode."""
 
     @functools.cached_property

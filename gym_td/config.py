@@ -2,8 +2,11 @@
 
 import dataclasses
 import math
+import warnings
 from collections.abc import Mapping
 from typing import Any, Self
+
+import numpy as np
 
 from playfield.params import Check, Params, flag, integer, number, one_of, optional, param, refused, sequence
 
@@ -20,7 +23,12 @@ _AMOUNT, _POSITIVE, _SHARE = number(0), number(1e-9), number(0, 1)
 
 
 def _table(cell: Check) -> Check:
-    return sequence(sequence(cell, 1, MAX_LEVELS), 1, MAX_TYPES)
+    def row(name: str, value: Any) -> Any:
+        if not isinstance(value, list | tuple | np.ndarray):
+            raise refused(name, "a list with a number for each level", value)
+        return sequence(cell, 1, MAX_LEVELS)(name, value)
+
+    return sequence(row, 1, MAX_TYPES)
 
 
 def _at_both_levels(*values: float) -> Table:
@@ -29,7 +37,7 @@ def _at_both_levels(*values: float) -> Table:
 
 def _thresholds(name: str, value: Any) -> float | tuple[float, ...]:
     """One progress, at which level 1 begins, or a rising list: one for each level above 0."""
-    if not isinstance(value, list | tuple):
+    if not isinstance(value, list | tuple | np.ndarray):
         return _AMOUNT(name, value)
     thresholds = sequence(_AMOUNT, 1, MAX_LEVELS - 1)(name, value)
     if list(thresholds) != sorted(thresholds):
@@ -106,7 +114,9 @@ class Config(Params):
         config = super().build({name: value for name, value in given.items() if name not in DERIVED})
         for name in DERIVED:
             if name in given and integer(0, MAX_TYPES)(name, given[name]) != getattr(config, name):
-                raise refused(name, f"{getattr(config, name)}, as the shape of the tables says", given[name])
+                raise refused(name, f"{getattr(config, name)}, as the tables' shape says, or left out", given[name])
+        if config.max_enemy_lv > np.size(config.enemy_upgrade_at):
+            warnings.warn("some enemy levels never appear: give enemy_upgrade_at a progress for each", stacklevel=2)
         return config
 
     @property

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from gym_td.envs import ATTACKER, DEFENDER
-from gym_td.render import cell_at
+from gym_td.render import cell_at, cell_box
 from gym_td.rules import move_index, no_move, tower_at
 from gym_td.state import Fail
 from playfield.controls import Controls
+from playfield.stage import Box
 
 _WHY = {
     Fail.MONEY: "Not enough money.",
@@ -27,7 +28,7 @@ class TowerControls(Controls):
         super().__init__(game, state)
         self._types = max(game.config.tower_types, game.config.enemy_types)
         self._chosen, self._message = 0, ""
-        self._clicks: deque[tuple[int, int, bool]] = deque()
+        self._clicks: deque[tuple[int, int, bool, int, int]] = deque()
 
     def help(self) -> list[str]:
         config, lines = (
@@ -50,23 +51,27 @@ class TowerControls(Controls):
 
     def click(self, x: float, y: float, right: bool) -> None:
         if cell := cell_at(self.game.config, x, y):
-            self._clicks.append((*cell, right))
+            self._clicks.append((*cell, right, self._tower, self._enemy))
             self._message = ""
 
     def action(self) -> Any:
         config, rules = self.game.config, self.game.rules
         wave, move = np.full((config.max_num_of_roads, config.max_cluster_length), config.enemy_types), no_move(rules)
         if self._clicks:
-            row, col, right = self._clicks.popleft()
+            row, col, right, tower, enemy = self._clicks.popleft()
             track = self.state.track[: self.state.game.track_count]
             roads = int(track["roads"][(track["row"] == row) & (track["col"] == col)].sum())
             if roads and ATTACKER in self.game.sides:
-                wave[roads.bit_length() - 1, : None if right else 1] = self._enemy
+                wave[roads.bit_length() - 1, : None if right else 1] = enemy
             else:
                 occupied = tower_at(self.state, row, col) >= 0
-                operation = config.tower_types + right if right or occupied else self._tower
+                operation = config.tower_types + right if right or occupied else tower
                 move = move_index(rules, operation, row, col)
         return self.game.action_of(wave.ravel(), move)
+
+    def marks(self) -> list[Box]:
+        """The clicks that wait for their step, as they do during a pause."""
+        return [cell_box(self.game.config, row, col) for row, col, *_ in self._clicks]
 
     def feedback(self, info: dict[str, Any]) -> None:
         codes = info["FailCode"]

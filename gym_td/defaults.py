@@ -19,6 +19,8 @@ def paramConfig(**params: Any) -> None:
     for name in _PER_ENVIRONMENT:
         if name in params:
             raise ValueError(f"{name} belongs to one environment: give it to make()")
+    if "max_episode_steps" in params:  # as `getHyperParameters` calls it
+        params["max_steps"] = params.pop("max_episode_steps")
     config = with_defaults(params)
     _defaults.update({name: getattr(config, name) for name in params if name not in DERIVED})
 

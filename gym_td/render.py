@@ -49,6 +49,11 @@ def cell_at(config: Config, x: float, y: float) -> tuple[int, int] | None:
     return (row, col) if 0 <= row < config.map_size and 0 <= col < config.map_size else None
 
 
+def cell_box(config: Config, row: int, col: int) -> tuple[float, float, float, float]:
+    side = BOARD / config.map_size
+    return MARGIN + int(col) * side, _board_top(config) + int(row) * side, side, side
+
+
 def _board_top(config: Config) -> int:
     lines = math.ceil(config.enemy_types / PER_LINE) + 1 + math.ceil(config.tower_types / PER_LINE)
     return LEGEND_TOP + lines * LINE + 6
@@ -106,7 +111,7 @@ def _board(canvas: Canvas, state: State, config: Config, top: float) -> None:
     canvas.rect(MARGIN - 1, top - 1, BOARD + 2, BOARD + 2, GREY, outline=1)
 
     def corner(row: int, col: int) -> tuple[float, float]:
-        return MARGIN + int(col) * cell, top + int(row) * cell
+        return cell_box(config, row, col)[:2]
 
     x, y = corner(track[BASE].row, track[BASE].col)
     canvas.regular(x + cell / 2, y + cell * 0.4, cell * 0.3, 5, WHITE)

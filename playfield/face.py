@@ -76,8 +76,19 @@ class OneGameFace(Face):
         self.batch.load((state,), (seed,))
         self._restored()
 
-    def outcome(self, seat: int = 0) -> Outcome | None:
-        """How the game ended for a seat, or None while it goes on."""
+    def random_action(self) -> Any:
+        """An action drawn among the legal ones. `action_space.seed()` seeds the draws."""
+        space = self.game.action_space
+        return (
+            self.game.random_action(self.action_masks(), space.np_random) if self.game.kernels.mask else space.sample()
+        )
+
+    def outcome(self, seat: int | str = 0) -> Outcome | None:
+        """How the game ended for you, or None while it goes on. If you play several seats, name one, or number it."""
+        agents = self.game.agents
+        seat = agents.index(seat) if seat in agents else seat
+        if isinstance(seat, str) or seat not in range(len(agents) or 1):
+            raise refused("seat", f"one of {list(agents)} or its number" if agents else "0", seat)
         state = self.batch.state()
         return self.game.outcome(state, seat) if state.clock.terminated or state.clock.truncated else None
 

@@ -40,6 +40,14 @@ class OldGymEnv(gym.Env):
             raise AttributeError(name)
         return getattr(self._env, name)
 
+    @property
+    def np_random(self) -> Any:
+        return self._env.np_random
+
+    @np_random.setter
+    def np_random(self, generator: Any) -> None:
+        self._env.np_random = generator
+
     def seed(self, seed: int | None = None) -> list[int]:
         """Seed the next `reset`."""
         self._next_seed = checked_seed(np.random.SeedSequence().entropy if seed is None else seed)

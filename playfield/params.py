@@ -15,8 +15,11 @@ Check = Callable[[str, Any], Any]  # (name, value) -> the value in its plain for
 def unknown(what: str, name: object, known: Iterable[str]) -> ValueError:
     """The error for a misspelt name. It offers the nearest one."""
     by_lower_case = {option.lower(): option for option in known}
-    nearest = difflib.get_close_matches(str(name).lower()[:200], by_lower_case, n=1, cutoff=0)
+    given = str(name).lower()[:200]
+    nearest = difflib.get_close_matches(given, by_lower_case, n=1, cutoff=0)
     hint = f"; did you mean {by_lower_case[nearest[0]]!r}?" if nearest else ""
+    if len(by_lower_case) <= 60 and nearest and not difflib.get_close_matches(given, nearest):
+        hint += f" The choices are {', '.join(by_lower_case.values())}."
     return ValueError(f"unknown {what} {reprlib.repr(name)}{hint}")
 
 
@@ -100,8 +103,10 @@ class Params:
         """Like calling the class, but a misspelt name is refused with the nearest one."""
         names = [field.name for field in dataclasses.fields(cls)]
         for name in given:
+            if name in _MISPLACED and name not in names:
+                raise ValueError(f"{name} is no parameter of this environment: {_MISPLACED[name]}")
             if name not in names:
-                raise unknown("parameter", name, [*names, *_FACE_PARAMETERS.difference([name])])
+                raise unknown("parameter", name, [*names, "render_mode", "num_threads", "autoreset_mode"])
         return cls(**given)
 
     def changed(self) -> dict[str, Any]:
@@ -110,4 +115,9 @@ class Params:
         return {field.name: value for field, value in values if value != field.default}
 
 
-_FACE_PARAMETERS = {"render_mode", "num_threads", "autoreset_mode"}
+_MISPLACED = {
+    "seed": "give it to reset()",
+    "max_cycles": "use max_steps",
+    "num_threads": "only a native batch of make_vec() takes it",
+    "autoreset_mode": "a native batch takes it, and Gymnasium's own batches take it in vector_kwargs",
+}

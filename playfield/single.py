@@ -11,6 +11,8 @@ from playfield.params import checked_seed
 class GameEnv(OneGameFace, gymnasium.Env[Any, Any]):
     """One game as a Gymnasium environment. With `copy=False` each step overwrites the last observation."""
 
+    _seeded_by: Any = None
+
     def __init__(self, render_mode: str | None = None, copy: bool = True, **params: Any) -> None:
         self._open(params, render_mode, copy=copy)
         self.observation_space = self.game.observation_space
@@ -19,9 +21,9 @@ class GameEnv(OneGameFace, gymnasium.Env[Any, Any]):
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         batch = self.batch
         seed = None if seed is None else checked_seed(seed)
-        first_seed = int(self.np_random.integers(2**63)) if seed is None and not batch.started else seed
-        buffers = batch.reset((first_seed,), options)
+        buffers = batch.reset((self._next_seed() if seed is None else seed,), options)
         super().reset(seed=seed)
+        self._seeded_by = self._np_random
         if self.render_mode == "human":
             self.draw("human")
         return batch.observations.select(buffers, 0), batch.infos.single()
@@ -34,6 +36,17 @@ class GameEnv(OneGameFace, gymnasium.Env[Any, Any]):
             self.draw("human")
         desk = batch.desk
         return observation, desk.rewards.item(0), desk.terminated.item(0), desk.truncated.item(0), batch.infos.single()
+
+    def _next_seed(self) -> int | None:
+        """For a reset without a seed: None while the game's own stream goes on, else a draw from `np_random`.
+
+        So the first episode, and the one after `np_random` has been replaced, follow from that generator.
+        """
+        goes_on = self.batch.started and self._np_random is self._seeded_by
+        return None if goes_on else int(self.np_random.integers(2**63))
+
+    def _restored(self) -> None:
+        self._seeded_by = self._np_random
 
     def observe(self) -> Any:
         """The observation of the game as it stands, as is needed after `set_state`."""

@@ -36,9 +36,10 @@ class Seek(NamedTuple):
 class Stage:
     """P pauses, + and - change the speed, and Escape closes. Other input is handed on by `events`."""
 
-    def __init__(self, title: str, steps_per_second: float) -> None:
+    def __init__(self, title: str, steps_per_second: float, repeat_keys: bool = False) -> None:
         if not has_display():
             raise ValueError("there is no display to open a window on")
+        self._repeat_keys = repeat_keys
         self.paused, self.speed = False, 1.0
         self._rate, self._owed, self._then = steps_per_second, 0.0, time.monotonic()
         self._window, self._events = Window(title, self._take), list[Key | Click | Seek]()
@@ -84,6 +85,9 @@ class Stage:
         pace = "paused" if self.paused else f"speed {self.speed:g}x"
         parts = [board, _status_panel(width, status, pace, progress), _help_panel(width, tuple(lines))]
         self._window.show(lambda: np.concatenate(parts), _REFRESH)
+        if self._repeat_keys and self.is_open:
+            load_pygame().key.set_repeat(300, 40)
+            self._repeat_keys = False
 
     def _take(self, event: Any) -> None:
         pygame = load_pygame()

@@ -12,7 +12,7 @@ from gymnasium.vector.utils import batch_space
 
 from playfield.face import Face
 from playfield.layout import Array
-from playfield.params import checked_seed, refused
+from playfield.params import checked_seed, one_of, refused
 
 Seeds = int | Sequence[int | None] | None
 
@@ -62,8 +62,8 @@ class GameVectorEnv(Face, VectorEnv[Any, Any, Any]):
     def reset(self, *, seed: Seeds = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         chosen = self._reset_mask(options)
         buffers = self.batch.reset(self._seeds(seed), options, chosen)
-        if isinstance(seed, int):
-            super().reset(seed=seed)
+        if isinstance(seed, int | np.integer):
+            super().reset(seed=int(seed))
         if self.render_mode == "human":
             self.draw("human")
         return self._observations(buffers), self.batch.infos.batch(chosen)
@@ -86,6 +86,15 @@ class GameVectorEnv(Face, VectorEnv[Any, Any, Any]):
     def action_masks(self) -> Any:
         """Each game's action mask, along a first axis."""
         return self.batch.masks(slice(None))
+
+    def call(self, name: str) -> tuple[Any, ...]:
+        """Each game's `action_masks` or `render`, as the `call` of Gymnasium's own batches gives them."""
+        if one_of("action_masks", "render")("name", name) == "render":
+            return self.render() or (None,) * self.num_envs
+        masks = self.action_masks()
+        if isinstance(masks, dict):
+            return tuple(dict(zip(masks, each, strict=True)) for each in zip(*masks.values(), strict=True))
+        return tuple(masks)
 
     def observe(self) -> Any:
         """The observations of the games as they stand, as are needed after `set_state`."""

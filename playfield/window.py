@@ -16,6 +16,7 @@ _users: "weakref.WeakSet[Window]" = weakref.WeakSet()
 
 def load_pygame() -> Any:
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+    os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")  # SDL would take SIGTERM for a click on the close button.
     import pygame
 
     return pygame

@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import os
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -25,6 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         module.add_arguments(command)
         command.set_defaults(run=module.run)
     arguments = parser.parse_args(argv)
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that recordings are saved
     try:
         return arguments.run(arguments) or 0
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.
@@ -35,3 +37,5 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
+    finally:
+        signal.signal(signal.SIGTERM, previous)

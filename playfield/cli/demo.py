@@ -71,6 +71,7 @@ def run(arguments: argparse.Namespace) -> int:
             episodes[seed] = _play(env, agent_for(env, arguments.agent or demo.agent, seed), seed, show)
             if episodes[seed].outcome in ("interrupted", "window closed"):
                 break
+    options.print_saved(env)
     print(f"{demo.env_id}\n{'episode':>7} {'seed':>8} {'return':>12} {'length':>7}  outcome")
     for number, (seed, episode) in enumerate(episodes.items(), 1):
         print(f"{number:7} {seed:8} {episode.total:12.3f} {episode.length:7}  {episode.outcome}")
@@ -130,8 +131,11 @@ def _play(env: Any, agent: Agent, seed: int, show: Callable[[], bool]) -> Episod
     total, length = 0.0, 0
     observation, info = env.reset(seed=seed)
     try:
-        while show():
-            observation, reward, terminated, truncated, info = env.step(agent(observation, info))
+        while True:
+            action = agent(observation, info)  # before the window opens, since the first call may compile
+            if not show():
+                break
+            observation, reward, terminated, truncated, info = env.step(action)
             total, length = total + float(reward), length + 1
             if terminated or truncated:
                 show()

@@ -51,7 +51,7 @@ def known_id(text: str) -> str:
     if package:
         try:
             importlib.import_module(package)
-        except ImportError as error:
+        except (ImportError, TypeError) as error:
             raise ValueError(f"cannot import {package}: {error}") from None
     if env_id in gymnasium.registry:
         return env_id
@@ -64,5 +64,11 @@ def known_id(text: str) -> str:
 def make(env_id: str, params: dict[str, Any]) -> gymnasium.Env[Any, Any]:
     try:
         return gymnasium.make(env_id, **params)
-    except (TypeError, ImportError) as error:  # Other packages refuse a parameter, or lack an extra, with these.
-        raise ValueError(str(error)) from None
+    except (TypeError, KeyError, AssertionError, ImportError) as error:  # Other packages refuse with these.
+        raise ValueError(f"cannot make {env_id}: {error}") from None
+
+
+def print_saved(env: Any) -> None:
+    """Name the replays of a recorded environment."""
+    for path in vars(env).get("paths", ()):
+        print(f"saved {path}")

@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import secrets
+from pathlib import Path
 from typing import Any
 
 from gymnasium.envs.registration import load_env_creator
@@ -27,16 +28,21 @@ def run(arguments: argparse.Namespace) -> None:
     if env_id not in entry_points:
         raise ValueError(f"{env_id} has no controls for a person: `playfield demo --list` shows our games")
     controls_class: Any = load_env_creator(entry_points[env_id])
+    if arguments.record and Path(arguments.record).suffix.lower() not in ("", ".replay"):
+        raise ValueError(f"cannot record to {arguments.record}: record a .replay, and export that")
     env: Any = options.make(env_id, dict(arguments.settings))
+    if env is not env.unwrapped:
+        raise ValueError("use max_steps in place of max_episode_steps")
     env = record(env, arguments.record) if arguments.record else env
     seed = secrets.randbelow(10**6) if arguments.seed is None else arguments.seed
-    with env, contextlib.closing(Stage(env.game.name, controls_class.steps_per_second or 0)) as stage:
+    with contextlib.ExitStack() as stack:
+        stack.callback(options.print_saved, env)
+        stack.enter_context(env)
+        stage = stack.enter_context(contextlib.closing(Stage(env.game.name, controls_class.steps_per_second or 0)))
         while stage.is_open:
             env.reset(seed=seed)
             print(f"seed {seed}: {_episode(env, controls_class(env.game, env.batch.state()), stage)}", flush=True)
             seed += 1
-    for path in getattr(env, "paths", ()):
-        print(f"saved {path}")
 
 
 def _episode(env: Any, controls: Any, stage: Any) -> str:

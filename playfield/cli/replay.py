@@ -19,6 +19,8 @@ def run(arguments: argparse.Namespace) -> int:
     from playfield.replay import Replay
     from playfield.replay.playback import Diverged
 
+    if arguments.player is not None and not arguments.export:
+        raise ValueError("--player goes with --export; in the window, V changes the view")
     replay = Replay.load(arguments.file, dict(arguments.settings))
     try:
         if arguments.verify:

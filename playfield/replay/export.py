@@ -9,6 +9,7 @@ from playfield.layout import Array
 from playfield.params import integer
 from playfield.replay.file import Replay
 from playfield.replay.gif import gif_writer
+from playfield.replay.page import PageEpisode, write_page
 from playfield.replay.playback import Playback
 
 
@@ -29,8 +30,6 @@ def export(replay: Replay, path: Path, player: int | None) -> None:
         elif kind == ".mp4":
             _write_mp4(path, frames, playback.fps)
         else:
-            from playfield.replay.page import PageEpisode, write_page
-
             captions = [playback.caption() for _ in _each_step(playback)]
             write_page(path, playback.game.name, [PageEpisode(replay.env_id, frames, captions)], playback.fps)
 

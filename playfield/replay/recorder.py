@@ -1,20 +1,20 @@
 """Wrappers that save each episode of a Playfield environment as a replay."""
 
-import secrets
-import warnings
+import operator
 import weakref
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import gymnasium
-from pettingzoo import AECEnv, ParallelEnv
+from pettingzoo import AECEnv
 from pettingzoo.utils import BaseParallelWrapper, BaseWrapper
 
 from playfield.face import OneGameFace
 from playfield.files import check_writable
-from playfield.replay.checksum import as_json, chained, short
-from playfield.replay.file import MAX_BYTES, Location, Replay, replay_path
+from playfield.replay.file import Location, replay_path
+from playfield.replay.tape import Tape
+
+_in_use: "weakref.WeakValueDictionary[Path, _Recorder]" = weakref.WeakValueDictionary()
 
 
 def record(env: Any, path: Location) -> Any:
@@ -24,62 +24,12 @@ def record(env: Any, path: Location) -> Any:
     exits. The wrapper's `paths` lists the files. Other wrappers belong outside this one.
     """
     if not isinstance(env, OneGameFace):
-        raise ValueError(f"record takes one Playfield environment, with no wrapper around it, not {env}")
+        raise ValueError(
+            f"cannot record {env}: it takes one Playfield environment from Gymnasium or PettingZoo, with no wrapper "
+            "(use max_steps in place of max_episode_steps)"
+        )
     wrapper = _AECRecorder if isinstance(env, AECEnv) else _ParallelRecorder
     return (_GymRecorder if isinstance(env, gymnasium.Env) else wrapper)(env, path)
-
-
-class Tape:
-    """One episode, from its reset on. It is saved when the game ends, at `save`, or once nothing refers to it."""
-
-    def __init__(
-        self, env: Any, path: Path, seed: int | None, options: Any, reset: Callable[[int | None], Any]
-    ) -> None:
-        """`reset(seed)` resets `env`; what it returns is kept in `first`."""
-        check_writable(path)
-        header = _registered_as(env)
-        try:
-            header["options"] = as_json(options or {})
-        except (TypeError, ValueError, RecursionError):
-            raise ValueError("the options of reset must be plain data to be recorded") from None
-        if seed is None and not env.batch.started:
-            seed = secrets.randbits(63)
-        header["stream"] = env.batch.states.rng[0].tolist() if seed is None else None
-        self.first = reset(seed)
-        header |= as_json({"seed": seed, "params": env.game.params(), "identity": env.game.identity()})
-        self._batch, self._crc = env.batch, chained(env.batch, None)
-        self._steps: list[tuple[list[float], str]] = []
-        self._room = MAX_BYTES - len(repr(header)) - 1024
-        self.save = weakref.finalize(self, _save, path, header, short(self._crc), self._steps)
-
-    def note_step(self) -> None:
-        if not self.save.alive:
-            return
-        batch = self._batch
-        row, self._crc = batch.actions.rows[0].tolist(), chained(batch, self._crc)
-        self._room -= len(repr(row)) - len(row) + 6
-        if self._room < 0:
-            warnings.warn(f"the replay is full, and ends after {len(self._steps):,} steps", stacklevel=3)
-        else:
-            self._steps.append((row, short(self._crc)))  # In one piece, so that Ctrl-C cannot leave half a step.
-        if self._room < 0 or batch.desk.terminated[0] or batch.desk.truncated[0]:
-            self.save()
-
-
-def _save(path: Path, header: dict[str, Any], first: str, steps: list[tuple[list[float], str]]) -> None:
-    checksums = first + "".join(checksum for _, checksum in steps)
-    Replay(**header, actions=[row for row, _ in steps], checksums=checksums).save(path)
-
-
-def _registered_as(env: Any) -> dict[str, Any]:
-    if not isinstance(env, gymnasium.Env):
-        return {"api": "parallel" if isinstance(env, ParallelEnv) else "aec", "env_id": env.metadata["name"]}
-    # Any ID of this class will do where it was not made by ID, since the replay holds every parameter.
-    entry_point = f"{type(env).__module__}:{type(env).__name__}"
-    spec = env.spec or next((s for s in gymnasium.registry.values() if s.entry_point == entry_point), None)
-    if spec is None:
-        raise ValueError(f"{entry_point} is not registered, so a replay could not name it")
-    return {"api": "gymnasium", "env_id": spec.id}
 
 
 class _Recorder:
@@ -91,6 +41,12 @@ class _Recorder:
         self._first_path = replay_path(path).absolute()
         self._tape: Tape | None = None
         check_writable(self._first_path)
+        if _in_use.setdefault(self._first_path, self) is not self:
+            raise ValueError(f"another environment is recording to {self._first_path}: give each a path of its own")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy is the bare environment: it must not write over these files."""
+        return operator.getitem, ([self.env], 0)
 
     def reset(self, seed: int | None = None, options: Any = None) -> Any:
         path = self._first_path
@@ -98,7 +54,7 @@ class _Recorder:
             path = path.with_stem(f"{path.stem}-{len(self.paths) + 1}")
         tape = Tape(self.env, path, seed, options, lambda seed: self.env.reset(seed=seed, options=options))
         if self._tape:
-            self._tape.save()
+            self._tape.close()
         self._tape = tape
         self.paths.append(path)
         return tape.first
@@ -111,13 +67,31 @@ class _Recorder:
             self._tape.note_step()
         return result
 
-    def close(self) -> None:
+    def get_state(self) -> bytes:
+        snapshot = self.env.get_state()
         if self._tape:
-            self._tape.save()
+            self._tape.note_snapshot(snapshot)
+        return snapshot
+
+    def set_state(self, state: bytes, seed: int | None = None) -> None:
+        self.env.set_state(state, seed)
+        if self._tape:
+            self._tape.note_restore()
+
+    def close(self) -> None:
+        if _in_use.get(self._first_path) is self:
+            del _in_use[self._first_path]
+        if self._tape:
+            self._tape.close()
         self.env.close()
 
 
 class _GymRecorder(_Recorder, gymnasium.Wrapper[Any, Any, Any, Any]):
+    @property
+    def spec(self) -> Any:  # type: ignore[override]
+        """The bare environment's, so that what is made from it does not write over these files."""
+        return self.env.spec
+
     def __getattr__(self, name: str) -> Any:
         """`make` returns a bare environment, so programs call `action_masks` and the like on it directly."""
         if name.startswith("_") or name == "env":

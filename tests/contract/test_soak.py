@@ -7,9 +7,9 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium import spaces
+from support import listed
 
 from playfield.actions import bounds, leaves
-from support import listed
 
 GAMES, CALLS = 32, 200
 

@@ -2,6 +2,7 @@
 
 import gc
 import multiprocessing
+import signal
 import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +13,7 @@ import pytest
 from desktop import running
 from support import digest, output_of, play
 
+import gym_td
 from playfield.files import replacing
 from playfield.kernels import rng
 from playfield.layout import record
@@ -60,6 +62,51 @@ def test_anything_else_is_not(action):
     env.reset(seed=0)
     with pytest.raises(ValueError, match="action"):
         env.step(action)
+
+
+def test_a_replaced_np_random_seeds_the_next_episode():
+    firsts = []
+    for seed in (1, 2):
+        env = gymnasium.make(ID)
+        env.reset(seed=seed)
+        env.np_random = np.random.default_rng(5)
+        firsts.append(digest([env.reset(), env.reset()]))
+    assert firsts[0] == firsts[1]
+
+
+def test_random_actions_are_legal_and_seeded_by_the_space():
+    env = gymnasium.make(ID, attacker_init_cost=9)
+    env.reset(seed=0)
+    env.action_space.seed(1)
+    action = env.random_action()
+    assert set(action["Attacker"].flat) == {0, 4} and env.action_masks()["Defender"][action["Defender"]]
+    env.action_space.seed(1)
+    assert digest(env.random_action()) == digest(action)
+
+
+def test_call_gives_each_games_masks_as_sync_does():
+    found = []
+    for mode in (None, "sync"):
+        env = gymnasium.make_vec(ID, 2, mode)
+        env.reset(seed=0)
+        found.append(digest(env.call("action_masks")))
+    assert found[0] == found[1]
+
+
+def test_an_outcome_is_asked_for_by_agent_or_seat():
+    env = gym_td.parallel_env(max_steps=1)
+    env.reset(seed=0)
+    env.step(env.empty_action())
+    assert [env.outcome(seat).result for seat in ("Attacker", "Defender", 1)] == ["loss", "win", "win"]
+    with pytest.raises(ValueError, match="seat"):
+        env.outcome(2)
+
+
+def test_sigterm_ends_a_program_that_has_a_window():
+    code = f"import gymnasium, gym_td\nenv = gymnasium.make({ID!r}, render_mode='human')\nwhile True: env.reset()"
+    with running("-c", code) as program:
+        program.process.terminate()
+        assert program.process.wait(60) == -signal.SIGTERM
 
 
 def test_a_step_before_the_first_reset_is_refused():

@@ -41,6 +41,7 @@ def test_added_types_and_levels_shape_the_spaces_and_play(side):
         if isinstance(table, list) and isinstance(table[0], list)
     }
     tables |= {"tower_kind": [*config["tower_kind"], "Magic"], "tower_types": 5, "max_tower_lv": 2}
+    tables["enemy_upgrade_at"] = np.array([0.05, 0.1])
     env = gymnasium.make(f"TD-{side}-small-v0", difficulty=3, defender_cost_rate=20, render_mode="rgb_array", **tables)
     assert env.observation_space.shape == (45 + 1 + 2 + 5, 10, 10)
     assert all(result[0] in env.observation_space for result in play(env, 200))
@@ -72,9 +73,11 @@ def test_bad_parameters_are_refused_by_name(params, message):
 
 
 def test_the_older_spelling_is_the_same_package():
+    from gym_TD.defaults import paramConfig
+
     import gym_TD
 
-    assert gym_TD is gym_td
+    assert gym_TD is gym_td and paramConfig is gym_td.paramConfig
 
 
 def test_pettingzoos_registry_makes_the_parallel_game():

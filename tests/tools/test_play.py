@@ -39,10 +39,11 @@ def test_towers_are_built_upgraded_and_sold_and_waves_are_sent(tmp_path):
     settings = "defender_init_cost=100", "attacker_init_cost=100", "base_LP=None", "max_steps=100000"
     with playing(tmp_path, "TD-2p-small-v0", *settings, screen="1366x768") as program:
         assert program.screen().shape[0] < 700  # The picture shrinks to fit a small screen.
-        program.keys("1")
+        program.keys("p", "1")  # Clicks wait during a pause, each with the type that was chosen then.
         for cell, right in ((free[0], False), (free[0], False), (free[-1], False), (free[-1], True), (start, True)):
             program.click(*at(cell), right)
-            program.wait_for_changes(3)
+        program.keys("2", "p")
+        program.wait_for_changes(16)
     replay, state = ending(tmp_path)
     assert state.towers[: state.game.tower_count][["row", "col", "type", "level"]].tolist() == [(*free[0], 1, 1)]
     assert [1] * 8 in [row[:8] for row in replay.actions]

@@ -1,3 +1,4 @@
+import copy
 import dataclasses
 import gzip
 import json
@@ -9,6 +10,7 @@ import gymnasium
 import imageio_ffmpeg
 import numpy as np
 import pytest
+from browser import chromium, player, screen
 from desktop import running
 from hypothesis import given
 from hypothesis import strategies as st
@@ -16,7 +18,7 @@ from PIL import Image
 from support import CASES, PACKAGES, PLAYFIELD, ROOT, SHORT, assert_same, environment, listed, play, run_python
 
 from playfield.cli import main
-from playfield.replay import Replay, record, recorder
+from playfield.replay import Replay, record, tape
 from playfield.replay.file import MAX_BYTES
 from playfield.replay.playback import Playback
 
@@ -72,6 +74,55 @@ def test_reset_options_are_kept_and_a_refused_reset_loses_nothing(tmp_path):
     replay = Replay.load(tmp_path / "game")
     assert (replay.options, replay.actions) == ({"roads": [[[0, 0], [0, 1]]]}, [[3], [4]])
     replay.verify()
+
+
+def test_a_planners_detours_are_left_out_and_the_line_it_returns_to_is_kept(tmp_path):
+    with record(gymnasium.make("TD-def-small-v0", max_steps=4), tmp_path / "game") as env:
+        env.reset(seed=0)
+        for action in range(4):
+            here = env.get_state()
+            for future in (None, 1):
+                env.set_state(here, seed=future)
+                while not env.outcome():
+                    env.step(600)
+            env.set_state(here)
+            env.step(action)
+    replay = Replay.load(tmp_path / "game")
+    assert replay.actions == [[0], [1], [2], [3]]
+    replay.verify()
+
+
+def test_a_replay_ends_with_a_warning_where_set_state_left_it_for_good(tmp_path):
+    with pytest.warns(match="ends at step 1"), record(gymnasium.make("TD-def-small-v0"), tmp_path / "game") as env:
+        env.reset(seed=0)
+        env.step(1)
+        env.set_state(env.get_state(), seed=5)
+        env.step(2)
+    assert Replay.load(tmp_path / "game").actions == [[1]]
+
+
+def test_neither_a_second_recorder_nor_a_copy_writes_over_a_recorders_files(tmp_path):
+    with record(gymnasium.make("TD-def-small-v0", max_steps=3), tmp_path / "game") as env:
+        with pytest.raises(ValueError, match="a path of its own"):
+            record(gymnasium.make("TD-def-small-v0"), tmp_path / "game.replay")
+        twin = copy.deepcopy(env)
+        play(env, 3)
+        twin.reset()
+        twin.close()
+    assert len(Replay.load(tmp_path / "game").actions) == 3
+
+
+def test_the_exported_page_plays_the_replay_in_chromium(saved, tmp_path):
+    assert main(["replay", str(saved), "--export", str(tmp_path / "out.html")]) == 0
+    with (
+        Playback(Replay.load(saved)) as playback,
+        chromium() as browser,
+        player(browser, tmp_path / "out.html") as page,
+    ):
+        page.locator("input[type=range]").fill("70")
+        playback.seek(70)
+        assert np.array_equal(screen(page), playback.picture())
+        assert playback.caption() in page.inner_text("body")
 
 
 def test_seeking_back_and_forth_reaches_the_same_positions(saved):
@@ -148,7 +199,7 @@ def test_any_value_in_any_field_is_refused_or_gives_the_recorded_game(saved, fie
 
 
 def test_a_replay_that_would_be_too_large_ends_early_and_says_so(tmp_path, monkeypatch):
-    monkeypatch.setattr(recorder, "MAX_BYTES", 4000)
+    monkeypatch.setattr(tape, "MAX_BYTES", 4000)
     with record(gymnasium.make("TD-atk-small-v0"), tmp_path / "game") as env, pytest.warns(match="full"):
         play(env, 60)
     assert len(gzip.decompress((tmp_path / "game.replay").read_bytes())) <= 4000
