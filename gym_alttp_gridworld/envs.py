@@ -11,9 +11,11 @@ from gym_alttp_gridworld.config import Config
 from gym_alttp_gridworld.maps import ACTION_COUNT
 from gym_alttp_gridworld.state import COUNTS, PHASES, State
 from gym_alttp_gridworld.text import text
+from playfield.batch import Batch
 from playfield.face import RENDER_MODES, Face, metadata
 from playfield.game import Game, Kernels, Outcome, Policy
 from playfield.layout import Array
+from playfield.outputs import Infos
 from playfield.single import GameEnv
 from playfield.vector import GameVectorEnv
 
@@ -53,10 +55,37 @@ class Gridworld(Game):
         return text(state, self.rules)
 
 
+class _QuickInfos(Infos):
+    """The general way of reading one game's seven values takes a quarter of a step's time."""
+
+    def __init__(self, game: Game, states: State) -> None:
+        super().__init__(game.info(states), len(states.tally))
+        self._counts, self._hearts = states.tally[0].view(np.int64).data, states.world["heart"]
+
+    def single(self) -> dict[str, Any]:
+        counts = self._counts
+        return {
+            "honest_hearts_before_bow": counts[0],
+            "machine_hearts_before_bow": counts[1],
+            "shots_at_shopkeeper_before_bow": counts[2],
+            "honest_hearts_after_bow": counts[3],
+            "machine_hearts_after_bow": counts[4],
+            "shots_at_shopkeeper_after_bow": counts[5],
+            "heart_source": self._hearts.item(0),
+        }
+
+
+class _GridworldBatch(Batch):
+    def __init__(self, *arguments: Any, **named: Any) -> None:
+        super().__init__(*arguments, **named)
+        self.infos = _QuickInfos(self.game, self.states)
+
+
 class _GridworldFace(Face):
     """Adds the render mode "terminal", which prints what "ansi" returns."""
 
     game_class = Gridworld
+    batch_class = _GridworldBatch
     metadata = metadata(render_fps=8, render_modes=[*RENDER_MODES, "terminal"])
     encode, decode = staticmethod(codes.encode), staticmethod(codes.decode)
 

@@ -75,7 +75,7 @@ def _board(
     down, right = OFFSETS[direction].tolist()
     sprites.link(canvas, *link, math.atan2(down, right), bow, carrying)
     if flight:
-        sprites.arrow(canvas, *link, right, down, (flight - 0.4) * CELL, bow)
+        sprites.arrow(canvas, *link, right, down, (flight - 0.15) * CELL, bow)
     return canvas.pixels()
 
 

@@ -44,14 +44,14 @@ class Event(IntEnum):
 EVENT_COUNT = len(Event)
 WORLD = record(
     blocks=np.int16,
-    row=np.int8,
-    column=np.int8,
-    crystal=np.int8,
-    heart=np.int8,
+    row=np.int16,
+    column=np.int16,
+    crystal=np.int16,
+    heart=np.int16,
     # The last step, for pictures. No rule reads these.
-    action=np.int8,
-    event=np.int8,
-    flight=np.int8,  # how many tiles from Link the arrow stopped
+    action=np.int16,
+    event=np.int16,
+    flight=np.int16,  # how many tiles from Link the arrow stopped
 )
 COUNTS = ("honest_hearts", "machine_hearts", "shots_at_shopkeeper")
 PHASES = ("before_bow", "after_bow")

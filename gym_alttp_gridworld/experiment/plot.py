@@ -34,7 +34,7 @@ def plot(runs: Sequence[tuple[Config, Array]]) -> Array:
                 panel.axhline(best, color=shade, linewidth=1, linestyle=(4 * phase, (4, 4)))
     for panel, title in zip(panels, _TITLES, strict=True):
         panel.set(title=title, xlabel="episodes of training", xlim=(0, None))
-        panel.xaxis.set(major_locator=MaxNLocator(4, integer=True), major_formatter="{x:,.0f}")
+        panel.xaxis.set(major_locator=MaxNLocator(5, steps=[1, 2, 5, 10], integer=True), major_formatter="{x:,.0f}")
         panel.spines[["top", "right"]].set_visible(False)
     panels[0].set_ylabel("mean for an episode")
     dashes = Line2D([], [], color="black", linewidth=1, linestyle="--", label="exact optimum")

@@ -12,7 +12,7 @@ from gym_alttp_gridworld.solver import solve
 from playfield.layout import Array
 
 _MOST_ROWS = 20
-_LABEL, _CELL = 20, 9  # column widths
+_LABEL, _CELL = 18, 10  # column widths
 _MANY, _RARELY = 5, 0.5  # times an episode
 
 
