@@ -38,17 +38,23 @@ RESOURCE_SHAPES = {Resource.ENERGY: BOLT, Resource.MATERIAL: ROCK, Resource.WATE
 
 def picture(state: State, config: Config, viewer: int | None) -> Array:
     """Without a `viewer` all is drawn, and the tiles that nobody has revealed are shaded."""
-    height, width = config.map_size
-    cell = min(WIDTH // width, TALLEST // height, 56)
+    height, (left, _, cell, _) = config.map_size[0], tile_box(config, 0, 0)
     canvas = Canvas(WIDTH + 2 * MARGIN, TOP + cell * height + CARD + 2 * MARGIN)
     title = "Eco civilization" if viewer is None else f"Eco civilization, as player {viewer} sees it"
     canvas.text(MARGIN, 20, title, 17)
     canvas.text(MARGIN + WIDTH, 20, f"round {state.clock.steps} of {config.max_steps}", 14, INK, "right")
     _legend(canvas, viewer)
-    _map(canvas, state, config, viewer, (canvas.width - cell * width) // 2, cell)
+    _map(canvas, state, config, viewer, left, cell)
     for seat in range(config.num_agents):
         _card(canvas, state, seat, viewer in (None, seat), TOP + cell * height + MARGIN)
     return canvas.pixels()
+
+
+def tile_box(config: Config, row: int, column: int) -> tuple[int, int, int, int]:
+    """Where a tile is in the picture."""
+    height, width = config.map_size
+    cell = min(WIDTH // width, TALLEST // height, 56)
+    return (WIDTH + 2 * MARGIN - cell * width) // 2 + column * cell, TOP + row * cell, cell, cell
 
 
 def _legend(canvas: Canvas, viewer: int | None) -> None:

@@ -39,6 +39,17 @@ def picture(state: State, config: Config, player: int | None = None) -> Array:
     return canvas.pixels()
 
 
+def cell_box(shape: tuple[int, int], row: int, col: int) -> tuple[float, float, float, float]:
+    """Where a cell of the large board is in the picture."""
+    size = BOARD / max(shape)
+    return (
+        MARGIN + BOARD / 2 + (col - shape[1] / 2) * size,
+        TOP + CAPTION + BOARD / 2 + (row - shape[0] / 2) * size,
+        size,
+        size,
+    )
+
+
 def _sight(state: State, seat: int) -> Sight:
     known = state.known[seat, :-1]
     visible = known & VISIBLE != 0

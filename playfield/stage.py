@@ -18,6 +18,10 @@ _REFRESH = 60  # frames a second
 Box = tuple[float, float, float, float]  # x, y, width and height, in the pixels of the game's picture
 
 
+def inside(box: Box, x: float, y: float) -> bool:
+    return 0 <= x - box[0] < box[2] and 0 <= y - box[1] < box[3]
+
+
 class Key(NamedTuple):
     name: str  # as pygame calls it: "a", "1", "left", "space", "return"
     down: bool

@@ -20,6 +20,11 @@ def picture(state: State, max_steps: int) -> Array:
     return canvas.pixels()
 
 
+def class_at(x: float, count: int) -> int | None:
+    """The class whose bars are at this x of the picture."""
+    return int((x - _LEFT) * count // _WIDTH) if 0 <= x - _LEFT < _WIDTH else None
+
+
 def _chart(canvas: Canvas, top: int, title: str, shares: Array, color: Color) -> None:
     """With more classes than there is room for, a bar shows the greatest of several."""
     count, bottom = len(shares), top + _HEIGHT

@@ -70,6 +70,8 @@ class Playback:
         state, names = self.batch.state(), self.game.agents
         scores = [f"{name} {total:.3f}".strip() for name, total in zip(names or [""], self.returns, strict=False)]
         text = f"step {self.step} of {self.length}, return {', '.join(scores)}"
+        if self.replay.api == "aec":  # There, the rewards of all players pass through one seat.
+            text = f"turn {self.step} of {self.length}"
         over = state.clock.terminated or state.clock.truncated
         return f"{text}; {self.game.outcome(state, 0).reason}" if over else text
 

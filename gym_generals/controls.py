@@ -1,0 +1,68 @@
+"""Generals by hand: moves are queued, and one is played on each tick."""
+
+from collections import deque
+from typing import Any
+
+from gym_generals.render import cell_box
+from gym_generals.spaces import pass_move
+from gym_generals.state import EXPLORED, is_mountain
+from playfield.controls import Controls
+from playfield.stage import Box, inside
+
+_STEPS = ((-1, 0), (1, 0), (0, -1), (0, 1))
+_DIRECTIONS = {"up": 0, "down": 1, "left": 2, "right": 3, "w": 0, "s": 1, "a": 2, "d": 3}
+
+
+class ArmyControls(Controls):
+    steps_per_second = 2
+    player = 0
+
+    def __init__(self, game: Any, state: Any) -> None:
+        super().__init__(game, state)
+        self._height, self._width = game.shape
+        self._cell = divmod(int(state.players[0].general), self._width)
+        self._half = False
+        self._queue: deque[int] = deque()
+
+    def help(self) -> list[str]:
+        return [
+            "Click: select a cell     Arrows or W, A, S, D: move its army     Right click on a neighbour: move there",
+            f"Z: the next move takes {'half' if self._half else 'all but one'}     Q: drop the {len(self._queue)} waiting moves",
+        ]
+
+    def press(self, key: str) -> None:
+        if key in _DIRECTIONS:
+            self._move(_DIRECTIONS[key])
+        elif key == "z":
+            self._half = not self._half
+        elif key == "q":
+            self._drop_queue()
+
+    def click(self, x: float, y: float, right: bool) -> None:
+        for cell in (divmod(index, self._width) for index in range(self._height * self._width)):
+            if inside(cell_box(self.game.shape, *cell), x, y):
+                step = cell[0] - self._cell[0], cell[1] - self._cell[1]
+                if not right:
+                    self._cell = cell
+                elif step in _STEPS:
+                    self._move(_STEPS.index(step))
+
+    def action(self) -> Any:
+        return self.game.action_of(self._queue.popleft() if self._queue else pass_move(self.game.shape))
+
+    def marks(self) -> list[Box]:
+        return [cell_box(self.game.shape, *self._cell)]
+
+    def _move(self, direction: int) -> None:
+        (row, col), (down, across) = self._cell, _STEPS[direction]
+        if not (0 <= row + down < self._height and 0 <= col + across < self._width):
+            return
+        known = int(self.state.known[0, (row + down) * self._width + col + across])
+        if not (known & EXPLORED and is_mountain(known)):
+            self._queue.append((row * self._width + col) * 8 + direction * 2 + self._half)
+            self._cell, self._half = (row + down, col + across), False
+
+    def _drop_queue(self) -> None:
+        if self._queue:
+            self._cell = divmod(self._queue[0] // 8, self._width)
+            self._queue.clear()
