@@ -39,3 +39,4 @@ BENCHMARKS = [
     Benchmark("EcoCiv-v0", "EcoCiv-v0", 0.4),
     Benchmark("EcoCiv-v0, 64 games", "EcoCiv-v0", 3, 64),
 ]
+CONTROLS = [("EcoCiv-v0", "eco_civ.controls:CivilizationControls")]

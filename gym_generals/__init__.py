@@ -9,6 +9,7 @@ from playfield.registry import register, register_pettingzoo
 if TYPE_CHECKING:
     from gym_generals.agents import Agent, ExpanderAgent, HunterAgent, RandomAgent
     from gym_generals.envs import PettingZooGenerals
+    from playfield.replay import Replay
 
 __all__ = [
     "Agent",
@@ -17,6 +18,7 @@ __all__ = [
     "HunterAgent",
     "PettingZooGenerals",
     "RandomAgent",
+    "Replay",
     "parallel_env",
     "self_play_env",
 ]
@@ -32,6 +34,8 @@ _MODULE_OF = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "Replay":
+        return importlib.import_module("playfield.replay").Replay
     if name in _MODULE_OF.values():
         return importlib.import_module(f"{__name__}.{name}")
     if name in _MODULE_OF:

@@ -9,20 +9,20 @@ from gym_generals.agents import Agent
 from gym_generals.batch import GeneralsBatch
 from gym_generals.config import GridFactory, checked_grid, shape_of
 from gym_generals.game import Generals, RewardFn, TwoSeats
+from gym_generals.recording import CannotRecord, RecordsOnRequest
 from gym_generals.spaces import action_space, flat_agent_space
 from playfield.actions import ActionReader
-from playfield.face import OneGameFace, metadata
+from playfield.face import metadata
 from playfield.parallel import ByAgent, GameParallelEnv
 from playfield.params import checked_seed
 from playfield.single import GameEnv
-from playfield.vector import GameVectorEnv
 
 __all__ = ["PettingZooGenerals"]
 
 _METADATA = metadata(render_fps=12)
 
 
-class _FollowsGrid(OneGameFace):
+class _FollowsGrid(RecordsOnRequest):
     """A single game, whose board and spaces take the shape of the map that `reset` is given."""
 
     batch_class = GeneralsBatch
@@ -52,7 +52,7 @@ class GeneralsEnv(_FollowsGrid, GameEnv):
     game_class = Generals
     metadata = _METADATA
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         self._fit(seed, options)
         return super().reset(seed=seed, options=options)
 
@@ -60,7 +60,7 @@ class GeneralsEnv(_FollowsGrid, GameEnv):
         self.observation_space, self.action_space = self.game.observation_space, self.game.action_space
 
 
-class GeneralsVectorEnv(GameVectorEnv):
+class GeneralsVectorEnv(CannotRecord):
     game_class = Generals
     batch_class = GeneralsBatch
     metadata = _METADATA
@@ -118,7 +118,7 @@ class PettingZooGenerals(_FollowsGrid, GameParallelEnv):
         return observations
 
 
-class GeneralsSelfPlayEnv(GameVectorEnv):
+class GeneralsSelfPlayEnv(CannotRecord):
     game_class = TwoSeats
     batch_class = GeneralsBatch
     metadata = _METADATA

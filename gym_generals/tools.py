@@ -12,3 +12,4 @@ BENCHMARKS = [
     Benchmark(f"{_ID} against Expander, 256 games", _ID, 15, 256, _NPC),
     Benchmark(f"{_ID}, both seats, 256 games", _ID, 15, 256, make=partial(self_play_env, 256)),
 ]
+CONTROLS = [("gym-generals-v0", "gym_generals.controls:ArmyControls")]

@@ -8,7 +8,10 @@ DEMOS = [
     Demo("--disk", "DiskRaising, played by its reference policy", _DISK, agent="reference"),
     Demo("--distribution", "DistributionLearning, played by its reference policy", _DISTRIBUTION, agent="reference"),
 ]
-CONTROLS = [(_DISK, "gym_toys.disk.controls:DiskControls")]
+CONTROLS = [
+    (_DISK, "gym_toys.disk.controls:DiskControls"),
+    (_DISTRIBUTION, "gym_toys.distribution.controls:ClassControls"),
+]
 SCALING = [Scaling(_DISK, 131_072), Scaling(_DISTRIBUTION, 8192, boards=({"nclass": 100}, {"nclass": 1000}))]
 BENCHMARKS = [
     Benchmark(_DISK, _DISK, 2.5),

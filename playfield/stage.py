@@ -2,7 +2,7 @@
 
 import functools
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,9 +56,10 @@ class Stage:
     def close(self) -> None:
         self._window.close()
 
-    def events(self) -> list[Key | Click | Seek]:
-        found, self._events = self._events, []
-        return found
+    def events(self) -> Iterator[Key | Click | Seek]:
+        """Take the waiting input. What a loop leaves is kept for the next."""
+        while self._events:
+            yield self._events.pop(0)
 
     def steps_due(self) -> int:
         """How many steps the clock has called for since the last call. A stall is not made up for."""

@@ -60,6 +60,7 @@ class Program:
     def quit(self, name=None):
         """Close the window and return what was printed. With SCREENSHOTS=folder, its last look is saved there."""
         if name and os.environ.get("SCREENSHOTS"):
+            time.sleep(1)
             Image.fromarray(self.screen()).save(os.path.join(os.environ["SCREENSHOTS"], f"{name}.png"))
         self.keys("Escape")
         out, errors = self.process.communicate(timeout=120)

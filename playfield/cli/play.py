@@ -68,7 +68,7 @@ def _episode(env: Any, controls: Any, stage: Any) -> str:
             shown, picture = length, env.game.picture(controls.state, None if outcome else controls.player)
         stage.show(picture, status() + ". N: a new game" * bool(outcome), controls.help(), controls.marks())
         for event in stage.events():
-            if outcome and event == Key("n", True):
+            if env.outcome() and event == Key("n", True):
                 return status()
             if isinstance(event, Key):
                 (controls.press if event.down else controls.release)(event.name)

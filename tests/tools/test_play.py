@@ -4,7 +4,8 @@ import contextlib
 
 import gymnasium
 import numpy as np
-from desktop import running
+import pytest
+from desktop import running, until
 from support import PLAYFIELD, run_python
 
 from playfield.cli import main
@@ -48,6 +49,58 @@ def test_towers_are_built_upgraded_and_sold_and_waves_are_sent(tmp_path):
     assert state.towers[: state.game.tower_count][["row", "col", "type", "level"]].tolist() == [(*free[0], 1, 1)]
     assert [1] * 8 in [row[:8] for row in replay.actions]
     assert sum(row[-1] != 600 for row in replay.actions) == 4
+
+
+def test_armies_move_along_the_queued_path(tmp_path):
+    with playing(tmp_path, "gym-generals-v0", r"grid='A...\n###.\n...B'", "max_steps=None") as program:
+        program.keys("plus", "plus")
+        program.wait_for_changes(16)
+        program.keys("p", "Left", "Right", "q", "z", "Right")
+        program.click(16 + 150 * 2.5, 98 + 75 + 75, right=True)
+        program.keys("p")
+        program.wait_for_changes(12)
+    replay, state = ending(tmp_path)
+    assert [row for row in replay.actions if not row[0]] == [[0, 0, 0, 3, 1], [0, 0, 1, 3, 0]]
+    assert state.players[0].land == 3
+
+
+def test_a_civilisation_founds_a_city_starts_a_project_and_loses_no_turn_to_an_illegal_order(tmp_path):
+    env = gymnasium.make("EcoCiv-v0")
+    settler = next(unit for unit in env.reset(seed=1)[0]["units"] if unit[3])
+    with playing(tmp_path, "EcoCiv-v0") as program:
+        program.click(16 + 30 * settler[0] + 15, 62 + 30 * settler[1] + 15)
+        program.keys("f", "s", "2", "space", "Tab", "Up", "Down")
+    replay, state = ending(tmp_path)
+    assert [row[0] for row in replay.actions[:4]] == [2, 3, 4, 0]
+    assert state.players[0].city_count == 1
+
+
+@pytest.mark.parametrize(
+    ("env_id", "keys", "actions"),
+    [
+        ("LinkToThePastEnv-v0", ["Right", "Up", "w", "p", "x", "p", "Left"], [[1], [2], [6], [0]]),
+        ("DiskRaising-v0", ["space", "0", "1"], [[0], [0], [1]]),
+        ("DistributionLearning-v0", ["9", "2"], [[-30, -30, 0, -30, -30, -30, -30, -30]]),
+    ],
+)
+def test_a_game_that_waits_plays_one_step_for_each_key(tmp_path, env_id, keys, actions):
+    with playing(tmp_path, env_id) as program:
+        program.keys(*keys)
+    assert ending(tmp_path)[0].actions == actions
+
+
+def test_a_key_presses_and_releases_a_game_boy_button(tmp_path):
+    with playing(tmp_path, "Pyboy-v0") as program:
+        program.keys("Left")
+        program.wait_for_changes(12)
+    assert [row for row in ending(tmp_path)[0].actions if row != [16]] == [[2], [10]]
+
+
+def test_after_the_end_n_starts_another_game_with_its_own_replay(tmp_path):
+    with playing(tmp_path, "DiskRaising-v0", "max_steps=1") as program:
+        program.keys("0", "n", "1")
+        until((tmp_path / "game-2.replay").exists)
+    assert [Replay.load(tmp_path / name).actions for name in ("game", "game-2")] == [[[0]], [[1]]]
 
 
 def test_without_a_display_or_controls_play_says_so(capsys):
