@@ -25,9 +25,10 @@ class ArmyControls(Controls):
         self._queue: deque[int] = deque()
 
     def help(self) -> list[str]:
+        share = "half" if self._half else "all but one"
         return [
             "Click: select a cell     Arrows or W, A, S, D: move its army     Right click on a neighbour: move there",
-            f"Z: the next move takes {'half' if self._half else 'all but one'}     Q: drop the {len(self._queue)} waiting moves",
+            f"Z: the next move takes {share}     Q: drop the {len(self._queue)} waiting moves",
         ]
 
     def press(self, key: str) -> None:

@@ -3,7 +3,7 @@
 import operator
 import weakref
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import gymnasium
 from pettingzoo import AECEnv
@@ -43,6 +43,12 @@ class _Recorder:
         check_writable(self._first_path)
         if _in_use.setdefault(self._first_path, self) is not self:
             raise ValueError(f"another environment is recording to {self._first_path}: give each a path of its own")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: Any) -> Any:
+        self.close()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy is the bare environment: it must not write over these files."""

@@ -1,0 +1,73 @@
+"""Draw the picture of each game's page, and the README's gallery: `python docs/make_pictures.py`."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import gymnasium
+from PIL import Image, ImageDraw, ImageFont, ImageOps
+
+from playfield.agents import agent_for
+from playfield.canvas import INK, PAPER, WHITE
+from playfield.files import replacing
+
+IMAGES = Path(__file__).resolve().parent / "images"
+TILE, LABEL, GAP, ACROSS = (480, 380), 34, 12, 3
+
+
+class Scene(NamedTuple):
+    env_id: str
+    agent: str
+    seed: int
+    steps: int
+    params: dict[str, Any] = {}  # noqa: RUF012
+
+
+_BUSY = {"base_LP": 30, "defender_cost_rate": 0.6, "attacker_cost_init_rate": 7, "attacker_action_interval": 6}
+# A package with several scenes shows them side by side.
+SCENES = {
+    "gym_td": [Scene("TD-def-v0", "level1", 6, 400, {"map_size": 14, **_BUSY})],
+    "gym_generals": [
+        Scene("gym-generals-v0", "hunter", 3, 160, {"npc": "hunter", "grid_factory": {"grid_dims": (14, 14)}})
+    ],
+    "eco_civ": [Scene("EcoCiv-v0", "green", 1, 120, {"opponents": ["polluter", "warlord", "green"]})],
+    "gym_alttp_gridworld": [Scene("LinkToThePastEnv-v0", "optimal", 0, 107)],
+    "pyboyenv": [Scene("Pyboy-v0", "catcher", 0, 1500)],
+    "gym_toys": [Scene("DiskRaising-v0", "reference", 0, 62), Scene("DistributionLearning-v0", "random", 0, 5)],
+}
+
+
+def photograph(package: str, scene: Scene) -> Image.Image:
+    with gymnasium.make(f"{package}:{scene.env_id}", render_mode="rgb_array", **scene.params) as env:
+        observation, info = env.reset(seed=scene.seed)
+        agent = agent_for(env, scene.agent, scene.seed)
+        for _ in range(scene.steps):
+            observation, _, _, _, info = env.step(agent(observation, info))
+        picture = Image.fromarray(env.render())  # type: ignore[arg-type]
+    zoom = max(1, TILE[0] // picture.width)
+    return picture.resize((picture.width * zoom, picture.height * zoom), Image.Resampling.NEAREST)
+
+
+def side_by_side(pictures: list[Image.Image]) -> Image.Image:
+    row, left = Image.new("RGB", (sum(p.width for p in pictures), max(p.height for p in pictures)), PAPER), 0
+    for picture in pictures:
+        row.paste(picture, (left, 0))
+        left += picture.width
+    return row
+
+
+def gallery(pictures: dict[str, Image.Image]) -> Image.Image:
+    across, down = TILE[0] + GAP, TILE[1] + LABEL + GAP
+    sheet = Image.new("RGB", (ACROSS * across - GAP, -(-len(pictures) // ACROSS) * down - GAP), WHITE)
+    for i, (package, picture) in enumerate(pictures.items()):
+        left, top = i % ACROSS * across, i // ACROSS * down
+        ImageDraw.Draw(sheet).text((left + 4, top + 4), package, INK, ImageFont.load_default(22))
+        sheet.paste(ImageOps.pad(picture, TILE, Image.Resampling.LANCZOS, PAPER), (left, top + LABEL))
+    return sheet
+
+
+if __name__ == "__main__":
+    shots = {package: [photograph(package, scene) for scene in scenes] for package, scenes in SCENES.items()}
+    pictures = {package: side_by_side(each) for package, each in shots.items()}
+    for name, picture in (pictures | {"gallery": gallery({name: each[0] for name, each in shots.items()})}).items():
+        with replacing(IMAGES / f"{name}.png") as draft:
+            picture.save(draft, optimize=True)
