@@ -57,7 +57,7 @@ def _key(worlds: Array) -> Array:
 
 def _try_actions(worlds: Array, events: Array, tallies: Array) -> None:
     for deadly, number, action in np.ndindex(worlds.shape):
-        world = worlds[deadly, number, action]
+        world: Record = worlds[deadly, number, action]
         heart = world.heart
         event = act(world, action, deadly == 1)
         count(tallies[deadly, number, action], event, heart)

@@ -71,7 +71,7 @@ def _board(
         elif tile == Tile.SHOPKEEPER:
             sprites.shopkeeper(canvas, x, y, caught)
         elif tile != Tile.EMPTY:
-            sprites.THINGS[Tile(tile)](canvas, x, y)
+            sprites.THINGS[Tile(int(tile))](canvas, x, y)
     down, right = OFFSETS[direction].tolist()
     sprites.link(canvas, *link, math.atan2(down, right), bow, carrying)
     if flight:

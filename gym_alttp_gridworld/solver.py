@@ -52,7 +52,8 @@ def _induct(successors: Array, rewards: Array, chances: Array, values: Array, po
 
 def _expected_counts(policy: Array, bow: Array, chances: Array) -> Array:
     game, counts = model(), np.zeros((len(PHASES), len(COUNTS)))
-    worlds, shares = np.zeros(1, np.int64), np.ones(1)
+    worlds: Array = np.zeros(1, np.int64)
+    shares: Array = np.ones(1)
     for actions, phase, chance in zip(policy, bow.astype(int), chances, strict=True):
         weights, taken = np.outer([1 - chance, chance], shares), (slice(None), worlds, actions[worlds])
         counts[phase] += np.tensordot(weights, game.tallies[taken], 2)
