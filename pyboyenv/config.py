@@ -7,7 +7,8 @@ from typing import Any
 
 from playfield.layout import NO_LIMIT
 from playfield.params import Params, flag, integer, one_of, optional, param, refused
-from pyboyenv.rules import Rule, parse_rules
+from pyboyenv.rule_file import parse_rules
+from pyboyenv.rules import Rule
 
 
 def _path(name: str, value: Any) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from playfield.params import number
 from playfield.single import GameEnv
 from playfield.vector import GameVectorEnv
 from pyboyenv.batch import Emulators
@@ -29,9 +28,7 @@ class _RuleSetter:
 
         `more` says how to read the number (size, order, bcd, mask, bank) and when to pay (scaled, new_max, once).
         """
-        rule = parse_rule({"address": address, "type": type, "value": value, "label": label, **more})
-        number()(f"the value of the rule {rule.name!r}", rule.value)
-        self.batch.add_rule(rule)
+        self.batch.add_rule(parse_rule(dict(address=address, type=type, value=value, label=label, **more)))
 
     def set_done_rule(self, address: int, type: str, label: str | None = None, **more: Any) -> None:
         """End the episode when the rule fires, from now on. `more` says how to read the number."""

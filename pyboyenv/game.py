@@ -14,7 +14,8 @@ from playfield.layout import Array, Layout
 from pyboyenv import STAR_CATCH, bots, observe
 from pyboyenv.config import Config
 from pyboyenv.rom import Rom
-from pyboyenv.rules import Rule, read_rules
+from pyboyenv.rule_file import read_rules
+from pyboyenv.rules import Rule
 from pyboyenv.state import NAME, STATE_VERSION, Counters, State, start_state
 
 _BITS = [1 << button for button in range(8)]

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from pyboyenv.rules import DONE, Rule
+from pyboyenv.rules import DONE, Rule, decode, memory_keys
 
 Event = list[Any]  # [label, value]
 
@@ -19,7 +19,7 @@ class _Watch:
     def __init__(self, rule: Rule, number: int, places: list[int]) -> None:
         self.rule, self.name = rule, rule.name
         self.key = f"{number}:{zlib.crc32(repr(rule).encode()):08x}"  # names it in a snapshot
-        self.pick = operator.itemgetter(*places) if rule.size > 1 else operator.itemgetter(places[0])
+        self.pick = operator.itemgetter(*places)  # gives a tuple of bytes, or just the byte
         kind, numbers = rule.condition
         self.change = {"increase": 1, "decrease": -1}.get(kind, 0)
         self.test: Callable[[int], bool] = frozenset(numbers).__contains__
@@ -47,8 +47,8 @@ class _Watch:
     def _decoded(self) -> int:
         rule = self.rule
         if rule.size > 1:
-            return rule.decode(self.data)
-        return rule.decode((self.data,)) if rule.bcd or rule.mask else self.data
+            return decode(self.data, rule.order, rule.bcd, rule.mask)
+        return decode((self.data,), rule.order, rule.bcd, rule.mask) if rule.bcd or rule.mask else self.data
 
 
 class Referee:
@@ -64,8 +64,7 @@ class Referee:
             self.add(rule)
 
     def add(self, rule: Rule) -> None:
-        addresses = range(rule.address, rule.address + rule.size)
-        keys = addresses if rule.bank is None else [(rule.bank, address) for address in addresses]
+        keys = memory_keys(rule.address, rule.size, rule.bank)
         watch = _Watch(rule, len(self._watches), [self._places.setdefault(key, len(self._places)) for key in keys])
         self._read = operator.itemgetter(*self._places)
         watch.begin(self._read(self._memory))

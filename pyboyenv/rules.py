@@ -1,22 +1,19 @@
-"""Rules on memory: their meaning, and how they are read from arguments and files."""
+"""Rules on memory: their meaning, and what makes one bad."""
 
 import dataclasses
-import os
 import re
 import reprlib
-import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, Self
 
 from playfield.params import Params, flag, integer, number, one_of, optional, param, refused, unknown
-from pyboyenv.rom import Rom, read_file
+from pyboyenv.rom import Rom
 
-FILE_VERSION = 1
-MAX_RULES = 1024
 DONE = "Done"  # the value of a done rule
-CHANGES = ("increase", "decrease")
-KINDS = {kind: kind for kind in (*CHANGES, "smaller", "bigger", "equals", "in")}
+_CHANGES = ("increase", "decrease")
+KINDS = {kind: kind for kind in (*_CHANGES, "smaller", "bigger", "equals", "in")}
 KINDS |= {"equal": "equals", "less": "smaller", "greater": "bigger"}
+_BLANKS = str.maketrans("abcdef", "000000")
 _NUMBER = re.compile(r"0x[0-9a-f]{1,16}|[0-9]{1,20}")
 
 
@@ -44,6 +41,17 @@ class Condition(NamedTuple):
 
 def _whole(text: str) -> int:
     return int(text, 16 if text.startswith("0x") else 10)
+
+
+def decode(data: Iterable[int], order: Any, bcd: bool, mask: int | None = None) -> int:
+    """The number that these bytes of memory stand for. A BCD digit past 9, often a blank, counts as 0."""
+    value = int.from_bytes(data, order) & (mask or -1)
+    return int(f"{value:x}".translate(_BLANKS)) if bcd else value
+
+
+def memory_keys(address: int, size: int, bank: int | None) -> list[Any]:
+    """Where PyBoy's `memory` has these bytes."""
+    return [each if bank is None else (bank, each) for each in range(address, address + size)]
 
 
 def _unsigned(high: int) -> Any:
@@ -93,7 +101,7 @@ class Rule(Params):
             raise ValueError(f"{self.size} bytes from this address pass 0xFFFF")
         if self.mask is not None and not 0 < self.mask < 256**self.size:
             raise refused("mask", f"from 1 to 0x{256**self.size - 1:X} with size={self.size}", self.mask)
-        if self.scaled and (kind not in CHANGES or self.value == DONE):
+        if self.scaled and (kind not in _CHANGES or self.value == DONE):
             raise ValueError("scaled needs a reward rule of the type 'increase' or 'decrease'")
         if self.new_max and kind != "increase":
             raise ValueError("new_max needs the type 'increase'")
@@ -112,11 +120,6 @@ class Rule(Params):
     def name(self) -> str:
         return f"0x{self.address:04X} {self.type}" if self.label is None else self.label
 
-    def decode(self, data: Any) -> int:
-        """The number that these bytes of memory stand for. A BCD digit past 9, often a blank, counts as 0."""
-        value = int.from_bytes(data, "big" if self.order == "big" else "little") & (self.mask or -1)
-        return int(f"{value:x}".translate(_BLANKS)) if self.bcd else value
-
     def _highest(self) -> int:
         bits = self.mask or 256**self.size - 1
         return int(re.sub("[a-f]", "9", f"{bits:x}")) if self.bcd else bits
@@ -131,7 +134,6 @@ class Rule(Params):
             raise ValueError(f"bad rule {self.name!r}: bank={self.bank}, but {rom.path} has {has} at this address")
 
 
-_BLANKS = str.maketrans("abcdef", "000000")
 _KEYS = [field.name for field in dataclasses.fields(Rule)]
 
 
@@ -143,7 +145,7 @@ def parse_rule(given: Any, where: str = "") -> Rule:
         given = dict(zip(_KEYS, given, strict=False))
     if not isinstance(given, Mapping):
         raise refused(f"a rule{where}", "a dict, or (address, type, value, label)", given)
-    fields = _lower_keys(given)
+    fields = lower_keys(given)
     try:
         for key in fields:
             if key not in _KEYS:
@@ -159,40 +161,7 @@ def parse_rule(given: Any, where: str = "") -> Rule:
         raise ValueError(f"bad rule {' '.join(shown)}".strip() + f"{where}: {error}") from None
 
 
-def parse_rules(name: str, given: Any) -> tuple[Rule, ...]:
-    if isinstance(given, str | os.PathLike):
-        return read_rules(given)
-    if not (isinstance(given, list | tuple) and len(given) <= MAX_RULES):
-        raise refused(name, f"a list of at most {MAX_RULES} rules, or the path of a rule file", given)
-    return tuple(map(parse_rule, given))
-
-
-def read_rules(path: str | os.PathLike[str]) -> tuple[Rule, ...]:
-    return rules_in(read_file(path, "rule file", 2**20), path)
-
-
-def rules_in(data: bytes, path: str | os.PathLike[str]) -> tuple[Rule, ...]:
-    try:
-        tables = _lower_keys(tomllib.loads(data.decode("utf-8-sig")))
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"the rule file {path} is not TOML in UTF-8: {error}") from None
-    if (version := tables.pop("version", FILE_VERSION)) != FILE_VERSION:
-        raise ValueError(f"the rule file {path} has version {version!r}, and this release reads {FILE_VERSION}")
-    rules = []
-    for kind, entries in tables.items():
-        if kind not in ("reward", "done"):
-            raise ValueError(f"the rule file {path} has an {unknown('table', kind, ('reward', 'done', 'version'))}")
-        if not (isinstance(entries, list) and all(isinstance(entry, dict) for entry in entries)):
-            raise ValueError(f"the rule file {path} must begin each {kind} rule with the line [[{kind}]]")
-        for count, entry in enumerate(entries, 1):
-            where = f" ([[{kind}]] number {count} of {path})"
-            rules.append(parse_rule({"value": DONE, **entry} if kind == "done" else entry, where))
-            if (rules[-1].value == DONE) != (kind == "done"):
-                raise ValueError(f"bad rule{where}: a reward rule has a number for its value, and a done rule none")
-    return parse_rules(f"the rule file {path}", rules)
-
-
-def _lower_keys(table: Mapping[Any, Any]) -> dict[str, Any]:
+def lower_keys(table: Mapping[Any, Any]) -> dict[str, Any]:
     lowered = {str(key).strip().lower(): value for key, value in table.items()}
     if len(lowered) < len(table):
         raise ValueError(f"a key is there twice, in different case, among {reprlib.repr(list(table))}")

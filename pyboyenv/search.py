@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from playfield.layout import Array
-from pyboyenv.rules import KINDS, Condition
+from pyboyenv.rules import KINDS, Condition, decode, memory_keys
 
 _KINDS = {**KINDS, "same": "same", "changed": "changed"}
 _FORMS = [(size, order) for size in (1, 2, 3) for order in ("little", "big")[:size]]
@@ -19,7 +19,7 @@ class Candidate(NamedTuple):
     order: str
     bcd: bool
     bank: int | None
-    now: int  # the number at the last look
+    now: int  # the number that is there
 
     @property
     def where(self) -> dict[str, Any]:
@@ -44,7 +44,7 @@ class Search:
         self._earlier: list[Array] = []
 
     def __len__(self) -> int:
-        return int(self._alive.sum())
+        return int(np.count_nonzero(self._alive))
 
     def narrow(self, what: str) -> int:
         """Keep the candidates that fit `what`, and return how many they are.
@@ -76,9 +76,11 @@ class Search:
     def candidates(self, limit: int | None = 20) -> list[Candidate]:
         """The first of those that are left, the narrowest first."""
         found = []
-        for form, place in np.argwhere(self._alive)[:limit].tolist():
+        for index in np.flatnonzero(self._alive)[:limit].tolist():
+            form, place = divmod(index, len(self._places))
             (size, order), (bank, address) = _FORMS[form // 2], self._places[place]
-            found.append(Candidate(address, size, order, bool(form % 2), bank, int(self._values[form, place])))
+            data, bcd = [self._console.memory[key] for key in memory_keys(address, size, bank)], bool(form % 2)
+            found.append(Candidate(address, size, order, bcd, bank, decode(data, order, bcd)))
         return found
 
     def _read(self) -> Array:

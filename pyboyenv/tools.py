@@ -4,7 +4,7 @@ import contextlib
 import io
 from collections.abc import Iterator
 
-from playfield.offers import Benchmark, Run
+from playfield.offers import Benchmark, Run, Scaling
 from pyboyenv import STAR_CATCH
 
 # The game's own three rules, and seventeen of every type, most of them on values that change all the time.
@@ -42,6 +42,10 @@ def _bare_pyboy() -> Iterator[Run]:
     yield run
     pyboy.stop(save=False)
 
+
+CONTROLS = [(env_id, "pyboyenv.controls:Joypad") for env_id in ("Pyboy-v0", "PyBoy-v0")]
+
+SCALING = [Scaling("Pyboy-v0", 16, long_run=200_000, snapshot_limit=None)]
 
 _BARE, _SINGLE = "PyBoy, bare tick", "Pyboy-v0, 20 rules"
 BENCHMARKS = [
