@@ -50,8 +50,11 @@ class Emulators(Batch):
         self.infos = Events(self.size)
         self._consoles = [Console(game.rom) for _ in range(self.size)]
         self._referees = [Referee(console.memory, game.config.rules) for console in self._consoles]
-        clock = self.states.clock
-        self._steps, self._terminated, self._truncated = clock["steps"], clock["terminated"], clock["truncated"]
+        # A frame leaves the processor's caches cold, and then a memoryview is faster to index than an array.
+        clock, desk = self.states.clock, self.desk
+        columns = desk.actions[:, 0], desk.rewards[:, 0], desk.terminated, desk.truncated
+        self._clock: list[Any] = [clock[field].data for field in ("steps", "terminated", "truncated")]
+        self._desk: list[Any] = [each.data for each in columns]
 
     def add_rule(self, rule: Rule) -> None:
         self.game.add_rule(rule)
@@ -95,27 +98,24 @@ class Emulators(Batch):
 
     def _loop(self, first: int, last: int, orders: Array, setup: Array, buffers: Array, desk: Desk, *_: Any) -> None:  # type: ignore[override]
         """What `playfield.kernels.loop.step_loop` does for a compiled game."""
+        (steps, terminated, truncated), to_do = self._clock, orders.data
+        actions, rewards, told_terminated, told_truncated = self._desk
         for i in range(first, last):
-            order = orders.item(i)
+            order = to_do[i]
             if order == _SKIP:
                 continue
             if order != _LOOK:
-                self.infos.lists[i] = []
+                self.infos.lists[i], rewards[i] = [], 0.0
                 if order == _START:
                     self._start(i)
-                steps, terminated, truncated = self._steps.item(i), self._terminated.item(i), self._truncated.item(i)
-                if order == _START or terminated or truncated:
-                    desk.rewards[i, 0] = 0.0
-                else:
-                    desk.rewards[i, 0] = self._play(i, desk.actions.item(i))
-                    self._steps[i] = steps = steps + 1
-                    if self._referees[i].ending is not None:
-                        self._terminated[i] = terminated = True
-                    elif steps >= desk.max_steps:
-                        self._truncated[i] = truncated = True
-                desk.terminated[i] = terminated
-                desk.truncated[i] = truncated = truncated or steps >= desk.outer_limit
-                orders[i] = _START if desk.autoreset and (terminated or truncated) else _PLAY
+                elif not (terminated[i] or truncated[i]):
+                    rewards[i] = self._play(i, actions[i])
+                    steps[i] += 1
+                    terminated[i] = self._referees[i].ending is not None
+                    truncated[i] = steps[i] >= desk.max_steps and not terminated[i]
+                told_terminated[i] = terminated[i]
+                told_truncated[i] = truncated[i] or steps[i] >= desk.outer_limit
+                to_do[i] = _START if desk.autoreset and (terminated[i] or told_truncated[i]) else _PLAY
             self._observe(self._consoles[i], buffers, i)
 
     def _start(self, i: int) -> None:

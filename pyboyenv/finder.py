@@ -22,10 +22,10 @@ from pyboyenv.search import Search
 from pyboyenv.state import Saved, pack
 
 _HELP = [
-    "Since the last answer, the number went     U: up     D: down     C: one or the other     S: nowhere",
-    "digits, then Space: it is this now     B: take an answer back     N: look for another number     Tab or click: choose",
-    "Save a rule     R: reward each point that it gains     L: punish each drop     E: end at the typed, or present, value",
-    "K: save this moment as a start state",
+    "U: it went up     D: it went down     C: it changed     S: it is the same     digits, then Space: it is this now",
+    "B: take the last answer back     N: look for another number     Tab or a click: choose a candidate",
+    "R: reward each point that it gains     L: punish each drop     E: end the episode at the typed or present value",
+    "K: keep this moment as a start state",
 ]
 
 

@@ -14,12 +14,16 @@ Event = list[Any]  # [label, value]
 class _Watch:
     """One rule, and what it remembers of the episode."""
 
-    __slots__ = ("best", "change", "data", "holds", "key", "name", "pick", "rule", "spent", "test", "value")
+    __slots__ = ("best", "change", "data", "holds", "key", "name", "number", "place", "rule", "spent", "test", "value")
 
-    def __init__(self, rule: Rule, number: int, places: list[int]) -> None:
+    def __init__(self, rule: Rule, index: int, first: int) -> None:
+        """The rule's bytes begin at `first` in each reading."""
         self.rule, self.name = rule, rule.name
-        self.key = f"{number}:{zlib.crc32(repr(rule).encode()):08x}"  # names it in a snapshot
-        self.pick = operator.itemgetter(*places)  # gives a tuple of bytes, or just the byte
+        self.key = f"{index}:{zlib.crc32(repr(rule).encode()):08x}"  # names it in a snapshot
+        self.place: Any = first if rule.size == 1 else slice(first, first + rule.size)
+        self.number: Any = functools.partial(decode, order=rule.order, bcd=rule.bcd, mask=rule.mask)
+        if rule.size == 1:
+            self.number = [self.number((byte,)) for byte in range(256)].__getitem__
         kind, numbers = rule.condition
         self.change = {"increase": 1, "decrease": -1}.get(kind, 0)
         self.test: Callable[[int], bool] = frozenset(numbers).__contains__
@@ -27,28 +31,16 @@ class _Watch:
             self.test = functools.partial(operator.gt if kind == "smaller" else operator.lt, numbers[0])
 
     def begin(self, reading: tuple[int, ...]) -> None:
-        self.data = self.pick(reading)
-        self.value = self.best = self._decoded()
+        self.data = reading[self.place]
+        self.value = self.best = self.number(self.data)
         self.holds, self.spent = self.test(self.value), False
 
-    def fires(self, data: Any) -> int:
-        """0 if the rule does not fire on this frame's bytes, and otherwise the size of the change, or 1."""
-        before = self.value
-        if data != self.data:
-            self.data = data
-            self.value = self._decoded()
-        if not self.change:
-            self.holds = self.test(self.value) and not self.spent
-            return self.holds
+    def gain(self, value: int) -> int:
+        """How far the number has moved in the rule's direction, if that counts."""
+        before, self.value = self.value, value
         if self.rule.new_max:
-            before, self.best = self.best, max(self.best, self.value)
-        return 0 if self.spent else max((self.value - before) * self.change, 0)
-
-    def _decoded(self) -> int:
-        rule = self.rule
-        if rule.size > 1:
-            return decode(self.data, rule.order, rule.bcd, rule.mask)
-        return decode((self.data,), rule.order, rule.bcd, rule.mask) if rule.bcd or rule.mask else self.data
+            before, self.best = self.best, max(self.best, value)
+        return max((value - before) * self.change, 0)
 
 
 class Referee:
@@ -57,16 +49,18 @@ class Referee:
     def __init__(self, memory: Any, rules: Iterable[Rule]) -> None:
         self.ending: str | None = None  # the label of the done rule that fired
         self._memory = memory
-        self._places: dict[Any, int] = {0: 0, 1: 1}  # With two keys or more, an `itemgetter` gives a tuple.
-        self._read = operator.itemgetter(*self._places)
+        self._keys: list[Any] = [0, 0]  # With two keys or more, an `itemgetter` gives a tuple.
+        self._read = operator.itemgetter(*self._keys)
         self._watches: list[_Watch] = []
         for rule in rules:
             self.add(rule)
 
     def add(self, rule: Rule) -> None:
         keys = memory_keys(rule.address, rule.size, rule.bank)
-        watch = _Watch(rule, len(self._watches), [self._places.setdefault(key, len(self._places)) for key in keys])
-        self._read = operator.itemgetter(*self._places)
+        first = next((i for i in range(len(self._keys)) if self._keys[i : i + rule.size] == keys), len(self._keys))
+        self._keys[first : first + rule.size] = keys  # Rules on the same bytes share them.
+        self._read = operator.itemgetter(*self._keys)
+        watch = _Watch(rule, len(self._watches), first)
         watch.begin(self._read(self._memory))
         self._watches.append(watch)
 
@@ -84,13 +78,21 @@ class Referee:
 
     def judge(self, events: list[Event]) -> float:
         """The reward for the frame just played. Each rule that fires is added to `events`."""
+        amount: int
         reading, reward = self._read(self._memory), 0.0
         for watch in self._watches:
-            data = watch.pick(reading)
-            if (data != watch.data or watch.holds) and (change := watch.fires(data)):
+            data = reading[watch.place]
+            if data == watch.data:
+                amount = watch.holds
+            elif watch.change:
+                watch.data, amount = data, watch.gain(watch.number(data))
+            else:
+                watch.data = data
+                watch.holds = amount = watch.test(watch.number(data))
+            if amount and not watch.spent:
                 rule = watch.rule
                 watch.spent = rule.once
-                value = rule.value * change if rule.scaled else rule.value
+                value = rule.value * amount if rule.scaled else rule.value
                 events.append([watch.name, value])
                 if value != DONE:
                     reward += value

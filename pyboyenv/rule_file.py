@@ -33,7 +33,7 @@ def _rules_in(data: bytes, path: str | os.PathLike[str]) -> tuple[Rule, ...]:
         tables = lower_keys(tomllib.loads(data.decode("utf-8-sig")))
     except (ValueError, RecursionError) as error:
         raise ValueError(f"the rule file {path} is not TOML in UTF-8: {error}") from None
-    if (version := tables.pop("version", FILE_VERSION)) != FILE_VERSION:
+    if str(version := tables.pop("version", FILE_VERSION)) != str(FILE_VERSION):
         raise ValueError(f"the rule file {path} has version {version!r}, and this release reads {FILE_VERSION}")
     rules = []
     for kind, entries in tables.items():

@@ -145,8 +145,9 @@ def parse_rule(given: Any, where: str = "") -> Rule:
         given = dict(zip(_KEYS, given, strict=False))
     if not isinstance(given, Mapping):
         raise refused(f"a rule{where}", "a dict, or (address, type, value, label)", given)
-    fields = lower_keys(given)
+    fields = given
     try:
+        fields = lower_keys(given)
         for key in fields:
             if key not in _KEYS:
                 raise unknown("key", key, _KEYS)

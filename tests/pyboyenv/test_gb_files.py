@@ -3,6 +3,7 @@
 import copy
 import gzip
 import io
+import itertools
 import os
 import pickle
 import shutil
@@ -204,3 +205,13 @@ def test_a_replay_keeps_added_rules_and_notices_another_rom(patched, tmp_path):
     patched({0x7000: b"\1"})
     with pytest.raises(ValueError, match="another rom"):
         Replay.load(tmp_path / "game").verify()
+
+
+@pytest.mark.parametrize("variant", ["plain", "color"])
+def test_a_snapshot_replays_while_the_boot_ends_and_the_screen_is_off(roms, variant):
+    env, used = (gymnasium.make("Pyboy-v0", game=roms[variant]) for _ in range(2))
+    play(env, 58), play(used, 100)
+    moments = [(env.get_state(), env.step(16)) for _ in range(16)]
+    for (before, result), (after, _) in reversed(list(itertools.pairwise(moments))):
+        used.set_state(before)
+        assert_same((used.step(16), used.get_state()), (result, after))

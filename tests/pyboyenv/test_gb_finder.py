@@ -1,7 +1,5 @@
 """The search, and the windows. No test here tells the search where anything is."""
 
-import time
-
 import gymnasium
 import numpy as np
 import pytest
@@ -57,7 +55,7 @@ def test_the_lives_are_found_by_their_changes_alone():
     while not env.outcome():
         lost = ["Life lost", -1] in env.step(16)[4]["events"]
         search.narrow("decrease" if lost else "same")
-    assert search.candidates()[0][:2] == (0xC002, 1) and len(search) < 10
+    assert {each.address for each in search.candidates(None) if each.size == 1} == {0xC002}
 
 
 def test_a_wrong_answer_loses_nothing():
@@ -106,7 +104,6 @@ def test_the_window_finds_the_basket_and_saves_rules_and_a_start_state(tmp_path)
         window.click(600, 74)
         window.keys("r", "l", "0", "e", "k")
         until((tmp_path / "start-2.state").exists)
-        time.sleep(0.2)
         printed = window.quit("finder")
     assert (tmp_path / "start.state").read_bytes() == b"an earlier one"
     env = eval(printed, {"gymnasium": gymnasium})

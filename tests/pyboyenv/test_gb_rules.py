@@ -1,4 +1,4 @@
-"""Rules on the real emulator. Where a test needs exact numbers, it writes them into memory that the game leaves alone."""
+"""Rules on the real emulator. A test that needs exact numbers writes them into memory that the game leaves alone."""
 
 import copy
 import json
