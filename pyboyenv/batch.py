@@ -59,7 +59,7 @@ class Emulators(Batch):
     def add_rule(self, rule: Rule) -> None:
         self.game.add_rule(rule)
         for referee in self._referees:
-            referee.add(rule)
+            referee.add([rule])
 
     def require_started(self) -> None:
         """A Game Boy needs no reset before its first step."""

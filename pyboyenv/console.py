@@ -1,4 +1,4 @@
-"""One emulated Game Boy. All that we know about PyBoy is in this file."""
+"""One emulated Game Boy, and the ways in which PyBoy has to be handled."""
 
 import io
 import warnings

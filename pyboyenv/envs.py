@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from playfield.face import Face
 from playfield.single import GameEnv
 from playfield.vector import GameVectorEnv
 from pyboyenv.batch import Emulators
@@ -20,8 +21,15 @@ class ClassicInfo(dict[str, Any]):
         return ClassicInfo(self.items())
 
 
-class _RuleSetter:
-    batch: Any
+class _GameBoyFace(Face):
+    game_class = GameBoy
+    batch_class = Emulators
+    metadata = {"render_modes": ["human", "rgb_array"], "render_fps": 60}  # noqa: RUF012
+    batch: Emulators
+
+    def _open(self, *arguments: Any, **named: Any) -> None:
+        super()._open(*arguments, **named)
+        self.metadata["render_fps"] = max(round(60 / self.game.config.frame_skip), 1)
 
     def set_reward_rule(self, address: int, type: str, value: float, label: str | None = None, **more: Any) -> None:
         """Pay `value` on each frame on which the rule fires, from now on.
@@ -35,28 +43,10 @@ class _RuleSetter:
         self.batch.add_rule(parse_rule(dict(address=address, type=type, value=DONE, label=label, **more)))
 
 
-class GameBoyEnv(_RuleSetter, GameEnv):
-    game_class = GameBoy
-    batch_class = Emulators
-    metadata = {"render_modes": ["human", "rgb_array"], "render_fps": 60}  # noqa: RUF012
-
-    def __init__(self, *arguments: Any, **params: Any) -> None:
-        super().__init__(*arguments, **params)
-        self.metadata["render_fps"] = _steps_a_second(self.game)
-
+class GameBoyEnv(_GameBoyFace, GameEnv):
     def four_value_info(self, info: dict[str, Any]) -> ClassicInfo:
         return ClassicInfo(info)
 
 
-class GameBoyVectorEnv(_RuleSetter, GameVectorEnv):
-    game_class = GameBoy
-    batch_class = Emulators
-    metadata = GameBoyEnv.metadata
-
-    def __init__(self, *arguments: Any, **params: Any) -> None:
-        super().__init__(*arguments, **params)
-        self.metadata["render_fps"] = _steps_a_second(self.game)
-
-
-def _steps_a_second(game: Any) -> int:
-    return max(round(60 / game.config.frame_skip), 1)
+class GameBoyVectorEnv(_GameBoyFace, GameVectorEnv):
+    """Emulators on threads: PyBoy releases the GIL while it plays a frame."""

@@ -3,7 +3,8 @@
 import dataclasses
 import re
 import reprlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from playfield.params import Params, flag, integer, number, one_of, optional, param, refused, unknown
@@ -13,8 +14,7 @@ DONE = "Done"  # the value of a done rule
 _CHANGES = ("increase", "decrease")
 KINDS = {kind: kind for kind in (*_CHANGES, "smaller", "bigger", "equals", "in")}
 KINDS |= {"equal": "equals", "less": "smaller", "greater": "bigger"}
-_BLANKS = str.maketrans("abcdef", "000000")
-_NUMBER = re.compile(r"0x[0-9a-f]{1,16}|[0-9]{1,20}")
+_NUMBER = re.compile(r"0x[0-9a-f]{1,15}|[0-9]{1,18}")
 
 
 class Condition(NamedTuple):
@@ -43,15 +43,10 @@ def _whole(text: str) -> int:
     return int(text, 16 if text.startswith("0x") else 10)
 
 
-def decode(data: Iterable[int], order: Any, bcd: bool, mask: int | None = None) -> int:
-    """The number that these bytes of memory stand for. A BCD digit past 9, often a blank, counts as 0."""
-    value = int.from_bytes(data, order) & (mask or -1)
-    return int(f"{value:x}".translate(_BLANKS)) if bcd else value
-
-
-def memory_keys(address: int, size: int, bank: int | None) -> list[Any]:
-    """Where PyBoy's `memory` has these bytes."""
-    return [each if bank is None else (bank, each) for each in range(address, address + size)]
+def memory_keys(address: int, size: int, order: str, bank: int | None) -> list[Any]:
+    """Where PyBoy's `memory` has the bytes of a number, the lowest first."""
+    addresses = range(address, address + size)[:: -1 if order == "big" else 1]
+    return [each if bank is None else (bank, each) for each in addresses]
 
 
 def _unsigned(high: int) -> Any:
@@ -85,10 +80,10 @@ class Rule(Params):
     type: str = param(None, lambda name, text: str(Condition.parse(text)))
     value: Any = param(None, _value)
     label: str | None = param(None, optional(_label))
-    size: int = param(1, integer(1, 8))
+    size: int = param(1, integer(1, 7))
     order: str = param("little", one_of("little", "big"))
     bcd: bool = param(False, flag)
-    mask: int | None = param(None, optional(_unsigned(2**64 - 1)))
+    mask: int | None = param(None, optional(_unsigned(2**56 - 1)))
     bank: int | None = param(None, optional(_unsigned(0x1FF)))
     scaled: bool = param(False, flag)
     new_max: bool = param(False, flag)
@@ -116,7 +111,7 @@ class Rule(Params):
     def condition(self) -> Condition:
         return Condition.parse(self.type)
 
-    @property
+    @cached_property
     def name(self) -> str:
         return f"0x{self.address:04X} {self.type}" if self.label is None else self.label
 

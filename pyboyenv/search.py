@@ -1,11 +1,12 @@
 """Find where a game keeps a number, by saying what the number does while the game is played."""
 
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from playfield.layout import Array
-from pyboyenv.rules import KINDS, Condition, decode, memory_keys
+from pyboyenv.rules import KINDS, Condition, memory_keys
 
 _KINDS = {**KINDS, "same": "same", "changed": "changed"}
 _FORMS = [(size, order) for size in (1, 2, 3) for order in ("little", "big")[:size]]
@@ -79,8 +80,9 @@ class Search:
         for index in np.flatnonzero(self._alive)[:limit].tolist():
             form, place = divmod(index, len(self._places))
             (size, order), (bank, address) = _FORMS[form // 2], self._places[place]
-            data, bcd = [self._console.memory[key] for key in memory_keys(address, size, bank)], bool(form % 2)
-            found.append(Candidate(address, size, order, bcd, bank, decode(data, order, bcd)))
+            data = bytes(self._console.memory[key] for key in memory_keys(address, size, order, bank))[::-1]
+            now = int(re.sub("[a-f]", "0", data.hex())) if form % 2 else int.from_bytes(data)
+            found.append(Candidate(address, size, order, bool(form % 2), bank, now))
         return found
 
     def _read(self) -> Array:

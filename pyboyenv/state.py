@@ -89,5 +89,5 @@ def _is_sound(saved: Saved) -> bool:
         and 0 <= saved.steps <= NO_LIMIT
         and type(saved.truncated) is bool
         and isinstance(saved.ending, str | None)
-        and all(type(best) is int and type(spent) is bool for best, spent in (saved.notes or {}).values())
+        and all(0 <= best < NO_LIMIT and type(spent) is bool for best, spent in (saved.notes or {}).values())
     )

@@ -73,6 +73,7 @@ def test_a_rule_fires_on_just_these_frames_in_every_episode(env, kind, more, exp
         ({"size": 2, "bcd": True}, [0x34, 0x12], 1234),
         ({"size": 2, "bcd": True, "order": "big"}, [0xFF, 0x12], 12),
         ({"bcd": True}, [0x42], 42),
+        ({"size": 7}, [0] * 6 + [0xFF], 0xFF << 48),
         ({"size": 2, "bcd": True, "mask": 0x0FFF}, [0x34, 0x12], 234),
     ],
 )
