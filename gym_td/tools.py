@@ -1,6 +1,9 @@
 """What tower defense offers to the `playfield` command."""
 
-from playfield.offers import Benchmark, Demo, Scaling
+from typing import Any
+
+import gym_td
+from playfield.offers import Benchmark, Board, Contest, Demo, Scaling, Training
 from playfield.registry import IDS
 
 _RICH = {
@@ -35,3 +38,44 @@ BENCHMARKS = [
         Benchmark(f"{env_id}, flat with masks, 256 games", env_id, 6, 256, {"flat": True}, masks=True),
     )
 ]
+
+
+def _board(game: Any) -> Board:
+    config, size = game.config, game.config.map_size
+    from gym_td.observe import plane_count
+
+    shape = (plane_count(config), size, size)
+    if config.allow_multiple_actions:
+        return Board("planes", shape)
+    return Board("planes", shape, moves=config.tower_types + 2)
+
+
+def _attacker_board(game: Any) -> Board:
+    return Board("planes", _board(game).shape)
+
+
+def _both_board(game: Any) -> Board:
+    config, board = game.config, _board(game)
+    waves = config.max_num_of_roads * config.max_cluster_length * (config.enemy_types + 1)
+    return Board("planes", board.shape, board.moves, first_move=waves)
+
+
+def _make_contest(side: str, **params: Any) -> Any:
+    return gym_td.parallel_env(**params)
+
+
+def _seat_bot(game: Any, name: str, seed: int, seat: int) -> Any:
+    policy = game.bot(name, seed)
+    return lambda observation, state: policy(observation, state)[game.agents[seat]]
+
+
+# Money comes slowly, so the learner decides on every tenth step, and starts out inclined to save.
+_LEARNER = {"steps": 200_000, "interval": 10, "width": 16, "n_epochs": 2, "learning_rate": 3e-3, "idle_bias": 4}
+
+TRAINING = [
+    Training("TD-def-*", _LEARNER, board=_board),
+    Training("TD-atk-*", _LEARNER | {"depth": 1}, board=_attacker_board),
+    Training("TD-2p-*", _LEARNER, board=_both_board),
+]
+
+CONTESTS = [Contest("TD-*", _make_contest, _seat_bot)]

@@ -1,27 +1,94 @@
 """Players for any Gymnasium environment, ours or not."""
 
+import dataclasses
+import importlib
+import inspect
+import itertools
+import operator
+import os
+import random
+import sys
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 import gymnasium
 import numpy as np
 
+from playfield.learn import checkpoints
+from playfield.learn.extras import require
 from playfield.masks import sample_legal
 from playfield.params import unknown
 
 Agent = Callable[[Any, Mapping[str, Any]], Any]  # (observation, info) -> action
 
 
+class Seat:
+    """The caller's place in a Gymnasium environment: all that a player may ask of it."""
+
+    def __init__(self, env: Any) -> None:
+        self.env = env
+        self.game = env.unwrapped.game if _is_ours(env) else None
+
+    def spaces(self) -> tuple[Any, Any]:
+        return self.env.observation_space, self.env.action_space
+
+    def mask(self) -> Any:
+        masked = self.game.kernels.mask if self.game else hasattr(self.env.unwrapped, "action_masks")
+        return self.env.unwrapped.action_masks() if masked else None
+
+    def idle(self) -> Any:
+        return self.env.unwrapped.empty_action()
+
+    def random(self, seed: int) -> Agent:
+        return random_agent(self.env, seed)
+
+    def bot(self, name: str, seed: int) -> Agent:
+        bare = self.env.unwrapped
+        policy = bare.game.bot(name, seed)
+        return lambda observation, info: policy(observation, bare.batch.state())
+
+
+@dataclasses.dataclass(frozen=True)
+class Player:
+    """What a name stands for: a built-in player, unless it has a checkpoint or a function. It can be pickled."""
+
+    name: str
+    checkpoint: checkpoints.Checkpoint | None = None
+    function: Any = None
+
+    @classmethod
+    def named(cls, name: str) -> "Player":
+        name = name.strip()
+        path = Path(name).expanduser()
+        if path.suffix == ".npz" or os.sep in name or (path / checkpoints.FILE_NAME).exists():
+            require("train", "torch")
+            return cls(name, checkpoint=checkpoints.load(path))
+        return cls(name, function=_imported(name)) if ":" in name else cls(name)
+
+    def agent(self, seat: Seat, seed: int) -> Agent:
+        """The player for one episode."""
+        if self.checkpoint:
+            return _trained_agent(self.name, self.checkpoint, seat, seed)
+        if self.function:
+            return _called_agent(self.name, self.function, seat, seed)
+        known = {name.lower(): name for name in (*(seat.game.bots if seat.game else ()), "random")}
+        if self.name.lower() not in known:
+            raise unknown("agent", self.name, known.values())
+        return seat.random(seed) if self.name.lower() == "random" else seat.bot(known[self.name.lower()], seed)
+
+
 def agent_for(env: gymnasium.Env[Any, Any], name: str, seed: int) -> Agent:
-    """The player called `name`: "random", or one of the game's scripted players."""
-    if name == "random":
-        return random_agent(env, seed)
-    bare: Any = env.unwrapped
-    bots = bare.game.bots if _is_ours(env) else ()
-    if name not in bots:
-        raise unknown("agent", name, ["random", *bots])
-    policy = bare.game.bot(name, seed)
-    return lambda observation, info: policy(observation, bare.batch.state())
+    """The player called `name`: "random", a scripted player of the game, a checkpoint or `module:callable`."""
+    return Player.named(name).agent(Seat(env), seed)
+
+
+def params_for(env_id: str, name: str) -> dict[str, Any]:
+    """The parameters that the player called `name` wants: for a checkpoint, those that it was trained with."""
+    checkpoint = Player.named(name).checkpoint
+    if checkpoint is None:
+        return {}
+    return checkpoint.record["params"] if checkpoint.record["env_id"] == env_id else {"flat": True}
 
 
 def random_agent(env: gymnasium.Env[Any, Any], seed: int) -> Agent:
@@ -39,6 +106,54 @@ def random_agent(env: gymnasium.Env[Any, Any], seed: int) -> Agent:
             if isinstance(source, Mapping) and "action_mask" in source:
                 return sample_legal(space, source["action_mask"], rng)
         return space.sample()
+
+    return act
+
+
+def _trained_agent(name: str, checkpoint: checkpoints.Checkpoint, seat: Seat, seed: int) -> Agent:
+    from playfield.learn.trained import TrainedPolicy
+
+    try:
+        policy = TrainedPolicy(checkpoint, seat.game, *seat.spaces(), seat.idle)
+    except ValueError as error:
+        raise ValueError(f"{name}: {error}") from None
+    rng, steps = np.random.default_rng(seed), itertools.count()
+    return lambda observation, info: policy.act(next(steps), observation, seat.mask, rng)
+
+
+def _imported(name: str) -> Any:
+    module, _, attribute = (part.strip() for part in name.partition(":"))
+    if not {"", os.getcwd()} & set(sys.path):  # A console script does not look in the current folder.
+        sys.path.append(os.getcwd())
+    try:
+        found = operator.attrgetter(attribute)(importlib.import_module(module.removesuffix(".py")))
+    except (ImportError, AttributeError, TypeError, ValueError) as error:
+        raise ValueError(f"cannot load the agent {name}: {error}") from None
+    if not callable(found):
+        raise ValueError(f"the agent {name} is neither a function nor a class")
+    return found
+
+
+def _called_agent(name: str, function: Any, seat: Seat, seed: int) -> Agent:
+    """A class is made anew for each episode. The global generators are seeded, for callers that draw from them."""
+    rng = np.random.default_rng(seed)
+    random.seed(seed)
+    np.random.seed(np.random.SeedSequence(seed).generate_state(4))
+    if "torch" in sys.modules:
+        sys.modules["torch"].manual_seed(seed % 2**63)
+    try:
+        if inspect.isclass(function):
+            function = function()
+            function = getattr(function, "act", function)
+        signature = inspect.signature(function)
+        wanted = [extra for extra in ("info", "mask", "rng") if extra in signature.parameters]
+        signature.bind(None, **dict.fromkeys(wanted))
+    except TypeError as error:
+        raise ValueError(f"the agent {name} must take an observation, and may take info, mask, rng: {error}") from None
+
+    def act(observation: Any, info: Mapping[str, Any]) -> Any:
+        extras = {"info": info, "mask": seat.mask() if "mask" in wanted else None, "rng": rng}
+        return function(observation, **{extra: extras[extra] for extra in wanted})
 
     return act
 

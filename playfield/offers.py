@@ -45,3 +45,35 @@ class Benchmark:
     against: str | None = None  # another row's name; by default the yardstick
     make: Callable[[], Any] | None = None  # builds an environment that has no Gymnasium ID
     workload: Callable[[], AbstractContextManager[Run]] | None = None  # replaces the whole timed loop
+
+
+@dataclasses.dataclass(frozen=True)
+class Board:
+    """Where the cells of a board lie in a game's flat observation and among its flat actions."""
+
+    key: str | None  # the entry of a `Dict` observation that starts with the planes; None for a `Box`
+    shape: tuple[int, int, int]  # planes, rows, columns
+    moves: int = 0  # how many actions each cell has
+    first_move: int = 0  # where they start in the mask
+    by_cell: bool = False  # their order is (row, column, move), and not (move, row, column)
+
+
+@dataclasses.dataclass(frozen=True)
+class Training:
+    """In `TRAINING`: how `playfield train` learns the IDs that match the shell pattern `env_ids`."""
+
+    env_ids: str
+    settings: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # see `playfield.learn.settings`
+    params: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # defaults for `train` and `eval` alike
+    board: Callable[[Any], Board] | None = None  # of a `Game`; it selects the convolutional network
+    progress: Callable[[Any], Any] | None = None  # of a batch's states: a number for each game, for shaping
+
+
+@dataclasses.dataclass(frozen=True)
+class Contest:
+    """In `CONTESTS`: the two-player game that `playfield tournament` plays for the IDs that match `env_ids`."""
+
+    env_ids: str
+    make: Callable[..., Any]  # (**params) -> a PettingZoo parallel environment; it gets the ID's parameters too
+    bot: Callable[[Any, str, int, int], Callable[[Any, Any], Any]]  # (game, name, seed, seat) -> that seat's policy
+    params: Mapping[str, Any] = dataclasses.field(default_factory=dict)

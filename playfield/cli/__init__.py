@@ -12,7 +12,7 @@ import gymnasium
 import playfield
 from playfield.registry import import_games
 
-COMMANDS = ("demo", "play", "replay", "bench")
+COMMANDS = ("demo", "play", "replay", "train", "eval", "tournament", "bench")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import gymnasium
 
-from playfield.agents import Agent, agent_for
+from playfield.agents import Agent, agent_for, params_for
 from playfield.cli import options
 from playfield.offers import Demo
 from playfield.registry import IDS, offered
@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         if demo.flag:
             what.add_argument(demo.flag, dest="demo", action="store_const", const=demo, help=demo.help)
     what.add_argument("--list", action="store_true", help="list Playfield's IDs and stop")
-    parser.add_argument("--agent", help="random, or one of the game's scripted players")
+    parser.add_argument("--agent", help=options.AGENT_HELP)
     parser.add_argument("--seed", type=options.at_least(0), help="the first episode's seed (default: a random one)")
     parser.add_argument("--episodes", type=options.at_least(1), default=1, help="how many to play (default: 1)")
     parser.add_argument(
@@ -58,7 +58,7 @@ def run(arguments: argparse.Namespace) -> int:
         print("There is no display, so the game plays without a window, at full speed.")
         mode = "none"
     first_seed = secrets.randbelow(10**6) if arguments.seed is None else arguments.seed
-    params = {**demo.params, **dict(arguments.settings)}
+    params = {**params_for(demo.env_id, arguments.agent or demo.agent), **demo.params, **dict(arguments.settings)}
     episodes: dict[int, Episode] = {}
     with contextlib.ExitStack() as stack:
         env = stack.enter_context(_make(demo.env_id, params, mode, bool(gif)))

@@ -10,6 +10,7 @@ import gymnasium
 
 from playfield.params import unknown
 
+AGENT_HELP = "random, one of the game's scripted players, a checkpoint or module:callable"
 _WORDS = {"true": True, "false": False, "none": None, "null": None}
 
 
@@ -28,13 +29,13 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
         dest="settings",
         action="append",
         default=[],
-        type=_setting,
+        type=setting,
         metavar="NAME=VALUE",
         help="a parameter of the environment, such as max_steps=300; may be repeated",
     )
 
 
-def _setting(text: str) -> tuple[str, Any]:
+def setting(text: str) -> tuple[str, Any]:
     """The value is a Python literal, or else plain text."""
     name, equals, value = (part.strip() for part in text.partition("="))
     if not (name and equals):

@@ -1,0 +1,43 @@
+"""Score agents on a fixed range of seeds that training never draws.
+
+It reports each agent's return, and its wins, losses and draws, with 95% intervals. The folder of several runs stands
+for each of them, and adds a row for their mean.
+"""
+
+import argparse
+import sys
+from typing import Any
+
+from playfield.cli import options, reports
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    reports.add_arguments(parser, options.AGENT_HELP, "for each agent")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from playfield.learn.evaluation import RESULTS, evaluate
+    from playfield.learn.settings import training_for
+
+    env_id = options.known_id(arguments.env_id)
+    report = evaluate(reports.trial(arguments, env_id, training_for(env_id).params), arguments.agent)
+    _note_other_games(report)
+    if arguments.json:
+        reports.print_json(report)
+        return
+    rows = [("agent", "return", *RESULTS, "length")]
+    for score in report["agents"] + report["over_runs"]:
+        name = f"mean of {score['runs']} in {score['agent']}" if "runs" in score else score["agent"]
+        rates = (reports.interval(score.get(key), ".0%") for key in RESULTS)
+        rows.append((name, reports.interval(score["return"], ".3f"), *rates, f"{score['length']['value']:.0f}"))
+    reports.print_heading(report)
+    reports.print_table(rows)
+
+
+def _note_other_games(report: dict[str, Any]) -> None:
+    """All agents play one game, which need not be the one that a checkpoint learnt."""
+    for score in report["agents"]:
+        if trained := score["trained_on"]:
+            other = [f"{k}={v!r}" for k, v in trained["params"].items() if k != "flat" and report["params"].get(k) != v]
+            if other:
+                print(f"note: {score['agent']} was trained with {', '.join(other)}, unlike this game", file=sys.stderr)

@@ -1,0 +1,52 @@
+"""The arguments and the tables that `eval` and `tournament` share."""
+
+import argparse
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from playfield.cli import options
+
+
+def add_arguments(parser: argparse.ArgumentParser, agent_help: str, episodes_help: str) -> None:
+    parser.add_argument("env_id", metavar="ID", help="the game to play")
+    parser.add_argument("--agent", action="append", required=True, help=f"{agent_help}; may be repeated")
+    parser.add_argument("--episodes", type=options.at_least(1), default=100, help=f"{episodes_help} (default: 100)")
+    options.add_settings(parser)
+    parser.add_argument("--json", action="store_true", help="print JSON in place of the table")
+    parser.add_argument("--replays", type=Path, metavar="FOLDER", help="save a replay of each episode there")
+    parser.add_argument(
+        "--ray", nargs="?", const="local", metavar="ADDRESS", help="play on a Ray cluster (default: start a local one)"
+    )
+
+
+def trial(arguments: argparse.Namespace, env_id: str, defaults: Mapping[str, Any]) -> Any:
+    from playfield.learn.trials import Trial
+
+    return Trial(env_id, {**defaults, **dict(arguments.settings)}, arguments.episodes, arguments.ray, arguments.replays)
+
+
+def print_json(report: dict[str, Any]) -> None:
+    print(json.dumps(report, indent=2, default=repr))
+
+
+def print_heading(report: dict[str, Any]) -> None:
+    game = ", ".join([report["env_id"], *(f"{name}={value!r}" for name, value in report["params"].items())])
+    first = report["first_seed"]
+    print(f"{game}\nseeds {first} to {first + report['episodes'] - 1}, with 95% intervals\n")
+
+
+def interval(estimate: Mapping[str, Any] | None, form: str) -> str:
+    if estimate is None:
+        return ""
+    bounds = "" if estimate["low"] is None else f" [{estimate['low']:{form}}, {estimate['high']:{form}}]"
+    return f"{estimate['value']:{form}}{bounds}"
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    """The first row is the header. A column with nothing under its header is left out."""
+    columns = [column for column in zip(*rows, strict=True) if any(column[1:])]
+    widths = [max(map(len, column)) for column in columns]
+    for row in zip(*columns, strict=True):
+        print("  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip())

@@ -1,0 +1,39 @@
+"""Play a round robin of a two-player game from both seats, and rate the players.
+
+Every pair plays the same seeds, once from each seat. Ratings are on the Elo scale, with mean 0 and 95% intervals.
+"""
+
+import argparse
+
+from playfield.cli import options, reports
+from playfield.registry import IDS
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    agent_help = f"{options.AGENT_HELP}, or A+B for A in the first seat and B in the second"
+    reports.add_arguments(parser, agent_help, "for each pair from each seat")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from playfield.learn.evaluation import RESULTS
+    from playfield.learn.settings import offer_for
+    from playfield.learn.tournament import hold
+
+    env_id = options.known_id(arguments.env_id)
+    contest = offer_for("CONTESTS", env_id)
+    if contest is None:
+        having = dict.fromkeys(package for each, package in IDS.items() if offer_for("CONTESTS", each))
+        raise ValueError(f"{env_id} has no two-player form; the installed games that do: {', '.join(having) or 'none'}")
+    report = hold(reports.trial(arguments, env_id, contest.params), arguments.agent)
+    if arguments.json:
+        reports.print_json(report)
+        return
+    reports.print_heading(report)
+    standings = [
+        (row["agent"], reports.interval(row["rating"], ".0f"), *(reports.interval(row[key], ".0%") for key in RESULTS))
+        for row in report["agents"]
+    ]
+    reports.print_table([("agent", "rating", *RESULTS), *standings])
+    print()
+    matches = [(row["first"], row["second"], *(str(row[key]["count"]) for key in RESULTS)) for row in report["matches"]]
+    reports.print_table([("first seat", "second seat", *RESULTS), *matches])

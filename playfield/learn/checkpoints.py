@@ -1,0 +1,67 @@
+"""The checkpoint format: a NumPy `.npz` file of arrays and one JSON record. Opening it runs no code."""
+
+import dataclasses
+import json
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from playfield.files import replacing
+from playfield.layout import Array
+from playfield.learn.settings import Settings
+
+FORMAT, VERSION = "playfield-checkpoint", 1
+FILE_NAME = "checkpoint.npz"
+MAX_BYTES = 2**30
+_REQUIRED = {"env_id": str, "game": str, "params": dict, "settings": dict, "seed": int, "steps_done": int}
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Checkpoint:
+    record: dict[str, Any]
+    arrays: dict[str, Array]
+
+    @property
+    def settings(self) -> Settings:
+        return Settings.build(self.record["settings"])
+
+    def save(self, path: Path) -> None:
+        record = json.dumps({"format": FORMAT, "version": VERSION, **self.record})
+        entries: dict[str, Any] = {"record": np.frombuffer(record.encode(), np.uint8), **self.arrays}
+        with replacing(path) as draft:
+            np.savez(draft, **entries)
+
+
+def load(path: Path) -> Checkpoint:
+    """Read a checkpoint, or the one in a run's folder."""
+    path = path / FILE_NAME if path.is_dir() else path
+    if not path.is_file():
+        raise ValueError(f"there is no checkpoint at {path}")
+    try:
+        arrays = _arrays(path)
+        record = json.loads(arrays.pop("record").tobytes())
+        kind, version = record.pop("format"), record.pop("version")
+    except OSError:
+        raise
+    except Exception as error:  # zipfile, zlib, NumPy and json each have their own errors for a damaged file.
+        raise ValueError(f"{path} is not a checkpoint of playfield train, or is damaged: {error}") from None
+    if kind == FORMAT and version != VERSION:
+        raise ValueError(f"{path} has format {version!r:.20} and this release reads {VERSION}: upgrade Playfield")
+    if kind != FORMAT or not all(isinstance(record.get(name), form) for name, form in _REQUIRED.items()):
+        raise ValueError(f"{path} is damaged: its record is not that of a checkpoint")
+    if not all(array.dtype in (np.float32, np.float64) and np.isfinite(array).all() for array in arrays.values()):
+        raise ValueError(f"{path} is damaged: its weights are not all finite numbers")
+    Settings.build(record["settings"])
+    return Checkpoint(record, arrays)
+
+
+def _arrays(path: Path) -> dict[str, Array]:
+    with zipfile.ZipFile(path) as archive:
+        if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
+            raise ValueError(f"it unpacks to more than {MAX_BYTES // 2**30} GiB")
+        return {
+            name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name), allow_pickle=False)
+            for name in archive.namelist()
+        }

@@ -1,0 +1,135 @@
+"""Play whole episodes. A `Job` holds all that they depend on, so any process gets the same results from it."""
+
+import contextlib
+import dataclasses
+import importlib
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import gymnasium
+import numpy as np
+
+from playfield.agents import Agent, Player, Seat
+from playfield.game import Outcome
+from playfield.learn.settings import offer_for
+from playfield.offers import Contest
+
+_SEAT_STRIDE = 2**40  # between the seeds of the players at one table
+REPLAY_SUFFIX = ".replay"
+
+
+class Episode(NamedTuple):
+    """How it went for the first seat."""
+
+    seed: int
+    total: float
+    length: int
+    outcome: Outcome
+    replay: bytes | None
+
+
+@dataclasses.dataclass(frozen=True)
+class Job:
+    env_id: str
+    package: str | None  # importing it registers the ID
+    params: dict[str, Any]
+    players: tuple[Player, ...]  # one, or two for the game's `Contest`
+    seeds: range
+    recorded: bool = False
+
+
+def play(job: Job) -> list[Episode]:
+    with contextlib.closing(_make(job)) as env:
+        return [_episode(job, env, seed) for seed in job.seeds]
+
+
+def check(job: Job) -> None:
+    """Refuse a game that cannot be made, or a player who cannot take its seat, before any episode is played."""
+    with contextlib.closing(_make(job)) as env:
+        _agents(job, env, 0)
+
+
+class _TableSeat(Seat):
+    """One seat of a PettingZoo parallel environment."""
+
+    def __init__(self, env: Any, index: int, contest: Contest) -> None:
+        self.env, self.game = env, env.game
+        self._index, self._name, self._contest = index, env.possible_agents[index], contest
+
+    def spaces(self) -> tuple[Any, Any]:
+        return self.env.observation_space(self._name), self.env.action_space(self._name)
+
+    def mask(self) -> Any:
+        return self.env.action_masks()[self._name]
+
+    def idle(self) -> Any:
+        return self.env.empty_action()[self._name]
+
+    def random(self, seed: int) -> Agent:
+        rng = np.random.default_rng(seed)
+        return lambda observation, info: self.env.game.random_action(self.env.action_masks(), rng)[self._name]
+
+    def bot(self, name: str, seed: int) -> Agent:
+        policy = self._contest.bot(self.game, name, seed, self._index)
+        return lambda observation, info: policy(observation, self.env.batch.state())
+
+
+def _make(job: Job) -> Any:
+    if job.package:
+        importlib.import_module(job.package)
+    try:
+        if len(job.players) == 1:
+            return gymnasium.make(job.env_id, **job.params)
+        return offer_for("CONTESTS", job.env_id).make(**{**gymnasium.spec(job.env_id).kwargs, **job.params})
+    except TypeError as error:  # Other packages refuse a parameter with this.
+        raise ValueError(str(error)) from None
+
+
+def _agents(job: Job, env: Any, seed: int) -> list[Agent]:
+    if len(job.players) == 1:
+        return [job.players[0].agent(Seat(env), seed)]
+    contest = offer_for("CONTESTS", job.env_id)
+    return [each.agent(_TableSeat(env, i, contest), seed + i * _SEAT_STRIDE) for i, each in enumerate(job.players)]
+
+
+def _episode(job: Job, env: Any, seed: int) -> Episode:
+    agents, replay = _agents(job, env, seed), []
+    with _recording(env, replay) if job.recorded else contextlib.nullcontext(env) as played:
+        total, length, terminated = (_alone if len(agents) == 1 else _together)(played, agents, seed)
+    bare = env.unwrapped
+    outcome = bare.outcome() if hasattr(bare, "game_class") else None
+    outcome = outcome or Outcome(None, "terminated" if terminated else "truncated")
+    return Episode(seed, total, length, outcome, replay[0] if replay else None)
+
+
+@contextlib.contextmanager
+def _recording(env: Any, replays: list[bytes]) -> Iterator[Any]:
+    """The replay comes back as bytes, because a worker may not share the caller's disk."""
+    from playfield.replay import record
+
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"episode{REPLAY_SUFFIX}")
+        yield record(env, path)
+        replays.append(path.read_bytes())
+
+
+def _alone(env: Any, agents: Sequence[Agent], seed: int) -> tuple[float, int, bool]:
+    total, length, terminated, truncated = 0.0, 0, False, False
+    observation, info = env.reset(seed=seed)
+    while not (terminated or truncated):
+        observation, reward, terminated, truncated, info = env.step(agents[0](observation, info))
+        total, length = total + float(reward), length + 1
+    return total, length, terminated
+
+
+def _together(env: Any, agents: Sequence[Agent], seed: int) -> tuple[float, int, bool]:
+    total, length, first = 0.0, 0, env.possible_agents[0]
+    by_name = dict(zip(env.possible_agents, agents, strict=True))
+    observations, infos = env.reset(seed=seed)
+    while env.agents:
+        actions = {name: by_name[name](observations[name], infos[name]) for name in env.agents}
+        observations, rewards, terminated, _, infos = env.step(actions)
+        total, length = total + float(rewards[first]), length + 1
+    return total, length, terminated[first]

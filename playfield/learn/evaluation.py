@@ -1,0 +1,52 @@
+"""Score agents on the same unseen seeds."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from playfield.agents import Player
+from playfield.learn import statistics
+from playfield.learn.episodes import Episode
+from playfield.learn.trials import Trial, runs_in
+
+RESULTS = {"wins": "win", "losses": "loss", "draws": "draw"}
+
+
+def evaluate(trial: Trial, names: Sequence[str]) -> dict[str, Any]:
+    """The report that `playfield eval --json` prints."""
+    groups = {name: runs_in(name) for name in names}
+    players = {name: Player.named(name) for group in groups.values() for name in group}
+    played = trial.play([(player,) for player in players.values()])
+    scores = {name: _score(player, found) for (name, player), found in zip(players.items(), played, strict=True)}
+    over_runs = [_over_runs(name, [scores[run] for run in runs]) for name, runs in groups.items() if len(runs) > 1]
+    return {**trial.heading(), "agents": list(scores.values()), "over_runs": over_runs}
+
+
+def tally(results: Sequence[str | None]) -> dict[str, Any]:
+    """The count and the rate of wins, losses and draws; nothing for a game that has no winner."""
+    counts = {key: results.count(result) for key, result in RESULTS.items() if any(results)}
+    return {key: {"count": count, **statistics.rate(count, len(results))} for key, count in counts.items()}
+
+
+def _score(player: Player, episodes: list[Episode]) -> dict[str, Any]:
+    record = player.checkpoint.record if player.checkpoint else None
+    return {
+        "agent": player.name,
+        "trained_on": record and {key: record[key] for key in ("env_id", "params", "seed", "steps_done")},
+        "return": statistics.mean([episode.total for episode in episodes]),
+        "length": statistics.mean([episode.length for episode in episodes]),
+        **tally([episode.outcome.result for episode in episodes]),
+        "endings": dict(sorted(Counter(episode.outcome.reason for episode in episodes).items())),
+        "returns": [episode.total for episode in episodes],
+    }
+
+
+def _over_runs(name: str, scores: list[dict[str, Any]]) -> dict[str, Any]:
+    """Each run's mean is one sample, so the interval tells how much training varies from seed to seed."""
+    summary: dict[str, Any] = {"agent": name, "runs": len(scores)}
+    for key in ("return", "length", *RESULTS):
+        if any(key in score for score in scores):
+            summary[key] = estimate = statistics.mean([score[key]["value"] if key in score else 0 for score in scores])
+            if key in RESULTS:
+                estimate.update({"low": max(estimate["low"] or 0, 0.0), "high": min(estimate["high"] or 0, 1.0)})
+    return summary

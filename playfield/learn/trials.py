@@ -1,0 +1,87 @@
+"""What evaluations and tournaments share: line-ups of players, each playing the same seeds."""
+
+import contextlib
+import dataclasses
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+
+import playfield
+from playfield.agents import Player
+from playfield.files import replacing
+from playfield.learn import checkpoints, episodes, seeds
+from playfield.learn.cluster import play_on_ray
+from playfield.learn.episodes import Episode, Job
+from playfield.params import integer
+from playfield.registry import IDS
+
+REPORT_VERSION = 1
+_EPISODES_A_JOB = 10
+
+
+@dataclasses.dataclass(frozen=True)
+class Trial:
+    env_id: str
+    params: dict[str, Any]
+    episodes: int
+    ray: str | None = None  # an address, or "local"
+    replays: Path | None = None  # a folder for them
+
+    def __post_init__(self) -> None:
+        integer(1, seeds.MAX_EPISODES)("episodes", self.episodes)
+        if self.replays and self.env_id not in IDS:
+            raise ValueError(f"{self.env_id} is not one of Playfield's games, so it has no replays")
+
+    def heading(self) -> dict[str, Any]:
+        return {
+            "version": REPORT_VERSION,
+            "playfield": playfield.__version__,
+            "env_id": self.env_id,
+            "params": self.params,
+            "first_seed": seeds.EVALUATION.start,
+            "episodes": self.episodes,
+        }
+
+    def play(self, line_ups: Sequence[tuple[Player, ...]]) -> list[list[Episode]]:
+        """Each line-up's episodes, in the order of their seeds."""
+        whole = [self._job(players) for players in line_ups]
+        for job in whole:
+            episodes.check(job)
+        if self.replays:
+            self.replays.mkdir(parents=True, exist_ok=True)
+        starts = range(0, self.episodes, _EPISODES_A_JOB)
+        parts = [
+            (index, dataclasses.replace(job, seeds=job.seeds[start : start + _EPISODES_A_JOB]))
+            for index, job in enumerate(whole)
+            for start in starts
+        ]
+        jobs = [job for _, job in parts]
+        results: list[list[Episode]] = [[] for _ in whole]
+        played = play_on_ray(jobs, self.ray) if self.ray else (episodes.play(job) for job in jobs)
+        with contextlib.closing(played):
+            for (index, job), found in zip(parts, played, strict=True):
+                results[index] += [self._kept(episode, index, job) for episode in found]
+        return results
+
+    def _job(self, players: tuple[Player, ...]) -> Job:
+        params = {**self.params, "flat": True} if any(player.checkpoint for player in players) else self.params
+        entry_point = gymnasium.spec(self.env_id).entry_point
+        package = IDS.get(self.env_id) or (entry_point.split(":")[0] if isinstance(entry_point, str) else None)
+        return Job(self.env_id, package, params, players, seeds.EVALUATION[: self.episodes], bool(self.replays))
+
+    def _kept(self, episode: Episode, index: int, job: Job) -> Episode:
+        """Write the episode's replay, if it has one, and drop it from memory."""
+        if self.replays and episode.replay:
+            names = "-v-".join(re.sub(r"\W+", "_", player.name).strip("_")[-60:] for player in job.players)
+            with replacing(self.replays / f"{index + 1}-{names}-{episode.seed}{episodes.REPLAY_SUFFIX}") as draft:
+                draft.write_bytes(episode.replay)
+        return episode._replace(replay=None)
+
+
+def runs_in(name: str) -> list[str]:
+    """The seeds' folders, if `name` is the folder of several runs; otherwise just `name`."""
+    found = Path(name).expanduser().glob(f"seed*/{checkpoints.FILE_NAME}")
+    return [str(path.parent) for path in sorted(found, key=lambda path: (len(str(path)), path))] or [name]

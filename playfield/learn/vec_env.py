@@ -1,0 +1,112 @@
+"""Stable-Baselines3's `VecEnv` over a native batch. It returns just what `DummyVecEnv` would."""
+
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode
+from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
+
+from playfield.layout import Array
+from playfield.vector import GameVectorEnv
+
+_BY_GAME = ("action_masks", "get_state")  # the batch's methods that return an item for each game
+
+
+def native_batch(env_id: str, size: int, params: Mapping[str, Any]) -> GameVectorEnv:
+    """A flat batch whose finished games wait to be reset."""
+    if ":" not in env_id and env_id not in gymnasium.registry:
+        from playfield.registry import import_games
+
+        import_games()
+    envs = gymnasium.make_vec(env_id, size, autoreset_mode=AutoresetMode.DISABLED, **{"flat": True, **params})
+    if not isinstance(envs, GameVectorEnv):
+        raise ValueError(f"{env_id} is not one of Playfield's games")
+    return envs
+
+
+class NativeVecEnv(VecEnv):
+    """`envs` comes from `native_batch`, and may be wrapped."""
+
+    def __init__(self, envs: Any) -> None:
+        self.envs, self._bare = envs, envs.unwrapped
+        super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
+        self.metadata = self._bare.metadata
+
+    def reset(self) -> Any:
+        alike = all(options == self._options[0] for options in self._options)
+        observations, infos = self.envs.reset(seed=self._seeds, options=dict(self._options[0]) if alike else None)
+        self.reset_infos = _by_game(infos, self.num_envs)
+        for game, options in enumerate(self._options):
+            if options and not alike:
+                observations = self._restart(np.arange(self.num_envs) == game, self._seeds, options)
+        self._reset_seeds()
+        self._reset_options()
+        return observations
+
+    def step_async(self, actions: Array) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> tuple[Any, Array, Array, list[dict[str, Any]]]:
+        observations, rewards, terminated, truncated, columns = self.envs.step(self._actions)
+        over = terminated | truncated
+        infos = _by_game({**columns, "TimeLimit.truncated": truncated & ~terminated}, self.num_envs)
+        if over.any():
+            for game in np.flatnonzero(over):
+                infos[game]["terminal_observation"] = deepcopy(_row(observations, game))
+            observations = self._restart(over, None, {})
+        return observations, rewards.astype(np.float32), over, infos
+
+    def close(self) -> None:
+        self.envs.close()
+
+    def get_images(self) -> Sequence[Array | None]:
+        return [self._bare.draw("rgb_array", game) for game in range(self.num_envs)]
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        if attr_name == "action_masks" and self._bare.game.kernels.mask is None:
+            raise AttributeError(f"{self._bare.game.name} has no action masks: every action is legal")
+        name = f"single_{attr_name}" if attr_name in ("observation_space", "action_space") else attr_name
+        return [getattr(self._bare, name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        self._require_all(attr_name, indices)
+        setattr(self._bare, attr_name, value)
+
+    def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> list[Any]:
+        if method_name not in _BY_GAME:
+            self._require_all(method_name, indices)
+        result = getattr(self._bare, method_name)(*args, **kwargs)
+        return [_row(result, game) if method_name in _BY_GAME else result for game in self._get_indices(indices)]
+
+    def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+    def _restart(self, chosen: Array, seeds: Any, options: dict[str, Any]) -> Any:
+        observations, columns = self.envs.reset(seed=seeds, options={**options, "reset_mask": chosen})
+        infos = _by_game(columns, self.num_envs)
+        for game in np.flatnonzero(chosen):
+            self.reset_infos[game] = infos[game]
+        return observations
+
+    def _require_all(self, name: str, indices: VecEnvIndices) -> None:
+        if set(self._get_indices(indices)) != set(range(self.num_envs)):
+            raise ValueError(f"the games of a batch share {name}, so indices cannot choose among them")
+
+
+def _row(values: Any, game: Any) -> Any:
+    return {key: _row(inner, game) for key, inner in values.items()} if isinstance(values, dict) else values[game]
+
+
+def _by_game(columns: dict[str, Any], size: int) -> list[dict[str, Any]]:
+    """Gymnasium's dict of arrays as a list of dicts."""
+    infos: list[dict[str, Any]] = [{} for _ in range(size)]
+    for key, column in columns.items():
+        if not key.startswith("_"):
+            nested = isinstance(column, dict)
+            values = _by_game(column, size) if nested else column.tolist() if column.ndim == 1 else column
+            for info, value in zip(infos, values, strict=True):
+                info[key] = value
+    return infos
