@@ -68,11 +68,15 @@ class TowerDefense(Game):
         if name not in self.bots:
             return super().bot(name, seed)
         difficulty, rng = self.bots.index(name), seeded(seed)
+        kernels: list[Any] = []  # Finding them takes a hundred times as long as a move, so it is done once.
 
         def act(observation: Any, state: State) -> Any:
             wave, arguments = np.empty_like(state.wave), (state, self.rules, rng, difficulty)
-            compiled(bots.attack, *arguments, wave)(*arguments, wave)
-            return self.action_of(wave, compiled(bots.defense, *arguments)(*arguments))
+            if not kernels:
+                kernels.extend([compiled(bots.attack, *arguments, wave), compiled(bots.defense, *arguments)])
+            attack, defense = kernels
+            attack(*arguments, wave)
+            return self.action_of(wave, defense(*arguments))
 
         return act
 
