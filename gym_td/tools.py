@@ -1,6 +1,9 @@
 """What tower defense offers to the `playfield` command."""
 
+from functools import partial
 from typing import Any
+
+import numpy as np
 
 import gym_td
 from playfield.offers import Benchmark, Board, Contest, Demo, Scaling, Training
@@ -40,42 +43,27 @@ BENCHMARKS = [
 ]
 
 
-def _board(game: Any) -> Board:
-    config, size = game.config, game.config.map_size
+def _board(game: Any, defends: bool, attacks: bool) -> Board:
     from gym_td.observe import plane_count
 
-    shape = (plane_count(config), size, size)
-    if config.allow_multiple_actions:
-        return Board("planes", shape)
-    return Board("planes", shape, moves=config.tower_types + 2)
-
-
-def _attacker_board(game: Any) -> Board:
-    return Board("planes", _board(game).shape)
-
-
-def _both_board(game: Any) -> Board:
-    config, board = game.config, _board(game)
-    waves = config.max_num_of_roads * config.max_cluster_length * (config.enemy_types + 1)
-    return Board("planes", board.shape, board.moves, first_move=waves)
-
-
-def _make_contest(side: str, **params: Any) -> Any:
-    return gym_td.parallel_env(**params)
-
-
-def _seat_bot(game: Any, name: str, seed: int, seat: int) -> Any:
-    policy = game.bot(name, seed)
-    return lambda observation, state: policy(observation, state)[game.agents[seat]]
+    config = game.config
+    moves = config.tower_types + 2 if defends and not config.allow_multiple_actions else 0
+    waves = config.max_num_of_roads * config.max_cluster_length * (config.enemy_types + 1) if attacks else 0
+    return Board("planes", (plane_count(config), config.map_size, config.map_size), moves, first_move=waves)
 
 
 # Money comes slowly, so the learner decides on every tenth step, and starts out inclined to save.
-_LEARNER = {"steps": 200_000, "interval": 10, "width": 16, "n_epochs": 2, "learning_rate": 3e-3, "idle_bias": 4}
-
+_LEARNER = {"steps": 150_000, "interval": 10, "width": 16, "n_epochs": 2, "learning_rate": 3e-3, "idle_bias": 4}
 TRAINING = [
-    Training("TD-def-*", _LEARNER, board=_board),
-    Training("TD-atk-*", _LEARNER | {"depth": 1}, board=_attacker_board),
-    Training("TD-2p-*", _LEARNER, board=_both_board),
+    Training("TD-def-*", _LEARNER, board=partial(_board, defends=True, attacks=False)),
+    Training("TD-atk-*", _LEARNER | {"steps": 300_000, "depth": 1}, board=partial(_board, defends=False, attacks=True)),
+    Training("TD-2p-*", _LEARNER, board=partial(_board, defends=True, attacks=True)),
 ]
 
-CONTESTS = [Contest("TD-*", _make_contest, _seat_bot)]
+CONTESTS = [
+    Contest(
+        "TD-*",
+        make=lambda side, **params: gym_td.parallel_env(**params),
+        unflatten=lambda game, agent, action: np.reshape(action, game.action_space[agent].shape),
+    )
+]

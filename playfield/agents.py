@@ -1,5 +1,6 @@
 """Players for any Gymnasium environment, ours or not."""
 
+import copy
 import dataclasses
 import importlib
 import inspect
@@ -60,11 +61,15 @@ class Player:
     @classmethod
     def named(cls, name: str) -> "Player":
         name = name.strip()
-        path = Path(name).expanduser()
-        if path.suffix == ".npz" or os.sep in name or (path / checkpoints.FILE_NAME).exists():
+        if is_checkpoint(name):
             require("train", "torch")
-            return cls(name, checkpoint=checkpoints.load(path))
+            return cls(name, checkpoint=checkpoints.load(Path(name).expanduser()))
         return cls(name, function=_imported(name)) if ":" in name else cls(name)
+
+    @property
+    def flat(self) -> bool:
+        """Whether it needs the spaces of `flat=True`."""
+        return bool(self.checkpoint) or getattr(self.function, "flat", False) is True
 
     def agent(self, seat: Seat, seed: int) -> Agent:
         """The player for one episode."""
@@ -85,10 +90,15 @@ def agent_for(env: gymnasium.Env[Any, Any], name: str, seed: int) -> Agent:
 
 def params_for(env_id: str, name: str) -> dict[str, Any]:
     """The parameters that the player called `name` wants: for a checkpoint, those that it was trained with."""
-    checkpoint = Player.named(name).checkpoint
-    if checkpoint is None:
-        return {}
-    return checkpoint.record["params"] if checkpoint.record["env_id"] == env_id else {"flat": True}
+    player = Player.named(name)
+    if player.checkpoint and player.checkpoint.record["env_id"] == env_id:
+        return player.checkpoint.record["params"]
+    return {"flat": True} if player.flat else {}
+
+
+def is_checkpoint(name: str) -> bool:
+    """Whether a player's name is meant as the path of a checkpoint, or of a run's folder."""
+    return name.endswith(".npz") or "/" in name or os.path.exists(os.path.join(name, checkpoints.FILE_NAME))
 
 
 def random_agent(env: gymnasium.Env[Any, Any], seed: int) -> Agent:
@@ -129,22 +139,26 @@ def _imported(name: str) -> Any:
         found = operator.attrgetter(attribute)(importlib.import_module(module.removesuffix(".py")))
     except (ImportError, AttributeError, TypeError, ValueError) as error:
         raise ValueError(f"cannot load the agent {name}: {error}") from None
-    if not callable(found):
-        raise ValueError(f"the agent {name} is neither a function nor a class")
+    if not callable(getattr(found, "act", found)):
+        raise ValueError(f"the agent {name} is not callable, and has no act method")
     return found
 
 
 def _called_agent(name: str, function: Any, seat: Seat, seed: int) -> Agent:
-    """A class is made anew for each episode. The global generators are seeded, for callers that draw from them."""
+    """Each episode gets its own object and seeds the global generators, so it depends on no episode before it."""
     rng = np.random.default_rng(seed)
     random.seed(seed)
     np.random.seed(np.random.SeedSequence(seed).generate_state(4))
     if "torch" in sys.modules:
         sys.modules["torch"].manual_seed(seed % 2**63)
     try:
-        if inspect.isclass(function):
-            function = function()
-            function = getattr(function, "act", function)
+        function = function() if inspect.isclass(function) else copy.deepcopy(function)
+        flat = getattr(function, "flat", False) is True
+        if hasattr(function, "rng"):
+            function.rng = rng
+        if hasattr(function, "reset"):
+            function.reset()
+        function = getattr(function, "act", function)
         signature = inspect.signature(function)
         wanted = [extra for extra in ("info", "mask", "rng") if extra in signature.parameters]
         signature.bind(None, **dict.fromkeys(wanted))
@@ -153,6 +167,8 @@ def _called_agent(name: str, function: Any, seat: Seat, seed: int) -> Agent:
 
     def act(observation: Any, info: Mapping[str, Any]) -> Any:
         extras = {"info": info, "mask": seat.mask() if "mask" in wanted else None, "rng": rng}
+        if flat:
+            observation = {"observation": observation, "action_mask": seat.mask()}
         return function(observation, **{extra: extras[extra] for extra in wanted})
 
     return act

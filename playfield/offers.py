@@ -56,6 +56,8 @@ class Board:
     moves: int = 0  # how many actions each cell has
     first_move: int = 0  # where they start in the mask
     by_cell: bool = False  # their order is (row, column, move), and not (move, row, column)
+    planes_last: bool = False  # the observation's order is (row, column, plane)
+    screen: bool = False  # the cells are pixels, and it matters where on the screen a thing is
 
 
 @dataclasses.dataclass(frozen=True)
@@ -75,5 +77,5 @@ class Contest:
 
     env_ids: str
     make: Callable[..., Any]  # (**params) -> a PettingZoo parallel environment; it gets the ID's parameters too
-    bot: Callable[[Any, str, int, int], Callable[[Any, Any], Any]]  # (game, name, seed, seat) -> that seat's policy
+    unflatten: Callable[[Any, str, Any], Any]  # (game, agent, that agent's flat action) -> the action in `game`'s form
     params: Mapping[str, Any] = dataclasses.field(default_factory=dict)

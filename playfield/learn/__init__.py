@@ -2,7 +2,14 @@
 
 from typing import Any
 
-__all__ = ["make_vec_env"]
+__all__ = ["local_ray", "make_vec_env"]
+
+
+def local_ray(**options: Any) -> Any:
+    """A context in which Ray runs on loopback alone, with no dashboard or usage statistics. See `ray.init`."""
+    from playfield.learn import cluster
+
+    return cluster.local_ray(**options)
 
 
 def make_vec_env(env_id: str, n_envs: int = 1, seed: int | None = None, **params: Any) -> Any:

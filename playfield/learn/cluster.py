@@ -4,8 +4,9 @@ import contextlib
 import inspect
 import os
 import sys
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from typing import Any
+from unittest import mock
 
 from playfield.agents import Player
 from playfield.learn.episodes import Episode, Job, play
@@ -13,13 +14,20 @@ from playfield.learn.extras import require
 
 LOCAL = "local"
 _RETRIES = 10
+_QUIET: dict[str, Any] = {"logging_level": "ERROR", "log_to_driver": False}
 
 
 def play_on_ray(jobs: Sequence[Job], address: str) -> Generator[list[Episode], None, None]:
     """`address` is a cluster's, or "local" to start Ray for this call. A Ray that is connected already is used."""
     require("ray", "ray")
+    import ray
+
     with contextlib.ExitStack() as stack:
-        ray = _connected(address, stack)
+        if address == LOCAL and not ray.is_initialized():
+            stack.enter_context(local_ray())
+        elif not ray.is_initialized():
+            stack.callback(ray.shutdown)
+            ray.init(address, **_QUIET)
         players = {id(player): player for job in jobs for player in job.players}
         for player in players.values():  # A worker may not have the user's own file, so its code travels too.
             module = inspect.getmodule(player.function) if player.function else None
@@ -41,17 +49,21 @@ def _play(fields: dict[str, Any], *players: Player) -> list[Episode]:
     return play(Job(**{**fields, "players": players}))
 
 
-def _connected(address: str, stack: contextlib.ExitStack) -> Any:
-    if address == LOCAL:
-        os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-        os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # On any system, this means loopback alone.
+@contextlib.contextmanager
+def local_ray(**options: Any) -> Iterator[None]:
+    require("ray", "ray")
     import ray
+    from ray._private import node, ray_constants
 
-    if not ray.is_initialized():
+    variables = {"RAY_USAGE_STATS_ENABLED": "0", ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR: "0"}
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(mock.patch.dict(os.environ, variables))
+        stack.enter_context(mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False))
+        # With both turned off, Ray still starts the dashboard's server, which probes the clouds' metadata addresses.
+        stack.enter_context(mock.patch.object(node.Node, "start_api_server"))
         stack.callback(ray.shutdown)
-        local = {"include_dashboard": False} if address == LOCAL else {}
-        ray.init(address, logging_level="ERROR", log_to_driver=False, **local)
-    return ray
+        ray.init(LOCAL, include_dashboard=False, **{**_QUIET, **options})
+        yield
 
 
 def _is_loose(module: Any) -> bool:

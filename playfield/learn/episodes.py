@@ -14,7 +14,7 @@ import numpy as np
 from playfield.agents import Agent, Player, Seat
 from playfield.game import Outcome
 from playfield.learn.settings import offer_for
-from playfield.offers import Contest
+from playfield.replay import record
 
 _SEAT_STRIDE = 2**40  # between the seeds of the players at one table
 REPLAY_SUFFIX = ".replay"
@@ -54,9 +54,8 @@ def check(job: Job) -> None:
 class _TableSeat(Seat):
     """One seat of a PettingZoo parallel environment."""
 
-    def __init__(self, env: Any, index: int, contest: Contest) -> None:
-        self.env, self.game = env, env.game
-        self._index, self._name, self._contest = index, env.possible_agents[index], contest
+    def __init__(self, env: Any, name: str) -> None:
+        self.env, self.game, self._name = env, env.game, name
 
     def spaces(self) -> tuple[Any, Any]:
         return self.env.observation_space(self._name), self.env.action_space(self._name)
@@ -72,8 +71,8 @@ class _TableSeat(Seat):
         return lambda observation, info: self.env.game.random_action(self.env.action_masks(), rng)[self._name]
 
     def bot(self, name: str, seed: int) -> Agent:
-        policy = self._contest.bot(self.game, name, seed, self._index)
-        return lambda observation, info: policy(observation, self.env.batch.state())
+        policy = self.env.game.bot(name, seed)
+        return lambda observation, info: policy(observation, self.env.batch.state())[self._name]
 
 
 def _make(job: Job) -> Any:
@@ -90,8 +89,22 @@ def _make(job: Job) -> Any:
 def _agents(job: Job, env: Any, seed: int) -> list[Agent]:
     if len(job.players) == 1:
         return [job.players[0].agent(Seat(env), seed)]
-    contest = offer_for("CONTESTS", job.env_id)
-    return [each.agent(_TableSeat(env, i, contest), seed + i * _SEAT_STRIDE) for i, each in enumerate(job.players)]
+    seats = enumerate(zip(job.players, env.possible_agents, strict=True))
+    return [_seated(job, env, player, name, seed + i * _SEAT_STRIDE) for i, (player, name) in seats]
+
+
+def _seated(job: Job, env: Any, player: Player, name: str, seed: int) -> Agent:
+    """A player who needs flat spaces plays on a flat copy of the game, so the opponent's spaces stay as they are."""
+    if not player.flat:
+        return player.agent(_TableSeat(env, name), seed)
+    copy = _make(dataclasses.replace(job, params={**job.params, "flat": True}))
+    agent, unflatten = player.agent(_TableSeat(copy, name), seed), offer_for("CONTESTS", job.env_id).unflatten
+
+    def act(observation: Any, info: Any) -> Any:
+        copy.set_state(env.get_state())
+        return unflatten(env.game, name, agent(copy.observe()[name], info))
+
+    return act
 
 
 def _episode(job: Job, env: Any, seed: int) -> Episode:
@@ -107,8 +120,6 @@ def _episode(job: Job, env: Any, seed: int) -> Episode:
 @contextlib.contextmanager
 def _recording(env: Any, replays: list[bytes]) -> Iterator[Any]:
     """The replay comes back as bytes, because a worker may not share the caller's disk."""
-    from playfield.replay import record
-
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"episode{REPLAY_SUFFIX}")
         yield record(env, path)

@@ -12,7 +12,11 @@ from playfield.vector import GameVectorEnv
 
 
 class Lessons(VectorWrapper):
-    """Follows each action with `interval` - 1 empty ones, and adds `shaping` times the progress to the reward."""
+    """Follows each action with `interval` - 1 empty ones, and adds `shaping` times the progress to the reward.
+
+    The first episodes are cut to staggered lengths. Otherwise games that last to `max_steps` would stay in step,
+    and each update would see one phase of the game alone.
+    """
 
     def __init__(self, envs: GameVectorEnv, offer: Training, settings: Settings) -> None:
         super().__init__(envs)
@@ -25,6 +29,8 @@ class Lessons(VectorWrapper):
             except NotImplementedError as error:
                 raise ValueError(f"interval must be 1 and idle_bias 0: {error}") from None
         self._returns = np.zeros(envs.num_envs)
+        self._cuts = np.linspace(0, envs.game.max_steps or 0, envs.num_envs + 1)[1:]
+        self._cuts[self._cuts == 0] = np.inf
         self.finished: list[tuple[float, str | None]] = []  # each episode's own return, and its result
 
     def step(self, actions: Any) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
@@ -34,10 +40,12 @@ class Lessons(VectorWrapper):
             observations, more, terminated, truncated, _ = envs.step(self._idle)
             rewards += more
         self._returns += rewards
-        for game in np.flatnonzero(terminated | truncated).tolist():
+        ended = terminated | truncated
+        for game in np.flatnonzero(ended).tolist():
             self.finished.append((self._returns[game], envs.game.outcome(envs.batch.state(game), 0).result))
-            self._returns[game] = 0
-        return observations, rewards + self._progress() - before, terminated, truncated, {}
+        over = ended | (envs.batch.states.clock["steps"] >= self._cuts)
+        self._returns[over], self._cuts[over] = 0, np.inf
+        return observations, rewards + self._progress() - before, terminated, over & ~terminated, {}
 
     def _progress(self) -> Any:
         progress, weight = self._offer.progress, self._settings.shaping

@@ -15,7 +15,6 @@ from playfield.masks import mask_shape
 from playfield.offers import Board
 
 _HIDDEN = 64  # units that sum up a board
-_LEAST_PICTURE = 36  # pixels a side, as in Stable-Baselines3
 
 
 def choice_counts(space: Any) -> list[int]:
@@ -36,13 +35,10 @@ class Network(nn.Module):
         continuous = isinstance(actions, spaces.Box)
         outputs = math.prod(actions.shape) if continuous else mask_shape(actions)[0]
         inputs = sum(spaces.flatdim(leaf) for leaf in found.values())
-        shape = observations.shape or ()
         self.body: nn.Module
         if board:
             self._scales = {board.key: self._scales[board.key]} | self._scales  # The planes come first.
-            self.body = _BoardNetwork(board, inputs, outputs, settings)
-        elif len(shape) > 1 and min(shape[:2]) >= _LEAST_PICTURE:
-            self.body = _PictureNetwork(shape, outputs, settings)
+            self.body = (_ScreenNetwork if board.screen else _BoardNetwork)(board, inputs, outputs, settings)
         else:
             self.body = _Perceptrons(inputs, outputs, settings)
         # A `Box` is learnt in units of half its width, around its middle.
@@ -93,18 +89,27 @@ class _Perceptrons(nn.Module):
         return self.policy(inputs), self.value(inputs)
 
 
-class _PictureNetwork(nn.Module):
+def _planes(board: Board, values: Tensor) -> Tensor:
+    """The planes at the start of each row of `values`, as convolutions want them."""
+    values = values[:, : math.prod(board.shape)]
+    if board.planes_last:
+        return values.unflatten(1, (*board.shape[1:], board.shape[0])).permute(0, 3, 1, 2)
+    return values.unflatten(1, board.shape).contiguous(memory_format=torch.channels_last)
+
+
+class _ScreenNetwork(nn.Module):
     """Strided convolutions over a screen, and perceptrons over what they find."""
 
-    def __init__(self, shape: tuple[int, ...], outputs: int, settings: Settings) -> None:
+    def __init__(self, board: Board, inputs: int, outputs: int, settings: Settings) -> None:
         super().__init__()
-        self._shape = (*shape[:2], math.prod(shape[2:]))
-        first, second = _initialised(nn.Conv2d(self._shape[2], 8, 8, 8)), _initialised(nn.Conv2d(8, 16, 3, 2, 1))
+        self._board = board
+        first, second = _initialised(nn.Conv2d(board.shape[0], 8, 4, 2, 1)), _initialised(nn.Conv2d(8, 16, 4, 2, 1))
         self.eye = nn.Sequential(first, nn.ReLU(), second, nn.ReLU(), nn.Flatten())
-        self.heads = _Perceptrons(self.eye(torch.zeros(1, self._shape[2], *shape[:2])).numel(), outputs, settings)
+        self.heads = _Perceptrons(self.eye(torch.zeros(1, *board.shape)).numel(), outputs, settings)
 
     def forward(self, parts: list[Tensor]) -> tuple[Tensor, Tensor]:
-        return self.heads([self.eye(parts[0].unflatten(1, self._shape).permute(0, 3, 1, 2) - 0.5)])
+        planes = _planes(self._board, parts[0])
+        return self.heads([self.eye(3 * (planes - planes.mean((2, 3), keepdim=True)))])
 
 
 class _BoardNetwork(nn.Module):
@@ -129,8 +134,7 @@ class _BoardNetwork(nn.Module):
 
     def forward(self, parts: list[Tensor]) -> tuple[Tensor, Tensor]:
         board, size = self._board, math.prod(self._board.shape)
-        planes = parts[0][:, :size].unflatten(1, board.shape).contiguous(memory_format=torch.channels_last)
-        hidden = self.embed(planes).relu()
+        hidden = self.embed(_planes(board, parts[0])).relu()
         for block in self.blocks:
             hidden = hidden + block(hidden).relu()
         cells = hidden.permute(0, 2, 3, 1).flatten(1, 2)

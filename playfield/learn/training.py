@@ -17,7 +17,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3 import PPO
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
-from stable_baselines3.common.vec_env import VecNormalize, VecTransposeImage
+from stable_baselines3.common.vec_env import VecNormalize
 from tqdm import tqdm
 
 import playfield
@@ -93,11 +93,10 @@ class _Run(BaseCallback):
     def _make_learner(self, seed: int, device: str) -> Any:
         settings, env = self._plan.settings, self._scaled
         box = isinstance(env.action_space, spaces.Box)
-        pictures = len(env.observation_space.shape or ()) == 3 and env.observation_space.dtype == np.uint8
         algorithm: Any = PPO if box else MaskablePPO
         learner = algorithm(
             BoxPolicy if box else ChoicePolicy,
-            VecTransposeImage(env, skip=True) if pictures else env,  # The network takes pictures as they come.
+            env,
             learning_rate=lambda left: settings.learning_rate * (_LAST_RATE + (1 - _LAST_RATE) * max(left, 0)),
             policy_kwargs={
                 "features_extractor_class": Whole,

@@ -67,7 +67,7 @@ class Trial:
         return results
 
     def _job(self, players: tuple[Player, ...]) -> Job:
-        params = {**self.params, "flat": True} if any(player.checkpoint for player in players) else self.params
+        params = {**self.params, "flat": True} if len(players) == 1 and players[0].flat else self.params
         entry_point = gymnasium.spec(self.env_id).entry_point
         package = IDS.get(self.env_id) or (entry_point.split(":")[0] if isinstance(entry_point, str) else None)
         return Job(self.env_id, package, params, players, seeds.EVALUATION[: self.episodes], bool(self.replays))
