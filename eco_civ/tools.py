@@ -3,9 +3,10 @@
 import contextlib
 import itertools
 from collections.abc import Iterator
+from typing import Any
 
 import eco_civ
-from playfield.offers import Benchmark, Run
+from playfield.offers import Benchmark, Board, Run, Training
 
 
 @contextlib.contextmanager
@@ -40,3 +41,10 @@ BENCHMARKS = [
     Benchmark("EcoCiv-v0, 64 games", "EcoCiv-v0", 3, 64),
 ]
 CONTROLS = [("EcoCiv-v0", "eco_civ.controls:CivilizationControls")]
+
+
+def _board(game: Any) -> Board:
+    return Board("map", (4 * game.config.num_agents + 3, *game.config.map_size), planes_last=True)
+
+
+TRAINING = [Training("EcoCiv-v0", {"width": 8, "depth": 1, "n_epochs": 2, "learning_rate": 3e-3}, board=_board)]

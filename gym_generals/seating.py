@@ -1,10 +1,12 @@
 """From the `agent`, `npc` and `agents` that users give, to the plain parameters of `Config`."""
 
+import os
 from collections.abc import Mapping
 from typing import Any
 
 from gym_generals.agents import BUILT_IN, Agent, RandomAgent
 from gym_generals.config import BOTS, COLORS, PYTHON
+from playfield.agents import is_checkpoint
 from playfield.params import refused, unknown
 
 Players = tuple[Agent | None, Agent | None]  # by seat, the objects that the environment must call or serve
@@ -16,13 +18,17 @@ def against_npc(params: dict[str, Any]) -> tuple[Players, dict[str, Any]]:
         raise refused("agent", "an Agent", agent)
     if npc == PYTHON and "ids" in params:  # The parameters of a recorded game: its rows hold the npc's moves.
         return (None, None), {"npc": PYTHON, **params}
+    if isinstance(npc, os.PathLike) or (isinstance(npc, str) and is_checkpoint(npc)):
+        from gym_generals.trained import TrainedAgent
+
+        npc = TrainedAgent(npc)
     if npc is None or isinstance(npc, str):
         name = "random" if npc is None else npc.strip().lower()
         if name not in BUILT_IN:
             raise unknown("npc", npc, BOTS)
         npc = BUILT_IN[name]()
     if not isinstance(npc, Agent):
-        raise refused("npc", f"an instance of Agent, or one of {BOTS}", npc)
+        raise refused("npc", f"an instance of Agent, the path of a checkpoint, or one of {BOTS}", npc)
     # A subclass or a replaced `act` may play differently, so only the built-in classes themselves run compiled.
     bot = next((name for name, kind in BUILT_IN.items() if type(npc) is kind and "act" not in vars(npc)), PYTHON)
     settings = {"npc": bot, "ids": (agent.id if agent else "Agent", npc.id), "colors": _colors((agent, npc))}

@@ -1,6 +1,6 @@
 """What the toys offer to the `playfield` command."""
 
-from playfield.offers import Benchmark, Demo, Scaling
+from playfield.offers import Benchmark, Demo, Scaling, Training
 
 _DISK, _DISTRIBUTION = "DiskRaising-v0", "DistributionLearning-v0"
 
@@ -18,4 +18,11 @@ BENCHMARKS = [
     Benchmark(f"{_DISK}, 4,096 games", _DISK, 200, 4096),
     Benchmark(_DISTRIBUTION, _DISTRIBUTION, 1),
     Benchmark(f"{_DISTRIBUTION}, 1,024 games", _DISTRIBUTION, 25, 1024),
+]
+
+_LEARNER = {"steps": 600_000, "n_envs": 128, "batch_size": 512, "learning_rate": 3e-3, "greedy": True}
+TRAINING = [
+    # With little entropy the learner settles for holding the disk level until time runs out.
+    Training(_DISK, _LEARNER | {"gamma": 0.995, "ent_coef": 0.1}),
+    Training(_DISTRIBUTION, _LEARNER | {"gamma": 0.8, "gae_lambda": 0.7, "ent_coef": 0}),
 ]

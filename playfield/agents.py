@@ -10,16 +10,16 @@ import os
 import random
 import sys
 from collections.abc import Callable, Mapping
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import gymnasium
 import numpy as np
 
-from playfield.learn import checkpoints
-from playfield.learn.extras import require
 from playfield.masks import sample_legal
 from playfield.params import unknown
+
+if TYPE_CHECKING:
+    from playfield.learn.checkpoints import Checkpoint
 
 Agent = Callable[[Any, Mapping[str, Any]], Any]  # (observation, info) -> action
 
@@ -55,15 +55,16 @@ class Player:
     """What a name stands for: a built-in player, unless it has a checkpoint or a function. It can be pickled."""
 
     name: str
-    checkpoint: checkpoints.Checkpoint | None = None
+    checkpoint: "Checkpoint | None" = None
     function: Any = None
 
     @classmethod
     def named(cls, name: str) -> "Player":
         name = name.strip()
         if is_checkpoint(name):
-            require("train", "torch")
-            return cls(name, checkpoint=checkpoints.load(Path(name).expanduser()))
+            from playfield.learn.checkpoints import load
+
+            return cls(name, checkpoint=load(name))
         return cls(name, function=_imported(name)) if ":" in name else cls(name)
 
     @property
@@ -98,7 +99,7 @@ def params_for(env_id: str, name: str) -> dict[str, Any]:
 
 def is_checkpoint(name: str) -> bool:
     """Whether a player's name is meant as the path of a checkpoint, or of a run's folder."""
-    return name.endswith(".npz") or "/" in name or os.path.exists(os.path.join(name, checkpoints.FILE_NAME))
+    return name.endswith(".npz") or "/" in name or os.path.exists(f"{name}/checkpoint.npz")
 
 
 def random_agent(env: gymnasium.Env[Any, Any], seed: int) -> Agent:
@@ -120,7 +121,7 @@ def random_agent(env: gymnasium.Env[Any, Any], seed: int) -> Agent:
     return act
 
 
-def _trained_agent(name: str, checkpoint: checkpoints.Checkpoint, seat: Seat, seed: int) -> Agent:
+def _trained_agent(name: str, checkpoint: "Checkpoint", seat: Seat, seed: int) -> Agent:
     from playfield.learn.trained import TrainedPolicy
 
     try:

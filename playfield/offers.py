@@ -67,7 +67,7 @@ class Training:
     env_ids: str
     settings: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # see `playfield.learn.settings`
     params: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # defaults for `train` and `eval` alike
-    board: Callable[[Any], Board] | None = None  # of a `Game`; it selects the convolutional network
+    board: Callable[[Any], Board | None] | None = None  # of a `Game`; it selects a convolutional network
     progress: Callable[[Any], Any] | None = None  # of a batch's states: a number for each game, for shaping
 
 

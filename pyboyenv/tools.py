@@ -3,8 +3,9 @@
 import contextlib
 import io
 from collections.abc import Iterator
+from typing import Any
 
-from playfield.offers import Benchmark, Run, Scaling
+from playfield.offers import Benchmark, Board, Run, Scaling, Training
 from pyboyenv import STAR_CATCH
 
 # The game's own three rules, and seventeen of every type, most of them on values that change all the time.
@@ -52,4 +53,18 @@ BENCHMARKS = [
     Benchmark(_BARE, "Pyboy-v0", workload=_bare_pyboy),
     Benchmark(_SINGLE, "Pyboy-v0", 0.85, params={"rules": _RULES}, against=_BARE),
     Benchmark(f"{_SINGLE}, 8 games", "Pyboy-v0", 1.6, 8, {"rules": _RULES}, against=_SINGLE),
+]
+
+
+def _screen(game: Any) -> Board | None:
+    from pyboyenv.observe import BLOCK, HEIGHT, WIDTH
+
+    planes = {"rgb": 3, "gray": 1}.get(game.config.observation)
+    return Board(None, (planes, HEIGHT // BLOCK, WIDTH // BLOCK), planes_last=True, screen=True) if planes else None
+
+
+# The machine starts the same every time, so only the wait at the start makes one seed's game unlike another's.
+_PARAMS = {"observation": "gray", "actions": "buttons", "frame_skip": 8, "noop_max": 30, "max_steps": 500}
+TRAINING = [
+    Training("Py[Bb]oy-v0", {"steps": 60_000, "n_envs": 16, "gamma": 0.9, "gae_lambda": 0.8}, _PARAMS, board=_screen)
 ]

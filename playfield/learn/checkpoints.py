@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import os
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 
 from playfield.files import replacing
 from playfield.layout import Array
+from playfield.learn.extras import require
 from playfield.learn.settings import Settings
 
 FORMAT, VERSION = "playfield-checkpoint", 1
@@ -34,9 +36,15 @@ class Checkpoint:
             np.savez(draft, **entries)
 
 
-def load(path: Path) -> Checkpoint:
+def load(name: str | os.PathLike[str]) -> Checkpoint:
     """Read a checkpoint, or the one in a run's folder."""
-    path = path / FILE_NAME if path.is_dir() else path
+    require("train", "torch")
+    path = Path(name).expanduser()
+    if path.is_dir():
+        runs = runs_in(str(path))
+        path = Path(runs[0] if len(runs) == 1 else path, FILE_NAME)
+        if len(runs) > 1:
+            raise ValueError(f"{name} holds {len(runs)} runs: name one, such as {runs[0]}")
     if not path.is_file():
         raise ValueError(f"there is no checkpoint at {path}")
     try:
@@ -55,6 +63,12 @@ def load(path: Path) -> Checkpoint:
         raise ValueError(f"{path} is damaged: its weights are not all finite numbers")
     Settings.build(record["settings"])
     return Checkpoint(record, arrays)
+
+
+def runs_in(name: str) -> list[str]:
+    """The seeds' folders, if `name` is a folder of runs; otherwise just `name`."""
+    found = [str(path.parent) for path in Path(name).expanduser().glob(f"seed*/{FILE_NAME}")]
+    return sorted(found, key=lambda run: (len(run), run)) or [name]
 
 
 def _arrays(path: Path) -> dict[str, Array]:

@@ -60,10 +60,14 @@ def local_ray(**options: Any) -> Iterator[None]:
         stack.enter_context(mock.patch.dict(os.environ, variables))
         stack.enter_context(mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False))
         # With both turned off, Ray still starts the dashboard's server, which probes the clouds' metadata addresses.
-        stack.enter_context(mock.patch.object(node.Node, "start_api_server"))
+        stack.enter_context(mock.patch.object(node.Node, "start_api_server", _skip_dashboard))
         stack.callback(ray.shutdown)
         ray.init(LOCAL, include_dashboard=False, **{**_QUIET, **options})
         yield
+
+
+def _skip_dashboard(node: Any, **options: Any) -> None:
+    node._webui_url = ""
 
 
 def _is_loose(module: Any) -> bool:

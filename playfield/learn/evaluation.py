@@ -6,8 +6,9 @@ from typing import Any
 
 from playfield.agents import Player
 from playfield.learn import statistics
+from playfield.learn.checkpoints import runs_in
 from playfield.learn.episodes import Episode
-from playfield.learn.trials import Trial, runs_in
+from playfield.learn.trials import Trial
 
 RESULTS = {"wins": "win", "losses": "loss", "draws": "draw"}
 

@@ -9,8 +9,9 @@ import numpy as np
 
 from playfield.agents import Player
 from playfield.learn import statistics
+from playfield.learn.checkpoints import runs_in
 from playfield.learn.evaluation import tally
-from playfield.learn.trials import Trial, runs_in
+from playfield.learn.trials import Trial
 
 _FROM_THE_OTHER_SEAT = {"win": "loss", "loss": "win", "draw": "draw"}
 

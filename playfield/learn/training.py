@@ -7,7 +7,6 @@ import time
 from collections import deque
 from collections.abc import Mapping
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 import numpy as np

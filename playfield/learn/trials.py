@@ -12,7 +12,7 @@ import gymnasium
 import playfield
 from playfield.agents import Player
 from playfield.files import replacing
-from playfield.learn import checkpoints, episodes, seeds
+from playfield.learn import episodes, seeds
 from playfield.learn.cluster import play_on_ray
 from playfield.learn.episodes import Episode, Job
 from playfield.params import integer
@@ -79,9 +79,3 @@ class Trial:
             with replacing(self.replays / f"{index + 1}-{names}-{episode.seed}{episodes.REPLAY_SUFFIX}") as draft:
                 draft.write_bytes(episode.replay)
         return episode._replace(replay=None)
-
-
-def runs_in(name: str) -> list[str]:
-    """The seeds' folders, if `name` is the folder of several runs; otherwise just `name`."""
-    found = Path(name).expanduser().glob(f"seed*/{checkpoints.FILE_NAME}")
-    return [str(path.parent) for path in sorted(found, key=lambda path: (len(str(path)), path))] or [name]

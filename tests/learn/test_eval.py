@@ -1,0 +1,223 @@
+import sys
+
+import gymnasium
+import numpy as np
+import pytest
+from learning import EVERY_ID, command, needs, report, trained
+from scipy import optimize, stats
+from support import output_of
+
+from playfield.agents import agent_for
+from playfield.learn import statistics
+from playfield.replay import Replay
+
+DISK, GENERALS, DEFENSE = "DiskRaising-v0", "gym-generals-v0", "TD-def-small-v0"
+SMALL = {"grid_factory": {"grid_dims": (5, 5)}, "max_steps": 150}
+MINE = """
+import random
+import numpy as np
+
+def steady(observation):
+    return 2
+
+def legal(observation, info, mask, rng):
+    assert not info["FailCode"]
+    return rng.choice(np.flatnonzero(mask))
+
+def unseeded(observation):
+    return random.choice([2, np.random.randint(4)])
+
+class Tiring:
+    left = 30
+
+    def act(self, observation):
+        self.left -= 1
+        return 2 if self.left > 0 else 0
+
+tiring = Tiring()
+
+def demanding(observation, weather):
+    return 0
+
+class Flat:
+    flat = True
+
+    def act(self, observation, rng):
+        assert observation["observation"].ndim == 3
+        return rng.choice(np.flatnonzero(observation["action_mask"]))
+
+number = 3
+"""
+
+
+@pytest.fixture
+def mine(tmp_path, monkeypatch):
+    """A user's module in the current folder."""
+    (tmp_path / "mine.py").write_text(MINE, "utf-8")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    yield
+    sys.modules.pop("mine", None)
+
+
+@pytest.mark.parametrize("count", [2, 3, 10, 100, 5000])
+def test_intervals_agree_with_scipy(count):
+    samples = np.random.default_rng(count).normal(size=count)
+    found = statistics.mean(samples.tolist())
+    assert (found["low"], found["high"]) == pytest.approx(stats.ttest_1samp(samples, 0).confidence_interval(), 1e-5)
+    for hits in 0, 1, count:
+        found = statistics.rate(hits, count)
+        assert (found["low"], found["high"]) == pytest.approx(
+            stats.binomtest(hits, count).proportion_ci(0.95, "wilson")
+        )
+
+
+def test_ratings_are_the_most_likely_ones():
+    points = np.array([[0, 70, 100], [30, 0, 80.5], [0, 19.5, 0]])
+
+    def surprise(elo):
+        return ((points + 0.5) * np.log1p(10 ** ((elo[None] - elo[:, None]) / 400))).sum()
+
+    best = optimize.minimize(surprise, np.zeros(3), tol=1e-9).x
+    assert [each["value"] for each in statistics.ratings(points)] == pytest.approx(best - best.mean(), abs=0.1)
+
+
+def test_a_ratings_interval_holds_the_truth_nineteen_times_in_twenty():
+    rng, truth = np.random.default_rng(0), np.array([150, 0, -150])
+    covered = []
+    for _ in range(300):
+        wins = np.triu(rng.binomial(100, 1 / (1 + 10 ** ((truth[None] - truth[:, None]) / 400))), 1)
+        found = statistics.ratings(wins + np.tril(100 - wins.T, -1))
+        covered += [each["low"] < rating < each["high"] for each, rating in zip(found, truth, strict=True)]
+    assert 0.92 < np.mean(covered) < 0.98
+
+
+def test_the_scores_are_those_of_the_episodes_played_by_hand():
+    found = report("eval", DEFENSE, "LEVEL0", episodes=12, max_steps=300)
+    env, totals, wins = gymnasium.make(DEFENSE, max_steps=300), [], 0
+    for seed in range(10**9, 10**9 + 12):
+        agent, (observation, info) = agent_for(env, "level0", seed), env.reset(seed=seed)
+        totals.append(0)
+        while not env.outcome():
+            observation, reward, _, _, info = env.step(agent(observation, info))
+            totals[-1] += reward
+        wins += env.outcome().result == "win"
+    (score,) = found["agents"]
+    assert (score["returns"], score["return"]["value"]) == (totals, pytest.approx(np.mean(totals)))
+    assert [score[key]["count"] for key in ("wins", "losses", "draws")] == [wins, 12 - wins, 0]
+    assert 0 < wins < 12
+
+
+def test_the_table_shows_outcomes_only_where_the_game_has_them():
+    rows = command("eval", DISK, "--agent", "random", "--agent", "reference", "--episodes", 10).splitlines()
+    assert rows[3].split() == ["agent", "return", "wins", "losses", "draws", "length"]
+    assert rows[5].startswith("reference") and "100% [72%, 100%]" in rows[5]
+    rows = command("eval", "CartPole-v1", "--agent", "random", "--episodes", 1).splitlines()
+    assert rows[3].split() == ["agent", "return", "length"] and "[" not in rows[4]
+
+
+@pytest.mark.parametrize("case", {case.package: case for case in EVERY_ID}.values(), ids=str)
+def test_every_games_bots_are_scored_and_their_replays_verify(case, tmp_path):
+    agents = dict.fromkeys(["random", *case.make().game.bots])
+    found = report("eval", case.env_id, *agents, episodes=2, more=["--replays", tmp_path], **case.params, max_steps=9)
+    assert [score["agent"] for score in found["agents"]] == list(agents)
+    assert len(list(tmp_path.iterdir())) == 2 * len(agents)
+    for path in tmp_path.iterdir():
+        assert "as recorded" in command("replay", path, "--verify")
+
+
+def test_a_users_function_or_class_plays(mine):
+    names = [f"mine:{name}" for name in ("steady", "Tiring", "tiring", "unseeded")]
+    steady, by_class, by_object, unseeded = report("eval", DISK, *names)["agents"]
+    assert steady["wins"]["count"] == by_class["losses"]["count"] == 3
+    assert by_class["returns"] == by_object["returns"] and max(by_class["returns"]) < -1.03
+    assert unseeded == report("eval", DISK, "mine.py:unseeded")["agents"][0] | {"agent": "mine:unseeded"}
+    assert report("eval", DEFENSE, "mine:legal", max_steps=50)["agents"][0]["length"]["value"] == 50
+    assert "win" in command("demo", DISK, "--agent", "mine:steady", "--render", "none")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--agent", "referense"], "did you mean 'reference'"),
+        (["--agent", "absent:act"], "No module named 'absent'"),
+        (["--agent", "mine:absent"], "no attribute 'absent'"),
+        (["--agent", "mine:number"], "not callable"),
+        (["--agent", "mine:demanding"], "weather"),
+        (["--episodes", 10**9], "episodes must be"),
+        (["--set", "max_step=3"], "did you mean 'max_steps'"),
+    ],
+)
+def test_bad_input_is_refused_before_any_episode(mine, tmp_path, arguments, message):
+    assert message in command("eval", DISK, "--agent", "random", "--replays", "saved", *arguments, status=2)
+    assert not (tmp_path / "saved").exists()
+
+
+@needs("sb3_contrib")
+def test_a_folder_of_runs_is_each_of_them_and_their_mean(tmp_path):
+    trained(tmp_path, DISK, "--seed", 10, 2, 0, "--learner=greedy=False")
+    found = report("eval", DISK, tmp_path)
+    assert [score["trained_on"]["seed"] for score in found["agents"]] == [0, 2, 10]
+    assert found["over_runs"][0]["return"] == statistics.mean([score["return"]["value"] for score in found["agents"]])
+    assert "mean of 3 in" in command("eval", DISK, "--agent", tmp_path, "--episodes", 1)
+    assert "holds 3 runs" in command("demo", DISK, "--agent", tmp_path, status=2)
+
+
+def test_a_tournament_plays_each_pair_from_both_seats_and_ranks_them(tmp_path):
+    agents = "random", "hunter", "expander"
+    found = report("tournament", GENERALS, *agents, episodes=12, more=["--replays", tmp_path], **SMALL)
+    assert found["params"]["tie_break"] == "random"
+    assert [row["agent"] for row in found["agents"]] == ["hunter", "expander", "random"]
+    matches = {(row["first"], row["second"]): row for row in found["matches"]}
+    assert len(matches) == 6
+    for row in found["agents"]:
+        as_first = sum(match["wins"]["count"] for pair, match in matches.items() if pair[0] == row["agent"])
+        as_second = sum(match["losses"]["count"] for pair, match in matches.items() if pair[1] == row["agent"])
+        assert row["wins"]["count"] == as_first + as_second
+        assert sum(row[key]["count"] for key in ("wins", "losses", "draws")) == 48
+    replays = sorted(tmp_path.iterdir())
+    assert len(replays) == 72
+    for path in replays[::12]:
+        Replay.load(path).verify()
+
+
+def test_each_entrant_of_a_tournament_gets_its_own_form_of_the_game(mine):
+    found = report("tournament", GENERALS, "mine:Flat", "gym_generals:HunterAgent", **SMALL)
+    hunter, flat = found["agents"]
+    assert flat["agent"] == "mine:Flat" and hunter["wins"]["count"] > 3
+
+
+@needs("sb3_contrib")
+def test_a_team_enters_a_game_whose_seats_differ(tmp_path):
+    attacker, defender = (trained(tmp_path / side, f"TD-{side}-small-v0") for side in ("atk", "def"))
+    arguments = "tournament", "TD-2p-small-v0", "--episodes", 1, "--set", "max_steps=40", "--agent", "level3"
+    assert command(*arguments, "--agent", f"{attacker}+{defender}").count("50% [") == 4  # The defender always holds.
+    assert "does not fit this game or seat" in command(*arguments, "--agent", defender, status=2)
+
+
+def test_a_tournament_needs_two_agents_and_a_game_for_two():
+    assert "two different agents" in command("tournament", GENERALS, "--agent", "random", "--agent", "random", status=2)
+    assert "gym_generals" in command("tournament", DISK, "--agent", "random", "--agent", "reference", status=2)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "missing", "extra"),
+    [
+        (["train", DISK], "stable_baselines3", "train"),
+        (["eval", DISK, "--agent", "a.npz"], "torch", "train"),
+        (["demo", DISK, "--agent", "a.npz"], "torch", "train"),
+        (["eval", DISK, "--agent", "random", "--ray"], "ray", "ray"),
+    ],
+)
+def test_without_an_extra_one_line_says_what_to_install(monkeypatch, arguments, missing, extra):
+    monkeypatch.setitem(sys.modules, missing, None)
+    (line,) = command(*arguments, status=2).splitlines()
+    assert f'pip install ".[{extra}]"' in line
+
+
+def test_scripted_players_are_scored_without_importing_an_extra():
+    code = f"""
+import sys, gym_toys, playfield.cli
+playfield.cli.main(["eval", "{DISK}", "--agent", "reference", "--episodes", "2"])
+print(sorted({{"torch", "ray", "stable_baselines3", "matplotlib"}} & set(sys.modules)))"""
+    assert output_of(code).endswith("\n[]")

@@ -1,0 +1,25 @@
+import re
+
+import pytest
+from learning import needs
+from support import ROOT, run_python
+
+BRIEFLY = {
+    "pytorch_loop.py": ("torch", ["--updates", 5], r"20480 steps, mean return -?\d"),
+    "tree_search.py": ("gymnasium", ["--episodes", 1, "--simulations", 30], r"return 0\.[89]"),
+    "sb3_maskable.py": ("sb3_contrib", ["--steps", 2048], r"2048 steps on Discrete\(5401\)"),
+    "rllib_single.py": ("ray", ["--iterations", 1], r"4000 steps, mean return -?\d"),
+    "rllib_generals.py": ("ray", ["--iterations", 1], r"(?s)2000 steps.*win \d+, loss \d+, draw \d+"),
+}
+
+
+def test_every_example_is_run():
+    assert {path.name for path in ROOT.glob("examples/*.py")} == set(BRIEFLY)
+
+
+@pytest.mark.parametrize("name", [pytest.param(name, marks=needs(module)) for name, (module, *_) in BRIEFLY.items()])
+def test_an_example_runs(name):
+    _, arguments, expected = BRIEFLY[name]
+    result = run_python(ROOT / "examples" / name, *arguments)
+    assert result.returncode == 0, result.stderr
+    assert re.search(expected, result.stdout), result.stdout

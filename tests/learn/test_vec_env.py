@@ -1,0 +1,113 @@
+from functools import partial
+
+import gymnasium
+import numpy as np
+import pytest
+from learning import EVERY_ID, needs
+from support import assert_same
+
+from playfield.learn import make_vec_env
+
+pytestmark = needs("sb3_contrib")
+SHORT = {"flat": True, "max_steps": 5}
+
+
+def maker(case):
+    return partial(gymnasium.make, f"{case.package}:{case.env_id}", **case.params | SHORT)
+
+
+def native(case, count, **more):
+    return make_vec_env(case.env_id, count, **case.params | SHORT | more).venv
+
+
+def learn(envs, masked):
+    """Stable-Baselines3's own policy, for one rollout that ends episodes. Its weights must move."""
+    import torch
+    from sb3_contrib import MaskablePPO
+    from stable_baselines3 import PPO
+
+    policy = "MultiInputPolicy" if isinstance(envs.observation_space, gymnasium.spaces.Dict) else "MlpPolicy"
+    model = (MaskablePPO if masked else PPO)(policy, envs, n_steps=8, batch_size=8, policy_kwargs={"net_arch": [4]})
+    before = model.policy.value_net.weight.clone()
+    model.learn(8 * envs.num_envs)
+    assert not torch.equal(before, model.policy.value_net.weight)
+    assert all(weight.isfinite().all() for weight in model.policy.parameters())
+    envs.close()
+
+
+@pytest.mark.parametrize("case", EVERY_ID, ids=str)
+def test_it_returns_what_dummy_vec_env_returns(case):
+    from stable_baselines3.common.vec_env import DummyVecEnv
+
+    ours, theirs = native(case, 3), DummyVecEnv([maker(case)] * 3)
+    assert (ours.observation_space, ours.action_space) == (theirs.observation_space, theirs.action_space)
+    assert ours.seed(7) == theirs.seed(7)
+    assert_same(dict(first=ours.reset()), dict(first=theirs.reset()))  # noqa: C408
+    ours.action_space.seed(0)
+    for _ in range(12):
+        if ours.has_attr("action_masks"):
+            assert_same(ours.env_method("action_masks"), theirs.env_method("action_masks"))
+        actions = np.array([ours.action_space.sample() for _ in range(3)])
+        assert_same(ours.step(actions), theirs.step(actions))
+        assert_same(ours.reset_infos, theirs.reset_infos)
+
+
+def test_an_ending_is_a_truncation_only_when_time_ran_out():
+    envs = make_vec_env("DiskRaising-v0", 2, seed=0, max_steps=20)
+    envs.reset()
+    endings = {}
+    for _ in range(20):
+        observations, _, over, infos = envs.step(np.array([0, 2]))  # The first disk falls, and the second rises.
+        for game in np.flatnonzero(over):
+            endings.setdefault(game, (infos[game], observations[game]))
+    (fell, next_start), (rose, _) = endings[0], endings[1]
+    assert (fell["TimeLimit.truncated"], rose["TimeLimit.truncated"]) == (False, True)
+    assert fell["terminal_observation"][0] == 0 < next_start[0]
+    assert (rose["episode"]["l"], rose["episode"]["r"]) == (20, pytest.approx(-0.02))
+
+
+def test_each_game_gets_its_own_reset_options():
+    from stable_baselines3.common.vec_env import DummyVecEnv
+
+    case = next(case for case in EVERY_ID if case.env_id == "TD-def-small-v0")
+    options = [{}, {"roads": [[[3, column] for column in range(10)]]}, {"roads": [[[row, 5] for row in range(10)]]}]
+    found = []
+    for envs in native(case, 3), DummyVecEnv([maker(case)] * 3):
+        envs.seed(1)
+        envs.set_options(options)
+        found.append([dict(envs.reset()), dict(envs.reset())])
+    assert_same(*found)
+
+
+def test_indices_choose_games_or_are_refused():
+    envs = make_vec_env("TD-def-small-v0", 3, seed=0, render_mode="rgb_array")
+    envs.reset()
+    assert_same(envs.env_method("action_masks", indices=[2]), envs.env_method("action_masks")[2:])
+    assert envs.get_attr("action_space", 1) == [envs.action_space]
+    assert envs.render().ndim == 3
+    assert not make_vec_env("DistributionLearning-v0").has_attr("action_masks")
+    with pytest.raises(ValueError, match="share render_mode"):
+        envs.set_attr("render_mode", None, indices=0)
+    with pytest.raises(ValueError, match="not one of Playfield's games"):
+        make_vec_env("CartPole-v1")
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")  # The checker advises on spaces that are not its favourites.
+@pytest.mark.parametrize("case", EVERY_ID, ids=str)
+def test_every_id_passes_the_checker_and_trains(case):
+    from stable_baselines3.common.env_checker import check_env
+
+    check_env(maker(case)())
+    envs = native(case, 2)
+    learn(envs, masked=envs.has_attr("action_masks"))
+
+
+@pytest.mark.parametrize("case", EVERY_ID, ids=str)
+def test_every_id_trains_in_subprocesses(case):
+    import multiprocessing
+
+    from stable_baselines3.common.vec_env import SubprocVecEnv
+
+    multiprocessing.set_forkserver_preload(["stable_baselines3", "numba"])  # so that each worker need not
+    masked = bool(maker(case)().game.kernels.mask)
+    learn(SubprocVecEnv([maker(case)] * 2), masked)
