@@ -27,7 +27,7 @@ def value(observations: np.ndarray) -> torch.Tensor:
 
 observations, _ = envs.reset(seed=0)
 running, returns = np.zeros(GAMES), deque[float](maxlen=GAMES)
-for update in range(1, updates + 1):
+for done in range(1, updates + 1):
     rollout = []
     for _ in range(HORIZON):
         policy = torch.distributions.Categorical(logits=actor(torch.from_numpy(observations)))
@@ -49,5 +49,5 @@ for update in range(1, updates + 1):
     optimizer.zero_grad()
     torch.stack(losses).mean().backward()
     optimizer.step()
-    if update % 100 == 0 or update == updates:
-        print(f"{update * GAMES * HORIZON:9} steps, mean return {np.mean(returns):.3f}")
+    if done % 100 == 0 or done == updates:
+        print(f"{done * GAMES * HORIZON:9} steps, mean return {np.mean(returns):.3f}")

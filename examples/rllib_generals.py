@@ -18,7 +18,7 @@ import gym_generals
 from playfield.agents import agent_for
 from playfield.learn import local_ray
 
-GAME = {"grid_factory": {"grid_dims": (5, 5)}, "max_steps": 200}
+GAME: dict[str, Any] = {"grid_factory": {"grid_dims": (5, 5)}, "max_steps": 200}
 
 
 class MaskedModule(TorchRLModule, ValueFunctionAPI):

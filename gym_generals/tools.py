@@ -19,7 +19,7 @@ CONTROLS = [("gym-generals-v0", "gym_generals.controls:ArmyControls")]
 def _board(game: Any) -> Board:
     from gym_generals.observe import PLANES
 
-    return Board(None, (len(PLANES), *game.shape), moves=8, by_cell=True)
+    return Board(None, (len(PLANES), game.shape[0], game.shape[1]), moves=8, by_cell=True)
 
 
 def _lead_in_land(states: Any) -> Any:

@@ -108,7 +108,8 @@ def _seated(job: Job, env: Any, player: Player, name: str, seed: int) -> Agent:
 
 
 def _episode(job: Job, env: Any, seed: int) -> Episode:
-    agents, replay = _agents(job, env, seed), []
+    agents = _agents(job, env, seed)
+    replay: list[bytes] = []
     with _recording(env, replay) if job.recorded else contextlib.nullcontext(env) as played:
         total, length, terminated = (_alone if len(agents) == 1 else _together)(played, agents, seed)
     bare = env.unwrapped

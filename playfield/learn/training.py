@@ -57,7 +57,7 @@ class _Run(BaseCallback):
         super().__init__()
         self._plan, self._game, settings = plan, envs.game, plan.settings
         self._machine = {"threads": threads, "device": device}
-        self._before = plan.resumed.record if plan.resumed else {"steps_done": 0, "cpu_seconds": 0}
+        self._before: dict[str, Any] = plan.resumed.record if plan.resumed else {"steps_done": 0, "cpu_seconds": 0}
         self._steps: int = self._before["steps_done"]
         self._curve: list[curves.Point] = []
         self._recent: deque[float] = deque(maxlen=100)
