@@ -3,6 +3,8 @@
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from gym_generals import parallel_env, self_play_env
 from playfield.offers import Benchmark, Board, Contest, Training
 
@@ -19,16 +21,23 @@ CONTROLS = [("gym-generals-v0", "gym_generals.controls:ArmyControls")]
 def _board(game: Any) -> Board:
     from gym_generals.observe import PLANES
 
-    return Board(None, (len(PLANES), game.shape[0], game.shape[1]), moves=8, by_cell=True)
+    return Board(None, (len(PLANES), game.shape[0], game.shape[1]), moves=8, by_cell=True, compass=True)
 
 
-def _lead_in_land(states: Any) -> Any:
-    """As a share of the board. Wins alone are too rare to start learning from."""
-    land = states.players["land"]
-    return (land[:, 0] - land[:, 1]) / states.exits.shape[1]
+def _progress(game: Any, states: Any) -> Any:
+    """Wins are too rare to start learning from. This is the lead in land, less the army's way to the other general."""
+    from gym_generals.state import OWN
+
+    (height, width), land = game.shape, states.players["land"]
+    rows, columns = np.divmod(np.arange(height * width), width)
+    target = states.players["general"][:, 1:]
+    ways = (np.abs(rows - rows[target]) + np.abs(columns - columns[target])) / (height + width)
+    army = np.where(states.known[:, 0, :-1] & OWN, states.army[:, :-1], 0)
+    return (land[:, 0] - land[:, 1]) / (height * width) - 4 * (army * ways).sum(1) / (army.sum(1) + 20)
 
 
-_LEARNER = {"steps": 400_000, "width": 16, "n_epochs": 1, "learning_rate": 3e-3, "shaping": 2}
-TRAINING = [Training(_ID, _LEARNER, board=_board, progress=_lead_in_land)]
+_LEARNER = {"steps": 200_000, "n_steps": 16, "batch_size": 128, "n_epochs": 1, "learning_rate": 4e-3, "width": 16}
+_LEARNER |= {"gamma": 0.97, "gae_lambda": 0.8, "ent_coef": 0.005, "shaping": 2}
+TRAINING = [Training(_ID, _LEARNER, board=_board, progress=_progress)]
 
 CONTESTS = [Contest(_ID, parallel_env, lambda game, agent, move: game.action_of(move), {"tie_break": "random"})]

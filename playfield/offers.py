@@ -57,6 +57,7 @@ class Board:
     first_move: int = 0  # where they start in the mask
     by_cell: bool = False  # their order is (row, column, move), and not (move, row, column)
     planes_last: bool = False  # the observation's order is (row, column, plane)
+    compass: bool = False  # each cell also learns what lies anywhere above, below, left and right of it
     screen: bool = False  # the cells are pixels, and it matters where on the screen a thing is
 
 
@@ -68,7 +69,7 @@ class Training:
     settings: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # see `playfield.learn.settings`
     params: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # defaults for `train` and `eval` alike
     board: Callable[[Any], Board | None] | None = None  # of a `Game`; it selects a convolutional network
-    progress: Callable[[Any], Any] | None = None  # of a batch's states: a number for each game, for shaping
+    progress: Callable[[Any, Any], Any] | None = None  # (game, states) -> a number for each game, for shaping
 
 
 @dataclasses.dataclass(frozen=True)

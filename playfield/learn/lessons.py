@@ -49,4 +49,4 @@ class Lessons(VectorWrapper):
 
     def _progress(self) -> Any:
         progress, weight = self._offer.progress, self._settings.shaping
-        return weight * progress(self._bare.batch.states) if progress and weight else 0.0
+        return weight * progress(self._bare.game, self._bare.batch.states) if progress and weight else 0.0

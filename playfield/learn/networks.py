@@ -97,6 +97,13 @@ def _planes(board: Board, values: Tensor) -> Tensor:
     return values.unflatten(1, board.shape).contiguous(memory_format=torch.channels_last)
 
 
+def _either_side(planes: Tensor, across: int) -> Tensor:
+    """For each row, or each column: every plane's greatest value in the lines before it, and in those after it."""
+    lines = planes.permute(0, 2, 3, 1).amax(across)
+    before, after = lines.cummax(1).values, lines.flip(1).cummax(1).values.flip(1)
+    return torch.cat([nn.functional.pad(before, (0, 0, 1, -1)), nn.functional.pad(after, (0, 0, -1, 1))], 2)
+
+
 class _ScreenNetwork(nn.Module):
     """Strided convolutions over a screen, and perceptrons over what they find."""
 
@@ -128,13 +135,20 @@ class _BoardNetwork(nn.Module):
         self.summary = _initialised(nn.Linear(2 * width + facts, _HIDDEN))
         self.others = _initialised(nn.Linear(_HIDDEN, outputs - board.moves * rows * columns), 0.01)
         self.value = _initialised(nn.Linear(_HIDDEN, 1), 1)
+        if board.compass:
+            self.compass = nn.ModuleList(_initialised(nn.Linear(2 * planes, width), 0.5) for _ in ("rows", "columns"))
         if board.moves:
             self.context = _initialised(nn.Linear(_HIDDEN, width), 0.5)
             self.moves = _initialised(nn.Linear(width, board.moves), 0.01)
 
     def forward(self, parts: list[Tensor]) -> tuple[Tensor, Tensor]:
         board, size = self._board, math.prod(self._board.shape)
-        hidden = self.embed(_planes(board, parts[0])).relu()
+        planes = _planes(board, parts[0])
+        hidden = self.embed(planes)
+        if board.compass:
+            by_row, by_column = (layer(_either_side(planes, 2 - i)).mT for i, layer in enumerate(self.compass))
+            hidden = hidden + by_row[..., None] + by_column[..., None, :]
+        hidden = hidden.relu()
         for block in self.blocks:
             hidden = hidden + block(hidden).relu()
         cells = hidden.permute(0, 2, 3, 1).flatten(1, 2)

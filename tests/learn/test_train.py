@@ -150,9 +150,10 @@ def test_an_interval_is_one_action_and_then_empty_ones():
 
 def test_shaping_reaches_the_learner_and_not_the_curve():
     envs = lessons("gym-generals-v0", 1, {"max_steps": 30}, shaping=50)
+    batch, progress = envs.unwrapped.batch, training_for("gym-generals-v0").progress
+    before = progress(batch.game, batch.states)
     paid = sum(envs.step(np.array([800]))[1][0] for _ in range(30))
-    land = envs.unwrapped.batch.state().players["land"]
-    assert paid == pytest.approx(50 * (land[0] - land[1]) / 100) != 0
+    assert paid == pytest.approx(50 * (progress(batch.game, batch.states) - before)[0]) != 0
     assert envs.finished == [(0, "draw")]
 
 
