@@ -42,11 +42,16 @@ class Layout:
 
     def __init__(self, state_class: Any, **fields: Field) -> None:
         fields = {"rng": Field(np.uint32, (4,)), "clock": Field(CLOCK), **fields}
-        saved_first = sorted(fields.items(), key=lambda item: item[1].scratch)
+        formats, offsets, end = [], {}, 0
+        for name, field in sorted(fields.items(), key=lambda item: item[1].scratch):
+            formats.append(np.dtype((field.dtype, field.shape)))
+            offsets[name] = end
+            end += -(-formats[-1].itemsize // 8) * 8  # NumPy would not align an `np.record` by itself.
         self.state_class = state_class
-        self.dtype = np.dtype([(name, field.dtype, field.shape) for name, field in saved_first], align=True)
-        offsets = {name: place[1] for name, place in (self.dtype.fields or {}).items()}
-        saved = min((offsets[name] for name in fields if fields[name].scratch), default=self.dtype.itemsize)
+        self.dtype = np.dtype(
+            {"names": [*offsets], "formats": formats, "offsets": [*offsets.values()], "itemsize": end}
+        )
+        saved = min((offsets[name] for name in fields if fields[name].scratch), default=end)
         self._dtypes = {name: field.dtype for name, field in fields.items()}
         self.saved = slice(0, saved)
         self.episode = slice(offsets["clock"], saved)
