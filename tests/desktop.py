@@ -55,7 +55,13 @@ class Program:
     def wait_for(self, picture):
         """Until the window shows this picture of the game, at its own size."""
         height, width = picture.shape[:2]
-        until(lambda: np.array_equal(self.screen()[:height, :width], picture))
+
+        def is_shown():
+            screen = self.screen()
+            left = (screen.shape[1] - width) // 2
+            return np.array_equal(screen[:height, left : left + width], picture)
+
+        until(is_shown)
 
     def quit(self, name=None):
         """Close the window and return what was printed. With SCREENSHOTS=folder, its last look is saved there."""
