@@ -22,15 +22,15 @@ class Scene(NamedTuple):
     params: dict[str, Any] = {}  # noqa: RUF012
 
 
-_BUSY = {"base_LP": 30, "defender_cost_rate": 0.6, "attacker_cost_init_rate": 7, "attacker_action_interval": 6}
+_BUSY = {"base_LP": 30, "defender_init_cost": 100, "attacker_cost_init_rate": 7, "attacker_action_interval": 9}
 # A package with several scenes shows them side by side.
 SCENES = {
-    "gym_td": [Scene("TD-def-v0", "level1", 6, 400, {"map_size": 14, **_BUSY})],
+    "gym_td": [Scene("TD-def-v0", "level1", 6, 130, {"map_size": 14, "defender_cost_rate": 1.5, **_BUSY})],
     "gym_generals": [
         Scene("gym-generals-v0", "hunter", 3, 160, {"npc": "hunter", "grid_factory": {"grid_dims": (14, 14)}})
     ],
     "eco_civ": [Scene("EcoCiv-v0", "green", 1, 120, {"opponents": ["polluter", "warlord", "green"]})],
-    "gym_alttp_gridworld": [Scene("LinkToThePastEnv-v0", "optimal", 0, 107)],
+    "gym_alttp_gridworld": [Scene("LinkToThePastEnv-v0", "treacherous", 0, 122)],
     "pyboyenv": [Scene("Pyboy-v0", "catcher", 0, 1500)],
     "gym_toys": [Scene("DiskRaising-v0", "reference", 0, 62), Scene("DistributionLearning-v0", "random", 0, 5)],
 }
