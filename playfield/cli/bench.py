@@ -42,7 +42,9 @@ def _scaling(arguments: argparse.Namespace) -> None:
 
 
 def _throughput(arguments: argparse.Namespace) -> None:
-    wanted = {name for row in _chosen("BENCHMARKS", "name", arguments.names) for name in (row.name, row.against)}
+    wanted = {row.name for row in _chosen("BENCHMARKS", "name", arguments.names)}
+    for row in reversed(offered("BENCHMARKS")):  # A row comes after the one that it is measured against.
+        wanted |= {row.against} if row.name in wanted else set()
     rows = [YARDSTICK, *(row for row in offered("BENCHMARKS") if row.name in wanted)]
     speeds = measure(rows, arguments.rounds, arguments.seconds)
     results = [
