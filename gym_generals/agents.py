@@ -11,7 +11,7 @@ from gym_generals import bots, state
 from gym_generals.config import BOTS, checked_color, checked_id
 from gym_generals.fog import faded
 from gym_generals.spaces import Shape, as_dict
-from gym_generals.state import CITY, ENEMY, EXPLORED, GENERAL, OWN, STRUCTURE, VISIBLE
+from gym_generals.state import CITY, ENEMY, EXPLORED, GENERAL, NEUTRAL, OWN, STRUCTURE, VISIBLE
 from gym_generals.view import View
 from playfield.kernels.jit import compiled
 from playfield.kernels.loop import Kernel
@@ -23,6 +23,7 @@ Color = tuple[int, int, int]
 _BITS = {
     "owned_cells": OWN,
     "opponent_cells": ENEMY,
+    "neutral_cells": NEUTRAL,
     "general": GENERAL,
     "city": CITY,
     "structure": STRUCTURE,
@@ -128,7 +129,8 @@ class Mind:
         self.shape, self.tick = shape, 0
         self.known, self.army = np.full(cells + 1, STRUCTURE, np.uint8), np.zeros(cells + 1, np.int32)
         self._plan = np.zeros(1, state.PLAN)
-        self._work, self._moves = np.zeros((state.WORK_ROWS, cells + 1), np.int32), np.zeros(cells * 4 + 1, np.int32)
+        self._work = np.zeros((state.WORK_ROWS, cells + 1), np.int32)
+        self._moves = np.zeros(cells * 4 + 1, np.int32)
 
     def take_in(self, seen: Mapping[str, Any]) -> None:
         """Add an observation to what is known, as `fog.look` does inside the game."""
@@ -143,8 +145,8 @@ class Mind:
 
     def _view(self, rng: np.random.Generator) -> View:
         words = rng.bit_generator.random_raw(2).view(np.uint32)
-        neighbours = state.neighbours(*self.shape)
-        return View(self.known, self.army, neighbours, self.tick, words, self._plan[0], self._work, self._moves)
+        neighbours, plan = state.neighbours(*self.shape), self._plan[0]
+        return View(self.known, self.army, neighbours, self.tick, words, plan, self._work, self._moves)
 
 
 @functools.cache

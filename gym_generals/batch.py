@@ -3,6 +3,7 @@
 import copy
 import numbers
 import weakref
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,14 +11,14 @@ import numpy as np
 from gym_generals.agents import Agent
 from gym_generals.game import Generals
 from gym_generals.play import ACTION_SIZE
+from gym_generals.reader import MoveReader
 from gym_generals.spaces import action_space, as_dict, as_move
-from playfield.actions import ActionReader
 from playfield.batch import Batch
 from playfield.kernels.loop import Order
 from playfield.layout import Array
 from playfield.params import refused
 
-# By the `id` of each npc that plays as itself, the batch that it plays in.
+# By the `id` of each npc, the batch that last started a game with it.
 _engaged: "weakref.WeakValueDictionary[int, Batch]" = weakref.WeakValueDictionary()
 
 
@@ -29,10 +30,8 @@ class GeneralsBatch(Batch):
         npc = None if game.agents else game.players[1]
         self.npcs: list[Agent] = []  # one for each game, if the opponent is in Python
         if npc is not None:
-            # An agent may remember its game, so it plays one at a time, also when `SyncVectorEnv` hands it round.
-            free = self.size == 1 and _engaged.setdefault(id(npc), self) is self
-            self.npcs = [npc] if free else [copy.deepcopy(npc) for _ in range(self.size)]
-            self._reply = ActionReader(action_space(game.shape, npc.flat), 1)
+            self.npcs = [npc] if self.size == 1 else [copy.deepcopy(npc) for _ in range(self.size)]
+            self._reply = MoveReader(action_space(game.shape, npc.flat), 1, game.shape)
 
     def step(self) -> Any:
         if not (self.npcs or self.game.reward_fn):
@@ -49,10 +48,16 @@ class GeneralsBatch(Batch):
                 self.desk.rewards[game] = [self._reward(game, seat) for seat in range(len(self.game.agents) or 1)]
         return buffers
 
+    def load(self, snapshots: Sequence[Any], seeds: Sequence[int | None]) -> None:
+        super().load(snapshots, seeds)
+        for game in range(len(self.npcs)):
+            self._engage(game)
+
     def close(self) -> None:
         super().close()
-        if _engaged.get(id(self.game.players[1])) is self:
-            del _engaged[id(self.game.players[1])]
+        for npc in self.npcs:
+            if _engaged.get(id(npc)) is self:
+                del _engaged[id(npc)]
 
     def __reduce__(self) -> tuple[Any, ...]:
         kind, arguments, snapshots = super().__reduce__()
@@ -61,7 +66,7 @@ class GeneralsBatch(Batch):
     def __setstate__(self, state: Any) -> None:
         snapshots, self.npcs = state
         if snapshots:
-            super().__setstate__(snapshots)
+            super().load(snapshots, ())
 
     def _run(self, orders: Array, setup: Array, buffers: Any) -> Any:
         super()._run(orders, setup, buffers)
@@ -71,8 +76,17 @@ class GeneralsBatch(Batch):
     def _greet(self, started: Array) -> None:
         """Prepare the npcs of the games that have just started."""
         for game in np.flatnonzero(started) if self.npcs else ():
-            self.npcs[game].rng = np.random.default_rng(self.states.rng[game].tolist())
+            self._engage(game)
             self.npcs[game].reset()
+
+    def _engage(self, game: int) -> None:
+        """Seed a game's npc. If it is busy elsewhere, as when `SyncVectorEnv` hands one round, a copy plays here."""
+        other = _engaged.get(id(self.npcs[game]), self)
+        clock = other.states.clock[0]
+        if other is not self and not (clock.terminated or clock.truncated):
+            self.npcs[game] = copy.deepcopy(self.npcs[game])
+        _engaged[id(self.npcs[game])] = self
+        self.npcs[game].rng = np.random.default_rng([*self.states.rng[game].tolist(), self.states.clock[game].steps])
 
     def _ask(self, game: int) -> int:
         npc = self.npcs[game]

@@ -1,45 +1,76 @@
 """The scripted players. Each turns a `View` into the number of a move."""
 
+import numpy as np
+
 from gym_generals.hunter import hunt
-from gym_generals.state import ENEMY, EXPANDER, HUNTER, OWN, is_mountain
-from gym_generals.view import View, can_move, no_move
+from gym_generals.state import ENEMY, EXPANDER, HUNTER, NEUTRAL, OWN, RANDOM, is_mountain, move_of
+from gym_generals.view import View, no_move
 from playfield.kernels.arrays import row, wide
-from playfield.kernels.jit import kernel
+from playfield.kernels.jit import inline
 from playfield.kernels.rng import below, uniform
 
+SPARE, LISTED = 0, 1  # rows of `view.work`: the army that each own cell can send, and a list of cells
+# A cell that can be left at all can be left in one direction of four, so this many draws do not all fail.
+_DRAWS = 256
 
-@kernel
+
+@inline
 def choose(view: View, bot: int, split_prob: float, idle_prob: float) -> int:
     """The move of a bot, by its place in `BOTS`. The two chances are those of the random one."""
     if bot == HUNTER:
         return hunt(view)
+    _count_spare(view)
     if bot == EXPANDER:
-        return draw_move(view, 1)
-    if uniform(view.rng) < idle_prob:
+        move = _any_capture(view)
+        if move != no_move(view):
+            return move
+    elif uniform(view.rng) < idle_prob:
         return no_move(view)
-    move = draw_move(view, 0)
-    return move + 1 if move != no_move(view) and uniform(view.rng) < split_prob else move
+    move = _any_move(view)
+    return move + int(bot == RANDOM and move != no_move(view) and uniform(view.rng) < split_prob)
 
 
-@kernel
-def draw_move(view: View, greed: int) -> int:
-    """A random legal move. With a `greed` of 1 it takes an enemy cell if any does, or else a neutral one."""
-    known, army, moves, sources, source_count = view.known, view.army, view.moves, row(view.work, 0), 0
-    # A candidate is written down first and counted only if it qualifies, which spares a branch in each loop.
+@inline
+def _count_spare(view: View) -> None:
+    known, army, spare = view.known, view.army, row(view.work, SPARE)
+    for cell in range(len(known)):
+        sent = np.int32(army[cell] - 1)
+        spare[cell] = sent if known[cell] & OWN else np.int32(0)
+
+
+@inline
+def _any_move(view: View) -> int:
+    """One of the legal moves, all equally likely."""
+    spare, sources, count = row(view.work, SPARE), row(view.work, LISTED), np.uint64(0)
+    for cell in range(len(spare) - 1):
+        sources[count] = cell  # Each cell is written down, and kept only if it counts: a branch would cost more.
+        count += np.uint64(spare[cell] > 0)
+    for _ in range(_DRAWS if count else 0):
+        lot = below(view.rng, 4 * wide(count))
+        cell, direction = wide(sources[lot >> 2]), lot & 3
+        if not is_mountain(view.known[view.neighbours[cell, direction]]):
+            return move_of(cell, direction, 0)
+    return no_move(view)
+
+
+@inline
+def _any_capture(view: View) -> int:
+    """One of the moves that take an enemy cell, or else one of those that take a neutral cell."""
+    known, spare, neighbours = view.known, row(view.work, SPARE), view.neighbours
+    targets, target_count = row(view.work, LISTED), np.uint64(0)
     for cell in range(len(known) - 1):
-        sources[source_count] = cell
-        source_count += int(can_move(view, cell))
-    best, count = 1, 0
-    for i in range(source_count):
-        cell = wide(sources[i])
-        sent = wide(army[cell]) - 1
+        targets[target_count] = cell
+        target_count += np.uint64(known[cell] & (NEUTRAL | ENEMY) != 0)
+    best, count = 0, 0
+    for i in range(wide(target_count)):
+        target = np.uint32(targets[i])
+        around, defenders = row(neighbours, target), view.army[target]
+        if max(spare[around[0]], spare[around[1]], spare[around[2]], spare[around[3]]) <= defenders:
+            continue
+        hostile = int(known[target] & ENEMY != 0)
+        if hostile > best:
+            best, count = hostile, 0
         for direction in range(4):
-            target = view.neighbours[cell, direction]
-            bits = wide(known[target])
-            takes = greed & int(bits & OWN == 0) & int(sent > army[target])
-            rank = int(not is_mountain(bits)) * (1 + takes * (1 + int(bits & ENEMY != 0)))
-            if rank > best:
-                best, count = rank, 0
-            moves[count] = cell * 8 + direction * 2
-            count += int(rank == best)
-    return wide(moves[below(view.rng, count)]) if count else no_move(view)
+            view.moves[count] = move_of(wide(around[direction]), direction ^ 1, 0)
+            count += int(hostile == best) & int(spare[around[direction]] > defenders)
+    return wide(view.moves[below(view.rng, count)]) if count else no_move(view)

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from gym_generals.agents import Agent
 from gym_generals.batch import GeneralsBatch
 from gym_generals.config import GridFactory, checked_grid, shape_of
@@ -98,14 +96,14 @@ class PettingZooGenerals(_FollowsGrid, GameParallelEnv):
         return super().step(actions)
 
     def _own_form(self, name: str, actions: ByAgent) -> Any:
-        reader = ActionReader(self.action_spaces[name], 1)
-        reader.read(actions[name])
-        return self.batch.game.action_of(np.ravel(reader.rows).item())
+        self._numbers.read(actions[name])
+        return self.batch.game.action_of(self._numbers.rows.item())
 
     def _take_spaces(self) -> None:
         GameParallelEnv._take_spaces(self)
         game = self.batch.game
         self._flat_seats = {game.agents[seat]: seat for seat, each in enumerate(game.players) if each and each.flat}
+        self._numbers = ActionReader(action_space(game.shape, flat=True), 1)
         for name in self._flat_seats:
             self.observation_spaces[name] = flat_agent_space(game.shape)
             self.action_spaces[name] = action_space(game.shape, flat=True)

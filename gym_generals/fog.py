@@ -1,8 +1,18 @@
 """What each player knows. Observations, bots and a player's picture are made from this and the totals alone."""
 
-import numpy as np
-
-from gym_generals.state import ENEMY, EXPLORED, OF_A, OF_B, OWN, STRUCTURE, TERRAIN, VISIBLE, Rules, State
+from gym_generals.state import (
+    ENEMY,
+    EXPLORED,
+    NEUTRAL,
+    OWN,
+    OWNED,
+    STRUCTURE,
+    TERRAIN,
+    VISIBLE,
+    Rules,
+    State,
+    is_mountain,
+)
 from playfield.kernels.arrays import row, wide
 from playfield.kernels.jit import inline, kernel
 
@@ -30,16 +40,29 @@ def faded(bits: int) -> int:
     return (bits & (TERRAIN | EXPLORED | ENEMY)) | ((bits & OWN) << 1)
 
 
+@inline
+def look(state: State, cell: int) -> None:
+    """Bring both players' knowledge of a cell up to date. A tick ends with this, for each cell that it affected."""
+    bits = wide(state.board[cell])
+    seen = (bits & TERRAIN) | VISIBLE | EXPLORED | (0 if bits & OWNED or is_mountain(bits) else NEUTRAL)
+    for seat in range(2):
+        if state.watchers[seat, cell]:
+            owner = OWN * ((bits >> seat) & 1) + ENEMY * ((bits >> (1 - seat)) & 1)
+            state.known[seat, cell] = seen | owner
+            state.known_army[seat, cell] = state.army[cell]
+        else:
+            state.known[seat, cell] = faded(wide(state.known[seat, cell]))
+
+
 @kernel
-def look(state: State, seat: int) -> None:
-    """Bring a player's knowledge up to date. These loops have no branches, so they run on many cells at once."""
-    board, army, watchers = state.board, state.army, row(state.watchers, seat)
-    known, known_army = row(state.known, seat), row(state.known_army, seat)
-    own, enemy = np.uint8(OF_B if seat else OF_A), np.uint8(OF_A if seat else OF_B)
-    for cell in range(len(board) - 1):
-        bits, remembered = board[cell], np.uint8(faded(known[cell]))
-        owner = (OWN if np.uint8(bits & own) else 0) | (ENEMY if np.uint8(bits & enemy) else 0)
-        known[cell] = np.uint8((bits & TERRAIN) | owner | VISIBLE | EXPLORED) if watchers[cell] else remembered
-    for cell in range(len(board) - 1):
-        present, last = army[cell], known_army[cell]
-        known_army[cell] = present if watchers[cell] else last
+def look_around(state: State, rules: Rules, cell: int) -> None:
+    neighbours = rules.neighbours
+    for middle in (wide(neighbours[cell, 0]), cell, wide(neighbours[cell, 1])):
+        for near in (wide(neighbours[middle, 2]), middle, wide(neighbours[middle, 3])):
+            look(state, near)
+
+
+@kernel
+def look_everywhere(state: State) -> None:
+    for cell in range(len(state.board)):
+        look(state, cell)

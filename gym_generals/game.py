@@ -11,6 +11,7 @@ from gymnasium import Space, spaces
 from gym_generals import observe, play, seating, state
 from gym_generals.agents import Agent, Mind
 from gym_generals.config import BOTS, PYTHON, Config, checked_grid, shape_of
+from gym_generals.reader import MoveReader
 from gym_generals.spaces import action_space, as_dict, observation_space, pass_move, random_move
 from gym_generals.state import State
 from playfield.actions import ActionReader
@@ -21,7 +22,7 @@ from playfield.kernels.loop import Kernel
 from playfield.layout import Array
 from playfield.masks import MaskLayout
 from playfield.outputs import Observations
-from playfield.params import refused
+from playfield.params import refused, unknown
 
 RewardFn = Callable[[Any, Any, bool, dict[str, Any]], float]
 
@@ -40,6 +41,7 @@ class Generals(Game):
         if not (reward_fn is None or callable(reward_fn)):
             raise refused("reward_fn", "a function of (observation, action, done, info)", reward_fn)
         self.players, self.reward_fn, self.shape = players, reward_fn, config.shape
+        self.fogged_players = config.ids
         self.layout, self.rules = state.layout(self.shape), state.rules(config)
         view, mask = (observe.observe_flat, observe.mask_flat) if config.flat else (observe.observe, observe.mask)
         step = play.play_both if self.agents else play.play_npc
@@ -57,6 +59,9 @@ class Generals(Game):
         rest = dict(params)
         reward_fn = rest.pop("reward_fn", None)
         players, settings = cls._seated(rest)
+        names = [field.name for field in dataclasses.fields(Config)]
+        for name in settings.keys() - names:
+            raise unknown("parameter", name, {*names, "agent", "agents", "reward_fn", "render_mode"} - {name})
         return cls(Config.build(settings), players, reward_fn)
 
     _seated = staticmethod(seating.against_npc)
@@ -86,9 +91,7 @@ class Generals(Game):
         return self._by_seat(lambda seat: {"illegal_move": states.illegal[:, seat]})
 
     def action_reader(self, size: int) -> ActionReader:
-        if self.config.npc == PYTHON:
-            return _ReaderWithReply(self.action_space, size, pass_move(self.shape))
-        return super().action_reader(size)
+        return MoveReader(self.action_space, size, self.shape, reply=self.config.npc == PYTHON)
 
     def mask_layout(self) -> MaskLayout:
         shape = (pass_move(self.shape) + 1,) if self.config.flat else (*self.shape, 4)
@@ -184,15 +187,3 @@ class TwoSeats(Generals):
         super().__init__(config, players, reward_fn)
 
     _seated = staticmethod(seating.face_to_face)
-
-
-class _ReaderWithReply(ActionReader):
-    """Its rows end in one more column than the caller fills: the move of the opponent in Python."""
-
-    def __init__(self, space: Space[Any], size: int, no_move: int) -> None:
-        reply = spaces.Discrete(no_move + 1)
-        super().__init__(spaces.Dict([("action", space), ("reply", reply)]), size)
-        self._parts = []
-        self._tree = self._plan(space, "action")
-        self._plan(reply, "the npc's move")
-        self.rows[:, -1] = no_move

@@ -20,7 +20,7 @@ from gym_generals.routes import (
     spread,
     step_from,
 )
-from gym_generals.state import CITY, ENEMY, EXPLORED, GENERAL, OWN, ROUND, VISIBLE, move_of
+from gym_generals.state import CITY, ENEMY, EXPLORED, GENERAL, NEUTRAL, OWN, ROUND, VISIBLE, move_of
 from gym_generals.view import View, can_move, no_move
 from playfield.kernels.arrays import row, wide
 from playfield.kernels.jit import kernel
@@ -49,11 +49,13 @@ def hunt(view: View) -> int:
     if move == NOWHERE and view.tick % ROUND >= ROUND - LAND_GRAB:
         move = _expand(view, kept, 1)
     if move == NOWHERE and prey == NOWHERE:
-        move = _take_city(view, kept)
+        move = _take_city(view, kept, CITY_REACH)
     if move == NOWHERE:
         move = _campaign(view, prey, kept)
     if move == NOWHERE:
         move = _expand(view, kept, FAR)
+    if move == NOWHERE:  # All that can be reached is taken, so the way on must lead through a city.
+        move = _take_city(view, kept, FAR)
     if move == NOWHERE:
         return no_move(view)
     if move >> 3 == view.plan.spear:
@@ -105,7 +107,7 @@ def _expand(view: View, kept: int, farthest: int) -> int:
     """Head for empty land, with the stack that takes the most of it for each move."""
     count, steps = 0, row(view.work, STEPS)
     for cell in range(len(view.known) - 1):
-        if view.known[cell] & (VISIBLE | OWN) == VISIBLE and view.army[cell] == 0 and not is_blocked(view.known[cell]):
+        if view.known[cell] & NEUTRAL and view.army[cell] == 0 and not is_blocked(view.known[cell]):
             view.work[ORDER, count] = cell
             count += 1
     spread(view, STEPS, count, ENEMY)
@@ -132,8 +134,8 @@ def _openness(view: View, cell: int) -> int:
 
 
 @kernel
-def _take_city(view: View, kept: int) -> int:
-    best, best_steps = NOWHERE, CITY_REACH + 1
+def _take_city(view: View, kept: int, reach: int) -> int:
+    best, best_steps = NOWHERE, reach + 1
     for cell in range(len(view.known) - 1):
         if view.known[cell] & (CITY | OWN | VISIBLE) == CITY | VISIBLE:
             source = nearest_force(view, chart(view, cell, kept), wide(view.army[cell]), 0.0, best_steps - 1)

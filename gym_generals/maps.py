@@ -15,7 +15,7 @@ FREE_DRAWS = 20
 @kernel
 def lay(state: State, rules: Rules, symbols: Array) -> None:
     """Put down the terrain and the neutral armies. The generals have no owner yet."""
-    cells = rules.params.cells
+    cells, towns = rules.params.cells, 0
     for cell in range(cells):
         symbol = wide(symbols[cell])
         if symbol == MOUNTAIN:
@@ -26,7 +26,10 @@ def lay(state: State, rules: Rules, symbols: Array) -> None:
         elif symbol >= ZERO:
             state.board[cell] = STRUCTURE | CITY
             state.army[cell] = CITY_ARMY + symbol - ZERO
-    state.board[cells] = STRUCTURE
+        if state.board[cell] & (GENERAL | CITY):
+            state.towns[towns] = cell
+            towns += 1
+    state.board[cells], state.towns[towns] = STRUCTURE, cells
     for cell in range(cells):
         exits = 0
         for direction in range(4):

@@ -10,6 +10,7 @@ from gym_generals.state import (
     ENEMY,
     EXPLORED,
     GENERAL,
+    NEUTRAL,
     OWN,
     OWNED,
     ROUND,
@@ -17,7 +18,6 @@ from gym_generals.state import (
     VISIBLE,
     Rules,
     State,
-    is_mountain,
     move_of,
 )
 from playfield.kernels.arrays import fill, row, wide
@@ -66,7 +66,7 @@ class Observation(NamedTuple):
     action_mask: Array
 
 
-@kernel
+@inline
 def observe(state: State, rules: Rules, seat: int, out: Observation) -> None:
     known, known_army, army = row(state.known, seat), row(state.known_army, seat), out.army.flat
     for cell in range(len(known) - 1):
@@ -78,9 +78,7 @@ def observe(state: State, rules: Rules, seat: int, out: Observation) -> None:
     _mark(out.opponent_cells, known, VISIBLE | ENEMY)
     _mark(out.visible_cells, known, VISIBLE)
     _mark(out.structure, known, STRUCTURE)
-    neutral = out.neutral_cells.flat
-    for cell in range(len(known) - 1):
-        neutral[cell] = (known[cell] & (VISIBLE | OWNED) == VISIBLE) & (not is_mountain(known[cell]))
+    _mark(out.neutral_cells, known, NEUTRAL)
     own, enemy = state.players[seat], state.players[1 - seat]
     out.owned_land_count[0], out.owned_army_count[0] = own.land, own.army
     out.opponent_land_count[0], out.opponent_army_count[0] = enemy.land, enemy.army
@@ -99,11 +97,12 @@ def _mark(plane: Array, known: Array, wanted: int) -> None:
 @inline
 def _legal_directions(state: State, seat: int, out: Array) -> None:
     """Four bytes for each cell, written as one word."""
-    known, army, exits, words = row(state.known, seat), state.army, state.exits, out.view(np.uint32).flat
-    movable = 0 if state.clock.terminated else OWN
+    known, army = row(state.known, seat), row(state.known_army, seat)
+    exits, words = state.exits, out.view(np.uint32).flat
+    movable = np.uint8(0 if state.clock.terminated else OWN)
     for cell in range(len(exits)):
         ways = exits[cell]
-        words[cell] = ways if (known[cell] & movable != 0) & (army[cell] >= 2) else np.uint32(0)
+        words[cell] = ways if (np.uint8(known[cell] & movable) != 0) & (army[cell] >= 2) else np.uint32(0)
 
 
 @inline

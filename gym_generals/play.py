@@ -2,7 +2,7 @@
 
 from gym_generals import maps
 from gym_generals.bots import choose
-from gym_generals.fog import look, survey
+from gym_generals.fog import look_everywhere, survey
 from gym_generals.rules import capture, tick
 from gym_generals.state import IN_PYTHON, Rules, State, move_of
 from gym_generals.view import View
@@ -25,17 +25,16 @@ def start(state: State, rules: Rules, setup: Array) -> None:
         player = state.players[seat]
         capture(state, rules, seat, player.general)
         state.army[player.general] = player.army = 1
-    for seat in range(2):
-        look(state, seat)
+    look_everywhere(state)
 
 
-@kernel
+@inline
 def play_both(state: State, rules: Rules, action: Array, rewards: Array) -> None:
     """`action` holds A's action and then B's."""
     _advance(state, rules, _given(rules, action, 0), _given(rules, action, 1), rewards)
 
 
-@kernel
+@inline
 def play_npc(state: State, rules: Rules, action: Array, rewards: Array) -> None:
     """`action` holds the caller's action and then, for an opponent in Python, the number of its move."""
     params, reply = rules.params, action[len(action) - 1]
@@ -61,10 +60,8 @@ def _given(rules: Rules, action: Array, seat: int) -> int:
     return move_of(action[at + 1] * rules.params.width + action[at + 2], action[at + 3], action[at + 4])
 
 
-@kernel
+@inline
 def _advance(state: State, rules: Rules, move_a: int, move_b: int, rewards: Array) -> None:
     tick(state, rules, move_a, move_b)
-    for seat in range(2):
-        look(state, seat)
     for seat in range(len(rewards)):
         rewards[seat] = int(state.players[seat].won) - int(state.players[1 - seat].won)

@@ -1,20 +1,21 @@
 """The rules of one tick: two moves, then victory or growth, then what each player sees."""
 
-from gym_generals.fog import watch
-from gym_generals.state import GROWS, MAX_ARMY, OWNED, ROUND, Rules, State, is_mountain
+from gym_generals.fog import look, look_around, look_everywhere, watch
+from gym_generals.state import MAX_ARMY, OWNED, ROUND, Rules, State, is_mountain
 from playfield.kernels.arrays import wide
 from playfield.kernels.jit import inline, kernel
 from playfield.kernels.rng import below
 
 
-@kernel
+@inline
 def tick(state: State, rules: Rules, move_a: int, move_b: int) -> None:
     intent_a, intent_b = intent(state, rules, 0, move_a), intent(state, rules, 1, move_b)
     first = 0 if intent_a <= intent_b else 1
     if rules.params.random_ties and intent_a == intent_b and intent_a > 0:
         first = below(state.rng, 2)
+    captures = 0
     for seat in (first, 1 - first):
-        march(state, rules, seat, move_b if seat else move_a, intent_b if seat else intent_a)
+        captures += march(state, rules, seat, move_b if seat else move_a, intent_b if seat else intent_a)
     state.clock.steps += 1
 
     a_stands, b_stands = owns(state, 0, state.players[0].general), owns(state, 1, state.players[1].general)
@@ -23,6 +24,13 @@ def tick(state: State, rules: Rules, move_a: int, move_b: int) -> None:
         conquer(state, rules, 0 if a_stands else 1)
     elif a_stands and state.clock.steps % 2 == 0:
         grow(state, rules)
+
+    for move, intended in ((move_a, intent_a), (move_b, intent_b)):
+        if intended and captures:
+            look_around(state, rules, target_of(rules, move))
+        elif intended:
+            look(state, move >> 3)
+            look(state, target_of(rules, move))
 
 
 @inline
@@ -48,15 +56,16 @@ def intent(state: State, rules: Rules, seat: int, move: int) -> int:
 
 
 @inline
-def march(state: State, rules: Rules, seat: int, move: int, intended: int) -> None:
+def march(state: State, rules: Rules, seat: int, move: int, intended: int) -> int:
+    """Carry out a move. Returns 1 if a cell changed hands."""
     source, target = move >> 3, target_of(rules, move)
     sent = min(intended, wide(state.army[source]) - 1)
     if sent <= 0 or not owns(state, seat, source):
-        return
+        return 0
     state.army[source] -= sent
     if owns(state, seat, target):
         state.army[target] += sent
-        return
+        return 0
     defenders = wide(state.army[target])
     fallen = min(sent, defenders)
     state.army[target] = abs(sent - defenders)
@@ -65,19 +74,17 @@ def march(state: State, rules: Rules, seat: int, move: int, intended: int) -> No
         state.players[1 - seat].army -= fallen
     if sent > defenders:
         capture(state, rules, seat, target)
+    return int(sent > defenders)
 
 
 @kernel
 def capture(state: State, rules: Rules, seat: int, cell: int) -> None:
     bits = wide(state.board[cell])
-    town = int(bits & GROWS != 0)
     if bits & OWNED:
         state.players[1 - seat].land -= 1
-        state.players[1 - seat].towns -= town
         watch(state, rules, 1 - seat, cell, -1)
     state.board[cell] = (bits & ~OWNED) | (1 << seat)
     state.players[seat].land += 1
-    state.players[seat].towns += town
     watch(state, rules, seat, cell, 1)
 
 
@@ -90,17 +97,26 @@ def conquer(state: State, rules: Rules, seat: int) -> None:
     winner.army += loser.army
     loser.army = 0
     winner.won = True
+    look_everywhere(state)
 
 
 @inline
 def grow(state: State, rules: Rules) -> None:
     """On an even tick each owned general and city gains 1, and at the end of a round so does every owned cell."""
-    a, b, board, army = state.players[0], state.players[1], state.board, state.army
-    bonus = int(state.clock.steps % ROUND == 0)
-    gain_a, gain_b = a.towns + bonus * a.land, b.towns + bonus * b.land
-    if a.army + b.army + gain_a + gain_b > MAX_ARMY:
+    cells, i = rules.params.cells, 0
+    if state.players[0].army + state.players[1].army + 2 * cells > MAX_ARMY:
         return
-    a.army += gain_a
-    b.army += gain_b
-    for cell in range(len(board)):
-        army[cell] += int(board[cell] & OWNED != 0) * (int(board[cell] & GROWS != 0) + bonus)
+    while state.towns[i] < cells:
+        recruit(state, wide(state.towns[i]))
+        i += 1
+    if state.clock.steps % ROUND == 0:
+        for cell in range(cells):
+            recruit(state, cell)
+
+
+@inline
+def recruit(state: State, cell: int) -> None:
+    if state.board[cell] & OWNED:
+        state.army[cell] += 1
+        state.players[int(owns(state, 1, cell))].army += 1
+        look(state, cell)

@@ -31,7 +31,8 @@ def against_npc(params: dict[str, Any]) -> tuple[Players, dict[str, Any]]:
         raise refused("npc", f"an instance of Agent, the path of a checkpoint, or one of {BOTS}", npc)
     # A subclass or a replaced `act` may play differently, so only the built-in classes themselves run compiled.
     bot = next((name for name, kind in BUILT_IN.items() if type(npc) is kind and "act" not in vars(npc)), PYTHON)
-    settings = {"npc": bot, "ids": (agent.id if agent else "Agent", npc.id), "colors": _colors((agent, npc))}
+    ids = (agent.id if agent else "Agent", npc.id)
+    settings: dict[str, Any] = {"npc": bot, "ids": ids, "colors": _colors((agent, npc))}
     if type(npc) is RandomAgent:
         settings |= {"npc_split_prob": npc.split_prob, "npc_idle_prob": npc.idle_prob}
     return (None, npc if bot == PYTHON else None), settings | params

@@ -28,7 +28,7 @@ def action_space(shape: Shape, flat: bool) -> spaces.Space[Any]:
     return Moves(
         [
             ("pass", spaces.Discrete(2)),
-            ("cell", spaces.MultiDiscrete(shape)),
+            ("cell", spaces.MultiDiscrete(list(shape))),
             ("direction", spaces.Discrete(4)),
             ("split", spaces.Discrete(2)),
         ]
@@ -48,7 +48,7 @@ def observation_space(shape: Shape, max_steps: int | None, flat: bool) -> spaces
         for key in Observation._fields[:-1]
     }
     fields["army"] = spaces.Box(0, most, shape, np.int32)
-    return spaces.Dict(observation=spaces.Dict(**fields), action_mask=spaces.MultiBinary((*shape, 4)))
+    return spaces.Dict(observation=spaces.Dict(fields), action_mask=spaces.MultiBinary((*shape, 4)))
 
 
 def flat_agent_space(shape: Shape) -> spaces.Space[Any]:

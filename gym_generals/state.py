@@ -16,9 +16,11 @@ from playfield.layout import NO_LIMIT, Array, Field, Layout, Record, filled, rec
 
 i8 = np.int64
 
-# The bits that describe a cell. The board has the first five; what a player knows has OWN and ENEMY for A and B.
-OF_A, OF_B, GENERAL, CITY, STRUCTURE, VISIBLE, EXPLORED = 1, 2, 4, 8, 16, 32, 64
-OWN, ENEMY, OWNED, GROWS = OF_A, OF_B, OF_A | OF_B, GENERAL | CITY
+# The bits that describe a cell on the board.
+OF_A, OF_B, GENERAL, CITY, STRUCTURE = 1, 2, 4, 8, 16
+# In what a player knows, the first two change their meaning, and there are three more. NEUTRAL implies VISIBLE.
+OWN, ENEMY, VISIBLE, EXPLORED, NEUTRAL = OF_A, OF_B, 32, 64, 128
+OWNED = OF_A | OF_B
 TERRAIN = GENERAL | CITY | STRUCTURE
 
 RANDOM, EXPANDER, HUNTER, IN_PYTHON = range(4)  # values of `params.npc`
@@ -26,7 +28,7 @@ ROUND = 50  # all land grows once in this many ticks
 MAX_ARMY = 2 * 10**9  # a player's army stops growing here, so that 32 bits hold any cell
 WORK_ROWS = 6
 
-PLAYER = record(general=i8, land=i8, army=i8, towns=i8, won=np.bool_)  # towns: owned generals and cities
+PLAYER = record(general=i8, land=i8, army=i8, won=np.bool_)
 PLAN = record(spear=i8, gathering=i8)  # what Hunter keeps from tick to tick
 
 
@@ -38,6 +40,7 @@ class State(NamedTuple):
     board: Array  # (cells + 1,) bits
     army: Array  # (cells + 1,)
     exits: Array  # (cells,) four bytes, one for each direction: 1 where no mountain and no edge is in the way
+    towns: Array  # (cells + 1,) the cells of the generals and cities, and then the one off the board
     watchers: Array  # (2, cells + 1) how many of the player's cells see this one
     known: Array  # (2, cells + 1) bits, as the player last saw them
     known_army: Array  # (2, cells + 1) likewise
@@ -55,6 +58,7 @@ def layout(shape: tuple[int, int]) -> Layout:
         army=Field(np.int32, (cells + 1,)),
         known_army=Field(np.int32, (2, cells + 1)),
         exits=Field(np.uint32, (cells,)),
+        towns=Field(np.uint16, (cells + 1,)),
         board=Field(np.uint8, (cells + 1,)),
         watchers=Field(np.uint8, (2, cells + 1)),
         known=Field(np.uint8, (2, cells + 1)),
@@ -139,17 +143,21 @@ def move_of(cell: int, direction: int, split: int) -> int:
 def is_sound(state: State, rules: Rules) -> bool:
     cells = rules.params.cells
     sound = state.board[cells] == STRUCTURE and 0 <= state.plan.spear < cells
+    ends = 0
+    for i in range(cells + 1):
+        sound &= state.towns[i] <= cells
+        ends += int(state.towns[i] == cells)
+    sound &= ends == 1
     for seat in range(2):
-        player, land, army, towns = state.players[seat], 0, 0, 0
+        player, land, army = state.players[seat], 0, 0
         known, known_army = state.known[seat], state.known_army[seat]
         for cell in range(cells):
             bits = wide(state.board[cell])
             owned = (bits >> seat) & 1
             land += owned
             army += owned * wide(state.army[cell])
-            towns += owned * (bits & GROWS != 0)
             sound &= (state.army[cell] >= 0) & (known_army[cell] >= 0) & (bits & OWNED != OWNED)
-        sound &= player.land == land and player.army == army and player.towns == towns and army <= MAX_ARMY
+        sound &= player.land == land and player.army == army and army <= MAX_ARMY
         sound &= known[cells] == STRUCTURE
         sound &= 0 <= player.general < cells and state.board[player.general] & GENERAL != 0
     return sound

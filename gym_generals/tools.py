@@ -6,9 +6,13 @@ from typing import Any
 import numpy as np
 
 from gym_generals import parallel_env, self_play_env
-from playfield.offers import Benchmark, Board, Contest, Training
+from playfield.offers import Benchmark, Board, Contest, Scaling, Training
 
 _ID, _NPC = "gym-generals-v0", {"npc": "expander"}
+
+_BOARDS = ({"grid_factory": {"grid_dims": (20, 20)}}, {"grid_factory": {"grid_dims": (50, 80)}})
+
+SCALING = [Scaling(_ID, 4096, _NPC, _BOARDS)]
 
 BENCHMARKS = [
     Benchmark(f"{_ID} against Expander", _ID, 0.5, params=_NPC),

@@ -1,0 +1,41 @@
+"""From a player's action to the row of numbers that the rules read."""
+
+from operator import index
+from typing import Any
+
+import numpy as np
+from gymnasium import Space, spaces
+
+from gym_generals.spaces import Moves, Shape, pass_move
+from playfield.actions import ActionReader
+
+
+class MoveReader(ActionReader):
+    """With `reply`, the rows end in one more column than the caller fills: the move of an opponent in Python."""
+
+    def __init__(self, space: Space[Any], size: int, shape: Shape, reply: bool = False) -> None:
+        moves = spaces.Discrete(pass_move(shape) + 1)
+        super().__init__(spaces.Dict([("action", space), ("reply", moves)]) if reply else space, size)
+        if reply:
+            self._parts = []
+            self._tree = self._plan(space, "action")
+            self._plan(moves, "the npc's move")
+            self.rows[:, -1] = pass_move(shape)
+        self._shape, self._takes_dict = shape, isinstance(space, Moves)
+
+    def read(self, action: Any) -> None:
+        """A dict of integers in range is taken at once. Anything else gets the general checks and their messages."""
+        if self._takes_dict and type(action) is dict and len(action) == 4:
+            try:
+                cell = action["cell"]
+                row, col = cell.tolist() if type(cell) is np.ndarray else cell if type(cell) is tuple else ()
+                row, col, direction = index(row), index(col), index(action["direction"])
+                idle, split = index(action["pass"]), index(action["split"])
+            except (KeyError, TypeError, ValueError):
+                pass
+            else:
+                height, width = self._shape
+                if 0 <= row < height and 0 <= col < width and 0 <= direction < 4 and 0 <= idle < 2 and 0 <= split < 2:
+                    self.rows[0, :5] = idle, row, col, direction, split
+                    return
+        super().read(action)
