@@ -1,7 +1,6 @@
 """The Python around the compiled step: an `npc` of the user's, and a `reward_fn`."""
 
 import copy
-import numbers
 import weakref
 from collections.abc import Sequence
 from typing import Any
@@ -12,7 +11,7 @@ from gym_generals.agents import Agent
 from gym_generals.game import Generals
 from gym_generals.play import ACTION_SIZE
 from gym_generals.reader import MoveReader
-from gym_generals.spaces import action_space, as_dict, as_move
+from gym_generals.spaces import action_space, as_move
 from playfield.batch import Batch
 from playfield.kernels.loop import Order
 from playfield.layout import Array
@@ -24,6 +23,8 @@ _engaged: "weakref.WeakValueDictionary[int, Batch]" = weakref.WeakValueDictionar
 
 class GeneralsBatch(Batch):
     game: Generals
+    # By seat and game, what `reward_fn` gave. The desk keeps the game's own rewards, which a replay can check.
+    paid: Array | None = None
 
     def __init__(self, game: Generals, *arguments: Any, **named: Any) -> None:
         super().__init__(game, *arguments, **named)
@@ -31,7 +32,7 @@ class GeneralsBatch(Batch):
         self.npcs: list[Agent] = []  # one for each game, if the opponent is in Python
         if npc is not None:
             self.npcs = [npc] if self.size == 1 else [copy.deepcopy(npc) for _ in range(self.size)]
-            self._reply = MoveReader(action_space(game.shape, npc.flat), 1, game.shape)
+        self._readers = [MoveReader(action_space(game.shape, flat), 1, game.shape) for flat in (False, True)]
 
     def step(self) -> Any:
         if not (self.npcs or self.game.reward_fn):
@@ -44,9 +45,16 @@ class GeneralsBatch(Batch):
         buffers = super().step()
         self._greet(starting)
         if self.game.reward_fn:
+            self.paid = np.zeros(self.desk.rewards.shape[::-1])
             for game in playing:
-                self.desk.rewards[game] = [self._reward(game, seat) for seat in range(len(self.game.agents) or 1)]
+                self.paid[:, game] = [self._reward(game, seat) for seat in range(len(self.paid))]
         return buffers
+
+    def move_in(self, action: Any, flat: bool) -> int:
+        """Check one player's action, in either form, and return the number of its move."""
+        reader = self._readers[bool(flat)]
+        reader.read(action)
+        return as_move(reader.rows[0].tolist(), self.game.shape)
 
     def load(self, snapshots: Sequence[Any], seeds: Sequence[int | None]) -> None:
         super().load(snapshots, seeds)
@@ -92,25 +100,19 @@ class GeneralsBatch(Batch):
         npc = self.npcs[game]
         action = npc.act(self.game.observation_for(npc, self.state(game), 1))
         try:
-            self._reply.read(action)
+            return self.move_in(action, npc.flat)
         except ValueError as error:
             raise ValueError(f"the npc {npc.id!r} returned a malformed action: {error}") from None
-        return as_move(self._reply.rows[0].tolist(), self.game.shape)
 
     def _reward(self, index: int, seat: int) -> float:
-        game, state = self.game, self.state(index)
-        size, player = 1 if game.config.flat else ACTION_SIZE, game.players[seat]
-        given = self.actions.rows[index, seat * size : (seat + 1) * size].tolist()
-        action: Any = as_move(given, game.shape)
-        if player is not None and player.flat:
-            observation = game.observation_for(player, state, seat)
-        else:
-            observation = game.observation(state, seat, game.config.flat)
-            if not game.config.flat:
-                action = as_dict(as_move([0, *given[1:]], game.shape), game.shape) | {"pass": given[0]}
-        done = bool(state.clock.terminated or state.clock.truncated)
+        game, state, given = self.game, self.state(index), self.actions.rows[index].tolist()
+        action = given[seat]
+        if not game.config.flat:
+            idle, row, col, direction, split = given[seat * ACTION_SIZE : (seat + 1) * ACTION_SIZE]
+            action = {"pass": idle, "cell": np.array([row, col]), "direction": direction, "split": split}
+        done, info = bool(state.clock.terminated or state.clock.truncated), {"illegal_move": bool(state.illegal[seat])}
         assert game.reward_fn is not None
-        reward = game.reward_fn(observation, action, done, {"illegal_move": bool(state.illegal[seat])})
-        if not isinstance(np.asarray(reward).item() if np.shape(reward) == () else reward, numbers.Real):
+        reward = game.reward_fn(game.observation(state, seat, game.config.flat), action, done, info)
+        if np.shape(reward) != () or np.asarray(reward).dtype.kind not in "biuf":
             raise refused("the result of reward_fn", "a number", reward)
         return float(reward)

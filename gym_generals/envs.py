@@ -9,7 +9,6 @@ from gym_generals.config import GridFactory, checked_grid, shape_of
 from gym_generals.game import Generals, RewardFn, TwoSeats
 from gym_generals.recording import CannotRecord, RecordsOnRequest
 from gym_generals.spaces import action_space, flat_agent_space
-from playfield.actions import ActionReader
 from playfield.face import metadata
 from playfield.parallel import ByAgent, GameParallelEnv
 from playfield.params import checked_seed
@@ -54,6 +53,10 @@ class GeneralsEnv(_FollowsGrid, GameEnv):
         self._fit(seed, options)
         return super().reset(seed=seed, options=options)
 
+    def step(self, action: Any) -> Any:
+        result, paid = super().step(action), self.batch.paid
+        return result if paid is None else (result[0], paid.item(), *result[2:])
+
     def _take_spaces(self) -> None:
         self.observation_space, self.action_space = self.game.observation_space, self.game.action_space
 
@@ -61,7 +64,14 @@ class GeneralsEnv(_FollowsGrid, GameEnv):
 class GeneralsVectorEnv(CannotRecord):
     game_class = Generals
     batch_class = GeneralsBatch
+    batch: GeneralsBatch
     metadata = _METADATA
+
+    def step(self, actions: Any) -> Any:
+        result, paid = super().step(actions), self.batch.paid
+        if paid is None:
+            return result
+        return result[0], dict(zip(self.agents, paid, strict=True)) if self.agents else paid[0], *result[2:]
 
 
 class PettingZooGenerals(_FollowsGrid, GameParallelEnv):
@@ -92,18 +102,17 @@ class PettingZooGenerals(_FollowsGrid, GameParallelEnv):
 
     def step(self, actions: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
         if self._flat_seats and self.agents and isinstance(actions, Mapping):
-            actions = {**actions, **{name: self._own_form(name, actions) for name in self._flat_seats.keys() & actions}}
-        return super().step(actions)
-
-    def _own_form(self, name: str, actions: ByAgent) -> Any:
-        self._numbers.read(actions[name])
-        return self.batch.game.action_of(self._numbers.rows.item())
+            moves = {name: self.batch.move_in(actions[name], flat=True) for name in self._flat_seats.keys() & actions}
+            actions = {**actions, **{name: self.batch.game.action_of(move) for name, move in moves.items()}}
+        result, paid = super().step(actions), self.batch.paid
+        if paid is None:
+            return result
+        return result[0], {name: paid.item(self.possible_agents.index(name)) for name in result[1]}, *result[2:]
 
     def _take_spaces(self) -> None:
         GameParallelEnv._take_spaces(self)
         game = self.batch.game
         self._flat_seats = {game.agents[seat]: seat for seat, each in enumerate(game.players) if each and each.flat}
-        self._numbers = ActionReader(action_space(game.shape, flat=True), 1)
         for name in self._flat_seats:
             self.observation_spaces[name] = flat_agent_space(game.shape)
             self.action_spaces[name] = action_space(game.shape, flat=True)
@@ -116,7 +125,5 @@ class PettingZooGenerals(_FollowsGrid, GameParallelEnv):
         return observations
 
 
-class GeneralsSelfPlayEnv(CannotRecord):
+class GeneralsSelfPlayEnv(GeneralsVectorEnv):
     game_class = TwoSeats
-    batch_class = GeneralsBatch
-    metadata = _METADATA

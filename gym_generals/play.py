@@ -8,7 +8,7 @@ from gym_generals.state import IN_PYTHON, Rules, State, move_of
 from gym_generals.view import View
 from playfield.kernels.arrays import row
 from playfield.kernels.jit import inline, kernel
-from playfield.layout import Array
+from playfield.layout import Array, Record
 
 ACTION_SIZE = 5  # pass, row, column, direction, split
 
@@ -39,10 +39,15 @@ def play_npc(state: State, rules: Rules, action: Array, rewards: Array) -> None:
     """`action` holds the caller's action and then, for an opponent in Python, the number of its move."""
     params, reply = rules.params, action[len(action) - 1]
     if params.npc != IN_PYTHON:
-        known, army, steps = row(state.known, 1), row(state.known_army, 1), state.clock.steps
-        view = View(known, army, rules.neighbours, steps, state.rng, state.plan, state.work, state.moves)
-        reply = choose(view, params.npc, params.npc_split_prob, params.npc_idle_prob)
+        reply = bot_move(state, rules, 1, params.npc, state.plan, params.npc_split_prob, params.npc_idle_prob)
     _advance(state, rules, _given(rules, action, 0), reply, rewards)
+
+
+@inline
+def bot_move(state: State, rules: Rules, seat: int, bot: int, plan: Record, split: float, idle: float) -> int:
+    known, army = row(state.known, seat), row(state.known_army, seat)
+    view = View(known, army, rules.neighbours, state.clock.steps, state.rng, plan, state.work, state.moves)
+    return choose(view, bot, split, idle)
 
 
 @kernel
