@@ -83,7 +83,7 @@ class GeneralsBatch(Batch):
 
     def _greet(self, started: Array) -> None:
         """Prepare the npcs of the games that have just started."""
-        for game in np.flatnonzero(started) if self.npcs else ():
+        for game in np.flatnonzero(started).tolist() if self.npcs else ():
             self._engage(game)
             self.npcs[game].reset()
 

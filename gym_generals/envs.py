@@ -107,7 +107,9 @@ class PettingZooGenerals(_FollowsGrid, GameParallelEnv):
         result, paid = super().step(actions), self.batch.paid
         if paid is None:
             return result
-        return result[0], {name: paid.item(self.possible_agents.index(name)) for name in result[1]}, *result[2:]
+        observations, rewards, terminated, truncated, infos = result
+        rewards = {name: paid.item(self.possible_agents.index(name)) for name in rewards}
+        return observations, rewards, terminated, truncated, infos
 
     def _take_spaces(self) -> None:
         GameParallelEnv._take_spaces(self)
