@@ -11,7 +11,8 @@ from eco_civ.envs import WorldFace
 from eco_civ.game import STANDING, Turns
 from eco_civ.state import NOBODY, PLAYER
 from playfield.face import OneGameFace, metadata
-from playfield.params import unknown
+from playfield.game import Outcome
+from playfield.params import refused, unknown
 
 _TERM_NAMES = tuple(TERMS.values())
 _INFO_KEYS = (*STANDING, "illegal")
@@ -110,6 +111,18 @@ class Civilization(WorldFace, OneGameFace, AECEnv[str, Any, Any]):
         self.batch.require_started()
         return self._as_seen_by(self.agent_selection if agent is None else agent, super().action_masks)
 
+    def random_action(self) -> Any:
+        """A legal action for the selected agent. Seeding its action space seeds the draws."""
+        return self.game.random_action(self.action_masks(), self.action_space(self.agent_selection).np_random)
+
+    def outcome(self, seat: int | str = 0) -> Outcome | None:
+        """How the game ended for an agent, named or numbered, or None while it goes on."""
+        number = self._seats.get(seat, seat) if isinstance(seat, str) else seat
+        if number not in self._seats.values():
+            raise refused("seat", f"one of {self.possible_agents} or its number", seat)
+        state = self.batch.state()
+        return self.game.outcome(state, int(number)) if state.clock.terminated or state.clock.truncated else None
+
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         vars(self).update(attributes)
         self._take_views()
@@ -132,8 +145,8 @@ class Civilization(WorldFace, OneGameFace, AECEnv[str, Any, Any]):
     def _info(self, agent: str) -> dict[str, Any]:
         if agent not in self._infos:
             seat = self._seats[agent]
-            info = self._infos[agent] = dict(zip(_INFO_KEYS, _info_values(self._players.item(seat)), strict=False))
-            info["reward_terms"] = dict(zip(_TERM_NAMES, self._terms[seat].tolist(), strict=False))
+            info = self._infos[agent] = dict(zip(_INFO_KEYS, _info_values(self._players.item(seat))))  # noqa: B905
+            info["reward_terms"] = dict(zip(_TERM_NAMES, self._terms[seat].tolist()))  # noqa: B905 - it costs time
             if self.batch.game.config.flat:
                 info["action_mask"] = self.action_masks(agent)
         return self._infos[agent]

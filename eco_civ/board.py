@@ -164,7 +164,7 @@ def book_city(state: State, rules: Rules, seat: int, city: Record, sign: int) ->
     pay(state, rules, seat, Term.MATERIAL_AND_WATER, sign * (wide(city.material) + wide(city.water)))
 
 
-@kernel
+@inline
 def look_around(state: State, rules: Rules, seat: int, y: int, x: int) -> None:
     top, bottom, left, right = square(state, y, x, rules.params.visibility_range)
     for tile_y in range(top, bottom):
@@ -185,7 +185,7 @@ def reveal(state: State, rules: Rules, seat: int, tile: Record) -> None:
     pay(state, rules, seat, Term.REVEALED, 1)
 
 
-@kernel
+@inline
 def entropy(state: State, rules: Rules, seat: int) -> float:
     """Of the tile counts c, with their sum S: ln S - (sum of c ln c) / S."""
     player, total, spread = state.players[seat], 0, 0.0

@@ -21,10 +21,13 @@ class Goal(IntEnum):
     ENEMY = 2
 
 
-@kernel
+@inline
 def choose(state: State, rules: Rules, rng: Array, seat: int, bot: int) -> tuple[int, int, int]:
-    if bot == RANDOM:
-        return any_legal(state, rules, rng, seat)
+    return any_legal(state, rules, rng, seat) if bot == RANDOM else by_script(state, rules, seat, bot)
+
+
+@kernel
+def by_script(state: State, rules: Rules, seat: int, bot: int) -> tuple[int, int, int]:
     number = first_legal(state, rules, seat, Act.FOUND_CITY.value)
     if number == NONE:
         number = first_legal(state, rules, seat, Act.ATTACK_UNIT.value)
@@ -39,7 +42,7 @@ def choose(state: State, rules: Rules, rng: Array, seat: int, bot: int) -> tuple
     return decode(number, state.units.shape[1], state.cities.shape[1], len(rules.projects))
 
 
-@kernel
+@inline
 def any_legal(state: State, rules: Rules, rng: Array, seat: int) -> tuple[int, int, int]:
     """Every legal action is equally likely. Drawing until one is legal is far quicker than listing them."""
     units, cities, projects = state.players[seat].unit_rows, state.players[seat].city_rows, len(rules.projects)

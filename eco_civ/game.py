@@ -35,6 +35,7 @@ class EcoCiv(Game):
 
     def __init__(self, config: Config) -> None:
         super().__init__(config)
+        self.fogged_players = config.agents
         self.layout, self.rules = state.layout(config, self.pace), state.rules(config, self.pace)
         view = observe.observe_flat if config.flat else observe.observe
         self.kernels = Kernels(play.start, play.play, view, is_sound, observe.mask, play.idle)

@@ -39,7 +39,7 @@ def shape_of(kind: int, units: int, cities: int, projects: int) -> tuple[int, in
     return cities, projects if kind == Act.ASSIGN_PROJECT else 1
 
 
-@kernel
+@inline
 def decode(number: int, units: int, cities: int, projects: int) -> tuple[int, int, int]:
     for kind in range(TYPES):
         rows, options = shape_of(kind, units, cities, projects)
@@ -74,7 +74,7 @@ def is_enemy(tile: Record, seat: int) -> bool:
     return tile.piece != Piece.NONE and tile.side != seat
 
 
-@kernel
+@inline
 def is_legal(state: State, rules: Rules, seat: int, kind: int, row: int, option: int) -> bool:
     if kind == Act.NO_OP:
         return True

@@ -5,7 +5,7 @@ from eco_civ.moves import Act, decode, write_mask
 from eco_civ.rules import take_turn
 from eco_civ.state import NOBODY, NONE, Pace, Rules, State
 from playfield.kernels.arrays import fill
-from playfield.kernels.jit import kernel
+from playfield.kernels.jit import inline, kernel
 from playfield.layout import Array
 
 FIELDS = ("action_type", "unit_id", "direction", "city_id", "project_id")
@@ -49,7 +49,7 @@ def idle(state: State, rules: Rules) -> None:
     report_masks(state, rules)
 
 
-@kernel
+@inline
 def read(state: State, rules: Rules, action: Array, index: int) -> tuple[int, int, int]:
     if rules.params.flat_actions:
         return decode(action[index], state.units.shape[1], state.cities.shape[1], len(rules.projects))
@@ -60,7 +60,7 @@ def read(state: State, rules: Rules, action: Array, index: int) -> tuple[int, in
     return kind, action[first + 3], action[first + 4]
 
 
-@kernel
+@inline
 def pass_turn(state: State, rules: Rules) -> None:
     """On to the next player who is still in. A round also ends with the game."""
     first, following, living = NOBODY, NOBODY, 0
@@ -86,7 +86,7 @@ def accrue(state: State, mover: int) -> None:
             state.accrued[seat, term] += state.terms[seat, term]
 
 
-@kernel
+@inline
 def clear_report(state: State) -> None:
     state.viewer.seat = NOBODY
     fill(state.terms, 0.0)
@@ -94,7 +94,7 @@ def clear_report(state: State) -> None:
         state.reports[seat].reward, state.reports[seat].illegal = 0.0, False
 
 
-@kernel
+@inline
 def report_masks(state: State, rules: Rules) -> None:
     for seat in range(len(state.masks)):
         write_mask(state, rules, seat, state.masks[seat])

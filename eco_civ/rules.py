@@ -6,12 +6,12 @@ from eco_civ.config import CLAIM_RANGE, DAMAGE
 from eco_civ.moves import Act, is_legal, price
 from eco_civ.state import NOBODY, NONE, Piece, Resource, Rules, State, Term, Work
 from playfield.kernels.arrays import wide
-from playfield.kernels.jit import kernel
+from playfield.kernels.jit import inline, kernel
 from playfield.kernels.rng import below
 from playfield.layout import Record
 
 
-@kernel
+@inline
 def take_turn(state: State, rules: Rules, seat: int, kind: int, row: int, option: int) -> None:
     player = state.players[seat]
     legal = is_legal(state, rules, seat, kind, row, option)
@@ -35,7 +35,7 @@ def take_turn(state: State, rules: Rules, seat: int, kind: int, row: int, option
     player.entropy = entropy
 
 
-@kernel
+@inline
 def act(state: State, rules: Rules, seat: int, kind: int, row: int, option: int) -> None:
     """Carry out a legal action."""
     if kind == Act.MOVE_UNIT:
@@ -55,7 +55,7 @@ def act(state: State, rules: Rules, seat: int, kind: int, row: int, option: int)
         recruit(state, rules, seat, state.cities[seat, row], kind == Act.BUY_WARRIOR)
 
 
-@kernel
+@inline
 def move(state: State, rules: Rules, seat: int, row: int, direction: int) -> None:
     unit = state.units[seat, row]
     y, x = board.beside(unit.y, unit.x, direction)

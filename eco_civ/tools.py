@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import eco_civ
-from playfield.offers import Benchmark, Board, Run, Training
+from playfield.offers import Benchmark, Board, Run, Scaling, Training
 
 
 @contextlib.contextmanager
@@ -34,6 +34,8 @@ def _turns() -> Iterator[Run]:
     with contextlib.closing(env):
         yield run
 
+
+SCALING = [Scaling("EcoCiv-v0", 512, {"flat": True}, ({"map_size": (15, 30)}, {"map_size": (50, 90)}))]
 
 BENCHMARKS = [
     Benchmark("Civilization, a turn with its observation", "EcoCiv-v0", 0.6, workload=_turns),
