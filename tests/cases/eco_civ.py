@@ -12,3 +12,22 @@ PARALLEL = [
     partial(eco_civ.parallel_env, num_agents=6, flat=True, **_SMALL),
 ]
 SELF_PLAY = [(make, partial(eco_civ.self_play_env, **make.keywords)) for make in PARALLEL]
+
+
+def civilizations(rng):
+    height, width = rng.choice([6, 7, 11, 20], 2).tolist()
+    players = int(rng.integers(2, min(6, ((height + 4) // 5) * ((width + 4) // 5)) + 1))
+    choices = {
+        "max_cities": [1, 2, 10],
+        "max_projects": [2, 3, 5, 32],
+        "max_units_per_agent": [2, 3, 50],
+        "visibility_range": [0, 1, 3, 256],
+        "max_steps": [1, 2, 40, 500],
+        "flat": [False, True],
+    }
+    params = {name: rng.choice(values).item() for name, values in choices.items()}
+    opponents = rng.choice(["random", "green", "polluter", "warlord"], players - 1).tolist()
+    return "EcoCiv-v0", {"map_size": (height, width), "num_agents": players, "opponents": opponents, **params}
+
+
+RANDOM_GAMES = [civilizations]
