@@ -1,0 +1,120 @@
+"""Train MAPPO on the eco civilization game, compare it with the scripted players, or sweep the price of damage.
+
+With no command, it trains.
+"""
+
+import argparse
+import dataclasses
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from eco_civ.config import TERMS
+from eco_civ.mappo import evaluate, plots, runs, study
+from eco_civ.mappo.settings import GAME_FIELDS, SMALL_GAME, Settings
+from playfield.cli.options import at_least
+from playfield.params import integer
+from playfield.threads import available_cores
+
+_COMMANDS = {
+    "train": "train, or go on from the folder's checkpoint; then plot, and compare with the scripted players",
+    "evaluate": "compare a checkpoint with the random and scripted players",
+    "study": "train for each gamma and seed, and plot growth and damage against gamma",
+}
+_GAME_HELP = {
+    "map_size": "height and width",
+    "num_agents": "players",
+    "max_cities": "for each player",
+    "max_projects": "kinds of project",
+    "max_units_per_agent": "for each player",
+    "visibility_range": "of units and cities",
+    "max_steps": "rounds in an episode",
+    **{weight: f"weight of the term {term}" for weight, term in TERMS.items()},
+}
+_FIELDS = [*dataclasses.fields(Settings), *GAME_FIELDS]
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    arguments = _parser().parse_args(words if words and not words[0].startswith("-") else ["train", *words])
+    try:
+        _run(arguments)
+    except (ValueError, OSError) as error:
+        print(f"eco_civ.mappo: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("Stopped. The same command goes on from the last checkpoint.", file=sys.stderr)
+        return 130
+    return 0
+
+
+def _run(arguments: argparse.Namespace) -> None:
+    given = {field.name: getattr(arguments, field.name) for field in _FIELDS if field.name in arguments}
+    episodes, folder, device = integer(2, 10_000)("--episodes", arguments.episodes), arguments.out, arguments.device
+    if arguments.command == "study":
+        print(
+            study.table(study.study(folder, given, arguments.gammas, arguments.seeds, episodes, arguments.jobs, device))
+        )
+        print(f"Wrote study.csv and study.png in {folder}.")
+        return
+    torch.set_num_threads(arguments.threads)
+    if arguments.command == "evaluate":
+        trainer, _ = runs.load(folder / runs.CHECKPOINT if folder.is_dir() else folder, {}, device)
+    else:
+        trainer, seconds = runs.train(folder, given, device, arguments.checkpoint_every)
+        plots.plot_run(trainer.log, folder)
+        print(
+            f"{trainer.steps:,} rounds took {seconds:.0f} CPU seconds. The checkpoint, log and plots are in {folder}."
+        )
+    print(evaluate.comparison(trainer, episodes))
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="python -m eco_civ.mappo", description=__doc__)
+    commands = parser.add_subparsers(dest="command", required=True)
+    others = "The other commands are evaluate and study; each has its own -h."
+    train, compare, sweep = (
+        commands.add_parser(name, help=text, description=text, epilog=others * (name == "train"), allow_abbrev=False)
+        for name, text in _COMMANDS.items()
+    )
+    default = " (default: %(default)s)"
+    train.add_argument("--out", type=Path, default="runs/mappo", help="the run's folder" + default)
+    train.add_argument("--checkpoint-every", type=at_least(1), default=10, metavar="N", help="updates" + default)
+    compare.add_argument("out", type=Path, metavar="RUN", help="a run's folder or its checkpoint")
+    sweep.add_argument("--out", type=Path, default="runs/study", help="the folder of all the runs" + default)
+    sweep.add_argument("--gammas", type=float, nargs="+", default=study.GAMMAS, metavar="G", help="prices" + default)
+    sweep.add_argument("--seeds", type=at_least(1), default=3, help="runs for each gamma" + default)
+    sweep.add_argument("--jobs", type=at_least(1), default=available_cores(), help="runs at once" + default)
+    for command in (train, compare):
+        command.add_argument("--threads", type=at_least(1), default=1, help="PyTorch's" + default)
+    for command in (train, compare, sweep):
+        command.add_argument("--device", default="cpu", help="such as cpu or cuda" + default)
+        command.add_argument("--episodes", type=int, default=200, help="unseen seeds to evaluate on" + default)
+    _add_settings(train, without=())
+    _add_settings(sweep, without=("gamma", "seed"))
+    return parser
+
+
+def _add_settings(parser: argparse.ArgumentParser, without: tuple[str, ...]) -> None:
+    """A flag that is not given stays absent, so that a resumed run keeps its own value."""
+    learner, game = parser.add_argument_group("the learner"), parser.add_argument_group("the game and its reward")
+    for field in _FIELDS:
+        if field.name not in without:
+            default: Any = SMALL_GAME.get(field.name, field.default)
+            (game if field.name in _GAME_HELP else learner).add_argument(
+                *dict.fromkeys([f"--{field.name.replace('_', '-')}", f"--{field.name}"]),
+                type=number,
+                nargs=2 if isinstance(default, tuple) else None,
+                default=argparse.SUPPRESS,
+                metavar="X" if isinstance(default, float) else "N",
+                help=f"{_GAME_HELP.get(field.name) or field.metadata['help']} (default: {default})",
+            )
+
+
+def number(text: str) -> float:
+    """A count may be written as 1e6 too. The settings check that it is whole."""
+    value = float(text)
+    return int(value) if value.is_integer() else value

@@ -1,0 +1,87 @@
+"""The plots of a run and of the study."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from eco_civ.mappo.trainer import ACTION_COLUMNS, EPISODE_COLUMNS
+from playfield.files import replacing
+
+Rows = Sequence[Mapping[str, Any]]
+COLORS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d54600", "#56b4e9", "#787c82")  # the players', then grey
+MEASURES = {
+    "gdp": "GDP",
+    "impact": "Impact",
+    "resources_destroyed": "Resources destroyed",
+    "destructive_share": "Share of destructive projects",
+}
+
+
+def plot_run(log: Rows, folder: Path) -> None:
+    players = {name: [row for row in log if row["player"] == name] for name in dict.fromkeys(r["player"] for r in log)}
+    terms = [column for column in EPISODE_COLUMNS if column.startswith("term_")]
+    for name, columns, across, size in (("return", ["return"], 1, (7, 4.5)), ("reward_terms", terms, 5, (14, 8))):
+        figure, panels = _figure(len(columns), across, size, "Rounds of training", "Mean of an episode")
+        for panel, column in zip(panels, columns, strict=True):
+            panel.set_title(column.removeprefix("term_").replace("_", " "))
+            for (player, rows), color in zip(players.items(), COLORS, strict=False):
+                points = np.reshape([(row["step"], row[column]) for row in rows if row["episodes"]], (-1, 2))
+                panel.plot(*points.T, ".-", color=color, label=player, markersize=2)
+        _save(figure, panels, folder / f"{name}.png")
+
+    size = (11, 1 + 3.2 * ((len(players) + 1) // 2))
+    figure, panels = _figure(len(players), 2, size, "Rounds of training", "Share of turns")
+    labels = [column.removeprefix("share_").replace("_", " ") for column in ACTION_COLUMNS]
+    for panel, (player, rows) in zip(panels, players.items(), strict=True):
+        shares = [[row[column] for row in rows] for column in ACTION_COLUMNS]
+        panel.stackplot([row["step"] for row in rows], shares, labels=labels, colors=COLORS)
+        panel.set_title(player)
+        panel.margins(0)
+    _save(figure, panels, folder / "action_mix.png")
+
+
+def measured(rows: Rows, key: str, gamma: float) -> list[float]:
+    """Each seed's value. A run that finished no project has no share of destructive ones."""
+    return [row[key] for row in rows if row["gamma"] == gamma and row[key] is not None]
+
+
+def plot_study(rows: Rows, path: Path) -> None:
+    gammas = sorted({row["gamma"] for row in rows})
+    figure, panels = _figure(
+        len(MEASURES), 2, (9, 6.5), "gamma, the price of damage", "For one player, at a game's end"
+    )
+    for panel, (key, title) in zip(panels, MEASURES.items(), strict=True):
+        means = [np.mean(measured(rows, key, gamma) or np.nan) for gamma in gammas]
+        panel.plot(gammas, means, color=COLORS[0], label="MAPPO, mean of the seeds")
+        seeds = [row["gamma"] for row in rows], [row[key] for row in rows]
+        panel.plot(*seeds, "o", color=COLORS[0], alpha=0.5, markersize=5, label="one seed")
+        if (by_chance := rows[0][f"random_{key}"]) is not None:
+            panel.axhline(by_chance, color=COLORS[-1], linestyle="--", label="random players")
+        if gammas[0] > 0:
+            panel.set_xscale("log")
+        else:
+            panel.set_xscale("symlog", linthresh=min(map(abs, filter(None, gammas)), default=1))
+        panel.set_xticks(gammas, [f"{gamma:g}" for gamma in gammas])
+        panel.minorticks_off()
+        panel.set(title=title, ylim=np.multiply((-0.04, 1.08), panel.get_ylim()[1]))
+    _save(figure, panels, path)
+
+
+def _figure(count: int, across: int, size: tuple[float, float], x_label: str, y_label: str) -> tuple[Figure, list[Any]]:
+    figure = Figure(size, layout="constrained")
+    figure.supxlabel(x_label)
+    figure.supylabel(y_label)
+    panels = [figure.add_subplot(-(-count // across), across, i + 1) for i in range(count)]
+    for panel in panels:
+        panel.spines[["top", "right"]].set_visible(False)
+        panel.locator_params("x", nbins=4)
+    return figure, panels
+
+
+def _save(figure: Figure, panels: list[Any], path: Path) -> None:
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=7, frameon=False)
+    with replacing(path) as draft:
+        figure.savefig(draft, dpi=110)
