@@ -2,7 +2,7 @@
 
 import functools
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from playfield.window import Window, has_display, load_pygame
 
 SPEEDS = (0.125, 0.25, 0.5, 1, 2, 4, 8, 16)
 _WIDTH, _LINE, _MARGIN, _BAR = 640, 19, 12, 14
+_HOLD_SECONDS = 0.5
 _REFRESH = 60  # frames a second
 
 Box = tuple[float, float, float, float]  # x, y, width and height, in the pixels of the game's picture
@@ -40,10 +41,11 @@ class Seek(NamedTuple):
 class Stage:
     """P pauses, + and - change the speed, and Escape closes. Other input is handed on by `events`."""
 
-    def __init__(self, title: str, steps_per_second: float, repeat_keys: bool = False) -> None:
+    def __init__(self, title: str, steps_per_second: float, repeating: Collection[str] = ()) -> None:
+        """A key in `repeating` is pressed again on each frame while it is held."""
         if not has_display():
             raise ValueError("there is no display to open a window on")
-        self._repeat_keys = repeat_keys
+        self._repeating, self._held = repeating, dict[str, float]()
         self.paused, self.speed = False, 1.0
         self._rate, self._owed, self._then = steps_per_second, 0.0, time.monotonic()
         self._window, self._events = Window(title, self._take), list[Key | Click | Seek]()
@@ -80,7 +82,8 @@ class Stage:
         """Show the picture with `boxes` marked on it, a bar for `progress`, the status and the help."""
         self._zoom = zoom = max(1, _WIDTH // max(picture.shape[:2]))
         picture = picture.repeat(zoom, 0).repeat(zoom, 1) if zoom > 1 else picture
-        height, width = picture.shape[0], max(picture.shape[1], _WIDTH)
+        # The window never narrows: resizing it loses key presses.
+        height, width = picture.shape[0], max(picture.shape[1], _WIDTH, self._size[0])
         self._left, self._size = (width - picture.shape[1]) // 2, (width, height)
         board = np.full((height, width, 3), 255, np.uint8)
         board[:, self._left : self._left + picture.shape[1]] = picture
@@ -90,9 +93,9 @@ class Stage:
         pace = "paused" if self.paused else f"speed {self.speed:g}x"
         parts = [board, _status_panel(width, status, pace, progress), _help_panel(width, tuple(lines))]
         self._window.show(lambda: np.concatenate(parts), _REFRESH)
-        if self._repeat_keys and self.is_open:
-            load_pygame().key.set_repeat(300, 40)
-            self._repeat_keys = False
+        for name, since in self._held.items():
+            if time.monotonic() - since > _HOLD_SECONDS:
+                self._events.append(Key(name, True))
 
     def _take(self, event: Any) -> None:
         pygame = load_pygame()
@@ -110,6 +113,10 @@ class Stage:
             self._events.append(Seek((event.pos[0] - _MARGIN) / (self._size[0] - 2 * _MARGIN)))
 
     def _key(self, name: str, down: bool) -> None:
+        if not down:
+            self._held.pop(name, None)
+        elif name in self._repeating:
+            self._held[name] = time.monotonic()
         if name not in ("p", "+", "=", "-"):
             self._events.append(Key(name, down))
         elif down and name == "p":

@@ -12,7 +12,7 @@ _JUMPS = {"left": -1, "right": 1, "down": -25, "up": 25, "home": -(2**62), "end"
 def watch(replay: Replay) -> None:
     with (
         Playback(replay) as playback,
-        contextlib.closing(Stage(playback.game.name, playback.fps, repeat_keys=True)) as stage,
+        contextlib.closing(Stage(playback.game.name, playback.fps, ("left", "right"))) as stage,
     ):
         players = playback.game.fogged_players
         player: int | None = None
