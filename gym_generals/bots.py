@@ -1,5 +1,7 @@
 """The scripted players. Each turns a `View` into the number of a move."""
 
+from typing import Any
+
 import numpy as np
 
 from gym_generals.hunter import hunt
@@ -63,7 +65,7 @@ def _any_capture(view: View) -> int:
         target_count += np.uint64(known[cell] & (NEUTRAL | ENEMY) != 0)
     best, count = 0, 0
     for i in range(wide(target_count)):
-        target = np.uint32(targets[i])
+        target: Any = np.uint32(targets[i])  # Unsigned, so that no index is checked for a sign.
         around, defenders = row(neighbours, target), view.army[target]
         if max(spare[around[0]], spare[around[1]], spare[around[2]], spare[around[3]]) <= defenders:
             continue
