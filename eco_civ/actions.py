@@ -10,6 +10,7 @@ from eco_civ.config import Config
 from eco_civ.moves import Act, decode
 from eco_civ.play import FIELDS
 from playfield.actions import ActionReader
+from playfield.layout import Array
 from playfield.params import refused
 
 # The places in `FIELDS` of the fields that each type uses: its row, then its option.
@@ -66,7 +67,7 @@ class DictReader(ActionReader):
             super().read_batch(self._cleaned(actions))
 
     def check(self) -> None:
-        by_seat = self.rows.reshape(-1, len(FIELDS))
+        by_seat: Array = self.rows.reshape(-1, len(FIELDS))
         by_seat *= _USED.take(by_seat[:, 0], axis=0, mode="clip")
         super().check()
 
@@ -77,7 +78,7 @@ class DictReader(ActionReader):
         kind = action.get("action_type")
         if not ((type(kind) is int or type(kind) is np.int64) and 0 <= kind < len(_USES)):
             return []
-        row = [kind, 0, 0, 0, 0]
+        row: list[Any] = [kind, 0, 0, 0, 0]
         for place in _USES[kind]:
             value = row[place] = action.get(FIELDS[place])
             if not ((type(value) is int or type(value) is np.int64) and 0 <= value <= self._tops[place]):

@@ -25,6 +25,7 @@ class Civilization(WorldFace, OneGameFace, AECEnv[str, Any, Any]):
     The other keywords are the reward weights, `flat` and `copy`.
     """
 
+    agent_selection: str
     game_class = Turns
     metadata = metadata(render_fps=60, name="EcoCiv-v0", is_parallelizable=False)
 
@@ -124,7 +125,7 @@ class Civilization(WorldFace, OneGameFace, AECEnv[str, Any, Any]):
         return self.game.outcome(state, int(number)) if state.clock.terminated or state.clock.truncated else None
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
-        vars(self).update(attributes)
+        self.__dict__.update(attributes)
         self._take_views()
 
     def _take_views(self) -> None:

@@ -31,10 +31,9 @@ class Trainer:
             torch.default_generator.manual_seed(settings.seed)
             self.actors: Any = nn.ModuleList(Actor(config, settings.hidden) for _ in self.agents)
             self.critic = Critic(config, settings.hidden)
-        floats = (
-            self.env.state_space.shape[0]
-            + len(self.agents) * config.max_units_per_agent * self.actors[0].unit_in.in_features
-        )
+        actor: Any = self.actors[0]
+        for_units = len(self.agents) * config.max_units_per_agent * actor.unit_in.in_features
+        floats = self.env.state_space.shape[0] + for_units
         if (needed := 8 * floats * games * settings.rollout) > MAX_BYTES:  # It is held twice while it is stacked.
             raise ValueError(
                 f"a rollout would need {needed / 2**30:.0f} GiB: lower num_envs, rollout or the game's size"
