@@ -51,7 +51,7 @@ class CivilizationControls(Controls):
         order, self._order = self._order, None
         thing = self._thing(self._selected)
         self._place = int(thing.y), int(thing.x)
-        return order and self.game._action(*order)
+        return order and self.game.action_of(*order)
 
     def feedback(self, info: dict[str, Any]) -> None:
         """Where the selected piece is gone, select the city that it founded, or else any piece."""

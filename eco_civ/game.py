@@ -72,12 +72,12 @@ class EcoCiv(Game):
         return MaskLayout(self._by_seat(lambda seat: (state.action_count(self.config),)))
 
     def empty_action(self) -> Any:
-        return self._by_seat(lambda seat: self._action(Act.NO_OP, 0, 0))
+        return self._by_seat(lambda seat: self.action_of(Act.NO_OP, 0, 0))
 
     def random_action(self, masks: Any, rng: np.random.Generator) -> Any:
         def draw(seat: int) -> Any:
             allowed = np.flatnonzero(masks[self.agents[seat]] if self.agents else masks)
-            return self._action(*decode(int(rng.choice(allowed)), *self._sizes))
+            return self.action_of(*decode(int(rng.choice(allowed)), *self._sizes))
 
         return self._by_seat(draw)
 
@@ -90,7 +90,7 @@ class EcoCiv(Game):
         def act(observation: Any, state: State) -> Any:
             def choose(seat: int) -> Any:
                 mover = seat if self.agents else int(state.game.turn)
-                return self._action(*self._choose(state, self.rules, rng, mover, bot))
+                return self.action_of(*self._choose(state, self.rules, rng, mover, bot))
 
             return self._by_seat(choose)
 
@@ -120,7 +120,7 @@ class EcoCiv(Game):
     def _choose(self) -> Callable[..., tuple[int, int, int]]:
         return compiled(bots.choose, arrays.row(self.layout.allocate(1)[1], 0), self.rules, seeded(0), 0, 0)
 
-    def _action(self, kind: int, row: int, option: int) -> Any:
+    def action_of(self, kind: int, row: int, option: int) -> Any:
         if not self.config.flat:
             return as_dict(kind, row, option)
         shapes = [shape_of(each, *self._sizes) for each in range(kind + 1)]

@@ -1,7 +1,7 @@
 """How a person plays a game in `playfield play`. A game names its subclass under `CONTROLS` in its `tools`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from playfield.stage import Box
@@ -40,3 +40,17 @@ class Controls(ABC):
 
     def feedback(self, info: dict[str, Any]) -> None:
         """The `info` of the step that was just played."""
+
+
+class OneKeyAStep(Controls):
+    """For a game that waits, and in which each action has a key."""
+
+    keys: Mapping[str, int]
+    _chosen: int | None = None
+
+    def press(self, key: str) -> None:
+        self._chosen = self.keys.get(key)
+
+    def action(self) -> Any:
+        chosen, self._chosen = self._chosen, None
+        return chosen

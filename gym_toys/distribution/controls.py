@@ -6,24 +6,22 @@ import numpy as np
 
 from gym_toys.distribution.render import class_at
 from gym_toys.distribution.rules import LOWEST_LOG
-from playfield.controls import Controls
+from playfield.controls import OneKeyAStep
 
 
-class ClassControls(Controls):
-    _chosen: int | None = None
+class ClassControls(OneKeyAStep):
+    def __init__(self, game: Any, state: Any) -> None:
+        super().__init__(game, state)
+        self.keys = {str(digit): digit for digit in range(min(game.config.nclass, 10))}
 
     def help(self) -> list[str]:
         return ["Click a class, or press its digit: put all of P on it. The lowest bar of Q pays most."]
-
-    def press(self, key: str) -> None:
-        if key.isdecimal() and int(key) < self.game.config.nclass:
-            self._chosen = int(key)
 
     def click(self, x: float, y: float, right: bool) -> None:
         self._chosen = class_at(x, self.game.config.nclass)
 
     def action(self) -> Any:
-        config, chosen, self._chosen = self.game.config, self._chosen, None
+        config, chosen = self.game.config, super().action()
         if chosen is None:
             return None
         if config.discrete:
