@@ -117,7 +117,8 @@ class GameVectorEnv(Face, VectorEnv[Any, Any, Any]):
         return tuple(self.draw(self.render_mode, i) for i in range(self.num_envs))
 
     def close(self, **kwargs: Any) -> None:
-        super().close()
+        if hasattr(self, "window"):  # Gymnasium 1.2 also closes an environment whose parameters were refused.
+            super().close()
         self.closed = True
 
     def _observations(self, buffers: Any, game: int | None = None) -> Any:
