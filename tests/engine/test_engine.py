@@ -17,7 +17,7 @@ import gym_td
 from playfield.files import replacing
 from playfield.kernels import rng
 from playfield.layout import record
-from playfield.threads import Crew
+from playfield.threads import Crew, _Tuner
 
 ID = "TD-2p-small-v0"
 
@@ -148,6 +148,14 @@ def test_an_error_on_a_worker_thread_reaches_the_caller():
 
     with pytest.raises(KeyError):
         Crew(2, 4).run(task)
+
+
+@pytest.mark.parametrize(("alone", "shared", "chosen"), [(1e-3, 5e-4, 4), (1e-3, 1e-3, 1), (5e-5, 1e-5, 1)])
+def test_threads_are_kept_only_where_they_measure_faster(alone, shared, chosen):
+    tuner = _Tuner(4)
+    for _ in range(50):
+        tuner.note(alone if tuner.shares == 1 else shared)
+    assert tuner.shares == chosen
 
 
 def step_and_send(env, pipe):
