@@ -1,5 +1,10 @@
 import support  # noqa: F401 - imports every game
+import signal
+
 from hypothesis import settings
+
+# A run in the background ignores Ctrl-C, and so would the programs that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("quick")
