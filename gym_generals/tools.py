@@ -3,8 +3,6 @@
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from gym_generals import parallel_env, self_play_env
 from playfield.offers import Benchmark, Board, Contest, Scaling, Training
 
@@ -29,19 +27,13 @@ def _board(game: Any) -> Board:
 
 
 def _progress(game: Any, states: Any) -> Any:
-    """Wins are too rare to start learning from. This is the lead in land, less the army's way to the other general."""
-    from gym_generals.state import OWN
+    from gym_generals.shaping import progress
 
-    (height, width), land = game.shape, states.players["land"]
-    rows, columns = np.divmod(np.arange(height * width), width)
-    target = states.players["general"][:, 1:]
-    ways = (np.abs(rows - rows[target]) + np.abs(columns - columns[target])) / (height + width)
-    army = np.where(states.known[:, 0, :-1] & OWN, states.army[:, :-1], 0)
-    return (land[:, 0] - land[:, 1]) / (height * width) - 4 * (army * ways).sum(1) / (army.sum(1) + 20)
+    return progress(game.shape, states)
 
 
-_LEARNER = {"steps": 200_000, "n_steps": 16, "batch_size": 128, "n_epochs": 1, "learning_rate": 4e-3, "width": 16}
-_LEARNER |= {"gamma": 0.97, "gae_lambda": 0.8, "ent_coef": 0.005, "shaping": 2}
+_LEARNER = {"steps": 300_000, "n_steps": 16, "batch_size": 128, "n_epochs": 1, "learning_rate": 5e-3, "width": 16}
+_LEARNER |= {"gamma": 0.98, "gae_lambda": 0.8, "ent_coef": 0.005, "shaping": 4}
 TRAINING = [Training(_ID, _LEARNER, board=_board, progress=_progress)]
 
 CONTESTS = [Contest(_ID, parallel_env, lambda game, agent, move: game.action_of(move), {"tie_break": "random"})]

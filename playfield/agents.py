@@ -10,6 +10,7 @@ import os
 import random
 import sys
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
@@ -99,7 +100,8 @@ def params_for(env_id: str, name: str) -> dict[str, Any]:
 
 def is_checkpoint(name: str) -> bool:
     """Whether a player's name is meant as the path of a checkpoint, or of a run's folder."""
-    return name.endswith(".npz") or "/" in name or os.path.exists(f"{name}/checkpoint.npz")
+    inside = (path for pattern in ("checkpoint.npz", "seed*/checkpoint.npz") for path in Path(name).glob(pattern))
+    return name.endswith(".npz") or "/" in name or any(inside)
 
 
 def random_agent(env: gymnasium.Env[Any, Any], seed: int) -> Agent:

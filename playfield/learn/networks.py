@@ -147,16 +147,16 @@ class _BoardNetwork(nn.Module):
         hidden = self.embed(planes)
         if board.compass:
             by_row, by_column = (layer(_either_side(planes, 2 - i)).mT for i, layer in enumerate(self.compass))
-            hidden = hidden + by_row[..., None] + by_column[..., None, :]
-        hidden = hidden.relu()
+            hidden.add_(by_row[..., None]).add_(by_column[..., None, :])
+        hidden = hidden.relu_()
         for block in self.blocks:
-            hidden = hidden + block(hidden).relu()
+            hidden = hidden + block(hidden).relu_()
         cells = hidden.permute(0, 2, 3, 1).flatten(1, 2)
         peaks = nn.functional.max_pool2d(hidden, board.shape[1:]).flatten(1)
         summary = self.summary(torch.cat([cells.mean(1), peaks, parts[0][:, size:], *parts[1:]], 1)).relu()
         logits = self.others(summary)
         if board.moves:
-            moves = self.moves((cells + self.context(summary)[:, None]).relu())
+            moves = self.moves((cells + self.context(summary)[:, None]).relu_())
             moves = (moves if board.by_cell else moves.transpose(1, 2)).flatten(1)
             logits = torch.cat([logits[:, : board.first_move], moves, logits[:, board.first_move :]], 1)
         return logits, self.value(summary)
