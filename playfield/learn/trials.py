@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import re
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -61,13 +62,15 @@ class Trial:
         jobs = [job for _, job in parts]
         results: list[list[Episode]] = [[] for _ in whole]
         played = play_on_ray(jobs, self.ray) if self.ray else (episodes.play(job) for job in jobs)
-        with contextlib.closing(played):
+        # What an agent or Ray prints must not get into the report.
+        with contextlib.closing(played), contextlib.redirect_stdout(sys.stderr):
             for (index, job), found in zip(parts, played, strict=True):
                 results[index] += [self._kept(episode, index, job) for episode in found]
         return results
 
     def _job(self, players: tuple[Player, ...]) -> Job:
-        params = {**self.params, "flat": True} if len(players) == 1 and players[0].flat else self.params
+        flat = len(players) == 1 and players[0].flat and self.env_id in IDS
+        params = {**self.params, "flat": True} if flat else self.params
         entry_point = gymnasium.spec(self.env_id).entry_point
         package = IDS.get(self.env_id) or (entry_point.split(":")[0] if isinstance(entry_point, str) else None)
         return Job(self.env_id, package, params, players, seeds.EVALUATION[: self.episodes], bool(self.replays))

@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 import pytest
 from learning import command, needs, report, trained
-from support import assert_same, play
+from support import ROOT, assert_same, play
 
 from playfield.agents import agent_for
 from playfield.learn import checkpoints
@@ -73,13 +73,11 @@ def test_a_cut_missing_or_oversized_file_is_refused(run, tmp_path, monkeypatch):
 
 def test_a_checkpoint_of_another_game_or_side_is_refused(run, tmp_path):
     assert f"trained on {GENERALS}" in refusal(run, "DiskRaising-v0")
-    assert "does not fit" in refusal(run, "CartPole-v1") or "flat" in refusal(run, "CartPole-v1")
+    assert "does not fit" in refusal(run, "CartPole-v1")
     assert "trained on TD-atk-small-v0" in refusal(trained(tmp_path, "TD-atk-small-v0"), "TD-def-small-v0")
 
 
 def test_the_first_formats_checkpoint_still_plays():
-    from support import ROOT
-
     stored = ROOT / "tests/learn/disk-raising-v1.npz"
     assert report("eval", "DiskRaising-v0", stored, episodes=10)["agents"][0]["wins"]["count"] == 10
 

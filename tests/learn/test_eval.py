@@ -18,6 +18,7 @@ import random
 import numpy as np
 
 def steady(observation):
+    print("thinking")
     return 2
 
 def legal(observation, info, mask, rng):

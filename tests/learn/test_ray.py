@@ -1,8 +1,11 @@
 """These start a real Ray, on loopback and without its dashboard or usage statistics."""
 
+import json
+import os
 import sys
 
 from learning import needs, report, trained
+from support import output_of
 
 from playfield.learn import local_ray
 
@@ -36,8 +39,6 @@ def test_the_flag_starts_a_ray_whose_results_and_replays_are_the_local_ones(tmp_
 
 
 def test_a_killed_worker_changes_no_result(tmp_path, monkeypatch):
-    import os
-
     mark = tmp_path / "killed"
     (tmp_path / "doomed.py").write_text(DOOMED.format(mark=str(mark), driver=os.getpid()), "utf-8")
     with local_ray(num_cpus=2):
@@ -49,10 +50,7 @@ def test_a_killed_worker_changes_no_result(tmp_path, monkeypatch):
 
 
 def test_a_tournament_joins_a_running_cluster_by_its_address():
-    import json
-
     import ray
-    from support import output_of
 
     agents = "random", "expander"
     with local_ray(num_cpus=2):

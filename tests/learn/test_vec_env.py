@@ -42,7 +42,7 @@ def test_it_returns_what_dummy_vec_env_returns(case):
     ours, theirs = native(case, 3), DummyVecEnv([maker(case)] * 3)
     assert (ours.observation_space, ours.action_space) == (theirs.observation_space, theirs.action_space)
     assert ours.seed(7) == theirs.seed(7)
-    assert_same(dict(first=ours.reset()), dict(first=theirs.reset()))  # noqa: C408
+    assert_same(ours.reset(), theirs.reset())
     ours.action_space.seed(0)
     for _ in range(12):
         if ours.has_attr("action_masks"):
