@@ -32,7 +32,7 @@ def _progress(game: Any, states: Any) -> Any:
     return progress(game.shape, states)
 
 
-_LEARNER = {"steps": 300_000, "n_steps": 16, "batch_size": 128, "n_epochs": 1, "learning_rate": 5e-3, "width": 16}
+_LEARNER = {"steps": 400_000, "n_steps": 16, "batch_size": 128, "n_epochs": 1, "learning_rate": 5e-3, "width": 16}
 _LEARNER |= {"gamma": 0.98, "gae_lambda": 0.8, "ent_coef": 0.005, "shaping": 4}
 TRAINING = [Training(_ID, _LEARNER, board=_board, progress=_progress)]
 
