@@ -83,5 +83,5 @@ for seed in range(20):
     opponent, (observation, info) = agent_for(env, "random", seed), env.reset(seed=seed)
     while not env.outcome():
         observation, *_, info = env.step(opponent(observation, info))
-    results.append(env.outcome(seat=1).result)
-print("against random moves:", ", ".join(f"{result} {results.count(result)}" for result in ("win", "loss", "draw")))
+    results.append(env.outcome().result)
+print(f"against random moves it won {results.count('loss')}, lost {results.count('win')}, drew {results.count('draw')}")

@@ -30,7 +30,7 @@ class Node:
 
 def simulate(model: Any, root: Node) -> None:
     """Go down the tree by the UCB rule, add one node, and go on repeating its action."""
-    path, total = [root], 0.0
+    path, total, height = [root], 0.0, float(model.observe()[0])
     for _ in range(DEPTH):
         node = path[-1]
         if node is root or node.visits:
@@ -40,9 +40,10 @@ def simulate(model: Any, root: Node) -> None:
         observation, reward, terminated, truncated, _ = model.step(action)
         total += reward
         if terminated or truncated:
+            total += 4 * (reward > 0)  # Reaching the top beats any climb.
             break
     else:
-        total += float(observation[0])  # The height stands in for the rest of the game.
+        total += 4 * (float(observation[0]) - height)  # The climb stands in for the rest of the game.
     for node in path:
         node.visits, node.total = node.visits + 1, node.total + total
 

@@ -53,10 +53,10 @@ def _board(game: Any, defends: bool, attacks: bool) -> Board:
 
 
 # Money comes slowly, so the learner decides on every tenth step, and starts out inclined to save.
-_LEARNER = {"steps": 80_000, "interval": 10, "width": 16, "n_epochs": 2, "learning_rate": 3e-3, "idle_bias": 4}
+_LEARNER = {"steps": 60_000, "interval": 10, "width": 16, "n_epochs": 2, "learning_rate": 3e-3, "idle_bias": 4}
 TRAINING = [
     Training("TD-def-*", _LEARNER, board=partial(_board, defends=True, attacks=False)),
-    Training("TD-atk-*", _LEARNER | {"steps": 120_000, "depth": 1}, board=partial(_board, defends=False, attacks=True)),
+    Training("TD-atk-*", _LEARNER | {"steps": 80_000, "depth": 1}, board=partial(_board, defends=False, attacks=True)),
     Training("TD-2p-*", _LEARNER, board=partial(_board, defends=True, attacks=True)),
 ]
 
