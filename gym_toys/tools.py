@@ -20,9 +20,11 @@ BENCHMARKS = [
     Benchmark(f"{_DISTRIBUTION}, 1,024 games", _DISTRIBUTION, 25, 1024),
 ]
 
-_LEARNER = {"steps": 600_000, "n_envs": 128, "batch_size": 512, "learning_rate": 3e-3, "greedy": True}
+_LEARNER = {"steps": 600_000, "n_envs": 128, "batch_size": 512, "learning_rate": 3e-3}
 TRAINING = [
     # With little entropy the learner settles for holding the disk level until time runs out.
     Training(_DISK, _LEARNER | {"gamma": 0.995, "ent_coef": 0.1}),
-    Training(_DISTRIBUTION, _LEARNER | {"steps": 250_000, "gamma": 0.8, "gae_lambda": 0.7, "ent_coef": 0}),
+    Training(
+        _DISTRIBUTION, _LEARNER | {"steps": 250_000, "gamma": 0.8, "gae_lambda": 0.7, "ent_coef": 0, "greedy": True}
+    ),
 ]

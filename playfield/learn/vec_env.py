@@ -1,5 +1,6 @@
 """Stable-Baselines3's `VecEnv` over a native batch. It returns just what `DummyVecEnv` would."""
 
+import importlib
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from typing import Any
@@ -10,6 +11,8 @@ from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 
 from playfield.layout import Array
+from playfield.params import unknown
+from playfield.registry import IDS, import_games
 from playfield.vector import GameVectorEnv
 
 _BY_GAME = ("action_masks", "get_state")  # the batch's methods that return an item for each game
@@ -17,13 +20,14 @@ _BY_GAME = ("action_masks", "get_state")  # the batch's methods that return an i
 
 def native_batch(env_id: str, size: int, params: Mapping[str, Any]) -> GameVectorEnv:
     """A flat batch whose finished games wait to be reset."""
-    if ":" not in env_id and env_id not in gymnasium.registry:
-        from playfield.registry import import_games
-
+    package, _, name = env_id.rpartition(":")
+    if package:
+        importlib.import_module(package)
+    elif name not in IDS:
         import_games()
-    envs = gymnasium.make_vec(env_id, size, autoreset_mode=AutoresetMode.DISABLED, **{"flat": True, **params})
-    if not isinstance(envs, GameVectorEnv):
-        raise ValueError(f"{env_id} is not one of Playfield's games")
+    if name not in IDS:
+        raise unknown("Playfield ID", name, IDS)
+    envs: Any = gymnasium.make_vec(name, size, autoreset_mode=AutoresetMode.DISABLED, **{"flat": True, **params})
     return envs
 
 

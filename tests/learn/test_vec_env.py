@@ -88,7 +88,7 @@ def test_indices_choose_games_or_are_refused():
     assert not make_vec_env("DistributionLearning-v0").has_attr("action_masks")
     with pytest.raises(ValueError, match="share render_mode"):
         envs.set_attr("render_mode", None, indices=0)
-    with pytest.raises(ValueError, match="not one of Playfield's games"):
+    with pytest.raises(ValueError, match="unknown Playfield ID"):
         make_vec_env("CartPole-v1")
 
 
