@@ -66,5 +66,10 @@ def _screen(game: Any) -> Board | None:
 # The machine starts the same every time, so only the wait at the start makes one seed's game unlike another's.
 _PARAMS = {"observation": "gray", "actions": "buttons", "frame_skip": 8, "noop_max": 30, "max_steps": 500}
 TRAINING = [
-    Training("Py[Bb]oy-v0", {"steps": 50_000, "n_envs": 16, "gamma": 0.9, "gae_lambda": 0.8}, _PARAMS, board=_screen)
+    Training(
+        "Py[Bb]oy-v0",
+        {"steps": 35_000, "learning_rate": 2e-3, "n_envs": 16, "gamma": 0.9, "gae_lambda": 0.8},
+        _PARAMS,
+        board=_screen,
+    )
 ]

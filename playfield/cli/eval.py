@@ -5,6 +5,7 @@ for each of them, and adds a row for their mean.
 """
 
 import argparse
+import json
 import sys
 from typing import Any
 
@@ -36,8 +37,9 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _note_other_games(report: dict[str, Any]) -> None:
     """All agents play one game, which need not be the one that a checkpoint learnt."""
+    played = json.loads(json.dumps(report["params"], default=repr))  # in the form in which checkpoints hold them
     for score in report["agents"]:
         if trained := score["trained_on"]:
-            other = [f"{k}={v!r}" for k, v in trained["params"].items() if k != "flat" and report["params"].get(k) != v]
+            other = [f"{k}={v!r}" for k, v in trained["params"].items() if k != "flat" and played.get(k) != v]
             if other:
                 print(f"note: {score['agent']} was trained with {', '.join(other)}, unlike this game", file=sys.stderr)

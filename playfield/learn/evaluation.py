@@ -46,8 +46,11 @@ def _over_runs(name: str, scores: list[dict[str, Any]]) -> dict[str, Any]:
     """Each run's mean is one sample, so the interval tells how much training varies from seed to seed."""
     summary: dict[str, Any] = {"agent": name, "runs": len(scores)}
     for key in ("return", "length", *RESULTS):
-        if any(key in score for score in scores):
-            summary[key] = estimate = statistics.mean([score[key]["value"] if key in score else 0 for score in scores])
-            if key in RESULTS:
-                estimate.update({"low": max(estimate["low"] or 0, 0.0), "high": min(estimate["high"] or 0, 1.0)})
+        if all(key in score for score in scores):
+            summary[key] = found = statistics.mean([score[key]["value"] for score in scores])
+            if key in RESULTS:  # Runs that happen to agree do not make a rate certain.
+                counts = [(score[key]["count"], len(score["returns"])) for score in scores]
+                pooled = statistics.rate(*map(sum, zip(*counts, strict=True)))
+                ends = [end for each in (found, pooled) for end in (each["low"], each["high"]) if end is not None]
+                found.update({"low": max(min(ends), 0.0), "high": min(max(ends), 1.0)})
     return summary

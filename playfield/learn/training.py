@@ -154,6 +154,8 @@ class _Run(BaseCallback):
         }
         spread = {"log_std": policy.log_std} if isinstance(policy, BoxPolicy) else {}
         weights = _arrays(self._network.state_dict() | spread)
+        if not all(np.isfinite(array).all() for array in weights.values()):
+            raise ValueError(f"training diverged, so {plan.folder} stays as it was: lower learning_rate")
         moments = policy.optimizer.state_dict()["state"].items()
         rest = _arrays({f"adam.{index}.{name}": state[name] for index, state in moments for name in _MOMENTS})
         rest["reward_scale"] = np.array([scale.mean, scale.var, scale.count])

@@ -156,10 +156,11 @@ def test_bad_input_is_refused_before_any_episode(mine, tmp_path, arguments, mess
 
 @needs("sb3_contrib")
 def test_a_folder_of_runs_is_each_of_them_and_their_mean(tmp_path):
-    trained(tmp_path, DISK, "--seed", 10, 2, 0, "--learner=greedy=False")
+    trained(tmp_path, DISK, "--seed", 10, 2, 0)
     found = report("eval", DISK, tmp_path)
     assert [score["trained_on"]["seed"] for score in found["agents"]] == [0, 2, 10]
     assert found["over_runs"][0]["return"] == statistics.mean([score["return"]["value"] for score in found["agents"]])
+    assert found["over_runs"][0]["draws"] == pytest.approx(statistics.rate(0, 9))
     assert "mean of 3 in" in command("eval", DISK, "--agent", tmp_path, "--episodes", 1)
     assert "holds 3 runs" in command("demo", DISK, "--agent", tmp_path, status=2)
 
