@@ -41,7 +41,8 @@ class Lessons(VectorWrapper):
             rewards += more
         self._returns += rewards
         ended = terminated | truncated
-        for game in np.flatnonzero(ended).tolist():
+        uncut = self._cuts >= (envs.game.max_steps or 0)  # Counting the others would favour short episodes.
+        for game in np.flatnonzero(ended & uncut).tolist():
             self.finished.append((self._returns[game], envs.game.outcome(envs.batch.state(game), 0).result))
         over = ended | (envs.batch.states.clock["steps"] >= self._cuts)
         self._returns[over], self._cuts[over] = 0, np.inf
