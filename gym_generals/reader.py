@@ -14,7 +14,7 @@ class MoveReader(ActionReader):
     """With `reply`, the rows end in one more column than the caller fills: the move of an opponent in Python."""
 
     def __init__(self, space: Space[Any], size: int, shape: Shape, reply: bool = False) -> None:
-        moves = spaces.Discrete(pass_move(shape) + 1)
+        moves: Any = spaces.Discrete(pass_move(shape) + 1)
         super().__init__(spaces.Dict([("action", space), ("reply", moves)]) if reply else space, size)
         if reply:
             self._parts = []

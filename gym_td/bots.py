@@ -10,6 +10,7 @@ from playfield.kernels.rng import below, uniform
 from playfield.layout import Array, Record
 
 NEAR_ROAD = 2
+OPENING = 3  # the towers that level 3 builds against the enemies at hand, before it can afford to plan for waves
 UPGRADE_CHANCE, SELL_CHANCE = 0.1, 0.0002
 TINY = 1e-9  # keeps free towers and standing enemies from dividing by zero
 
@@ -148,6 +149,8 @@ def planned_move(state: State, rules: Rules) -> int:
         worth = (2 * stats.range + 1) * damage_per_cell(rules, stats, rules.enemies[weak_enemy, level])
         if worth / (stats.cost + TINY) > best and stats.cost <= rules.params.max_cost:
             best, wanted = worth / (stats.cost + TINY), candidate
+    if state.game.tower_count < OPENING:
+        wanted = counter_type(state, rules)
     if state.game.defender_money < rules.towers[wanted, 0].cost:
         return no_move(rules)
     return best_site(state, rules, wanted, weak_road)

@@ -53,7 +53,7 @@ def sample_legal(space: Any, mask: Any, rng: np.random.Generator) -> Any:
         return {key: sample_legal(inner, mask[key], rng) for key, inner in space.spaces.items()}
     if isinstance(space, spaces.Discrete):
         allowed = np.flatnonzero(mask)
-        return int(space.start + (rng.choice(allowed) if len(allowed) else rng.integers(space.n)))
+        return int(space.start) + int(rng.choice(allowed) if len(allowed) else rng.integers(int(space.n)))
     scores = np.asarray(mask, bool) + rng.random(np.shape(mask))
     if isinstance(space, spaces.MultiDiscrete):
         picks = [part.argmax() for part in np.split(scores, np.cumsum(space.nvec)[:-1])]
