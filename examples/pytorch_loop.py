@@ -25,7 +25,7 @@ def value(observations: np.ndarray) -> torch.Tensor:
     return critic(torch.from_numpy(observations)).squeeze(1)
 
 
-observations, _ = envs.reset(seed=0)
+observations = envs.reset(seed=0)[0]
 running, returns = np.zeros(GAMES), deque[float](maxlen=GAMES)
 for done in range(1, updates + 1):
     rollout = []

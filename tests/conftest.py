@@ -1,6 +1,6 @@
-import support  # noqa: F401 - imports every game
 import signal
 
+import support  # noqa: F401 - imports every game
 from hypothesis import settings
 
 # A run in the background ignores Ctrl-C, and so would the programs that the tests interrupt.

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from gymnasium.vector import VectorWrapper
 
-from playfield.layout import Array
 from playfield.learn.settings import Settings
 from playfield.offers import Training
 from playfield.vector import GameVectorEnv
@@ -33,7 +32,7 @@ class Lessons(VectorWrapper):
         self._cuts[self._cuts == 0] = np.inf
         self.finished: list[tuple[float, str | None]] = []  # each episode's own return, and its result
 
-    def step(self, actions: Any) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
+    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
         envs, before = self._bare, self._progress()
         observations, rewards, terminated, truncated, _ = envs.step(actions)
         for _ in range(self._settings.interval - 1):  # A step after the end changes nothing and pays 0.
