@@ -16,6 +16,7 @@ from playfield.params import integer, optional
 
 # Waking a thread takes tens of microseconds, so a shorter share than this is not worth trying.
 _LEAST_SHARE_SECONDS = 60e-6
+_ALWAYS_SHARED_SECONDS = 1e-3  # Work this long gains from threads, and a trial could only mislead.
 _TRIAL_CALLS, _CALLS_BETWEEN_TRIALS = 7, 500
 
 
@@ -35,6 +36,8 @@ class _Tuner:
         self._times: list[float] = []
 
     def note(self, seconds: float) -> None:
+        if self._alone > _ALWAYS_SHARED_SECONDS:
+            return
         times = self._times
         times.append(seconds)
         if len(times) == _TRIAL_CALLS:

@@ -32,7 +32,7 @@ def tower_defense(rng):
         "enemy_speed": table(enemies, 0, 0.1, 0.25, 1, 3.5, 1e6),
         "enemy_defense": table(enemies, 0, 200, 1e12),
         "enemy_cost": table(enemies, 0, 1, 8, 40, 1e12),
-        "enemy_upgrade_at": pick(0, 0.5, 2),
+        "enemy_upgrade_at": sorted(table(enemies[1] - 1, 0, 0.5, 2)) or 0,
         "tower_kind": table(towers[0], "arrow", "magic", "bomb", "frost"),
         "tower_attack": table(towers, 0, 1, 500, 1e12),
         "tower_range": table(towers, 0, 1.5, 3, 1e12),

@@ -49,9 +49,10 @@ def test_plain_python_gives_the_compiled_results(package):
 
 
 @pytest.mark.parametrize("case", ONE_OF_EACH_PACKAGE, ids=str)
-def test_spawned_workers_play_the_same_games(case):
+@pytest.mark.parametrize("context", ["spawn", "forkserver"])
+def test_workers_in_new_processes_play_the_same_games(case, context):
     native = case.make_vec(2)
-    workers = case.make_vec(2, vectorization_mode="async", vector_kwargs={"context": "spawn"})
+    workers = case.make_vec(2, vectorization_mode="async", vector_kwargs={"context": context})
     assert_same(workers.reset(seed=3), native.reset(seed=3))
     actions = native.action_space.sample()
     assert_same(workers.step(actions), native.step(actions))

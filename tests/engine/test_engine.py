@@ -150,7 +150,9 @@ def test_an_error_on_a_worker_thread_reaches_the_caller():
         Crew(2, 4).run(task)
 
 
-@pytest.mark.parametrize(("alone", "shared", "chosen"), [(1e-3, 5e-4, 4), (1e-3, 1e-3, 1), (5e-5, 1e-5, 1)])
+@pytest.mark.parametrize(
+    ("alone", "shared", "chosen"), [(5e-4, 3e-4, 4), (5e-4, 5e-4, 1), (5e-5, 1e-5, 1), (2e-3, 2e-3, 4)]
+)
 def test_threads_are_kept_only_where_they_measure_faster(alone, shared, chosen):
     tuner = _Tuner(4)
     for _ in range(50):
