@@ -4,6 +4,7 @@ import os
 import re
 
 import pytest
+from learning import needs
 from support import ROOT, environment, run_python
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -13,7 +14,12 @@ def samples(page):
     return re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if samples(page)], ids=lambda page: page.name)
+def with_its_extra(page):
+    trains = re.search("sb3_contrib|stable_baselines3", "".join(samples(page)))
+    return pytest.param(page, marks=[needs("sb3_contrib")] if trains else [], id=page.name)
+
+
+@pytest.mark.parametrize("page", [with_its_extra(page) for page in PAGES if samples(page)])
 def test_a_pages_samples_run_in_order(page, tmp_path):
     (tmp_path / "samples.py").write_text("\n".join(samples(page)), "utf-8")
     result = run_python("samples.py", cwd=tmp_path)
