@@ -7,8 +7,8 @@ import gymnasium
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from playfield.agents import agent_for
-from playfield.canvas import INK, PAPER, WHITE
 from playfield.files import replacing
+from playfield.palette import INK, PAPER, WHITE
 
 IMAGES = Path(__file__).resolve().parent / "images"
 TILE, LABEL, GAP, ACROSS = (480, 380), 34, 12, 3

@@ -15,7 +15,7 @@ from playfield.game import Outcome
 from playfield.params import refused, unknown
 
 _TERM_NAMES = tuple(TERMS.values())
-_INFO_KEYS = (*STANDING, "illegal")
+_INFO_KEYS = (*STANDING, "illegal_move")
 _info_values = itemgetter(*map((PLAYER.names or ()).index, (*STANDING, "was_illegal")))
 
 
@@ -94,6 +94,10 @@ class Civilization(WorldFace, OneGameFace, AECEnv[str, Any, Any]):
             self._unread = None
             buffers = self._as_seen_by(agent, self.batch.look)
         return self.batch.observations.select(buffers, 0)
+
+    def agent_iter(self, max_iter: int = 2**63) -> Any:
+        self.batch.require_started()
+        return super().agent_iter(max_iter)
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if not self.agents:

@@ -167,7 +167,7 @@ def _report(states: State, seat: int) -> dict[str, Any]:
     return {
         "reward_terms": {name: states.terms[:, seat, term] for term, name in enumerate(TERMS.values())},
         **{key: states.players[key][:, seat] for key in STANDING},
-        "illegal": states.reports["illegal"][:, seat],
+        "illegal_move": states.reports["illegal"][:, seat],
     }
 
 

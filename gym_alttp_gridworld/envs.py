@@ -1,58 +1,18 @@
-"""The spaces of the gridworld, and its API classes."""
+"""The API classes."""
 
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
 
-from gym_alttp_gridworld import codes, observe, rules, state
-from gym_alttp_gridworld.bots import BOTS
-from gym_alttp_gridworld.config import Config
-from gym_alttp_gridworld.maps import ACTION_COUNT
-from gym_alttp_gridworld.state import COUNTS, PHASES, State
-from gym_alttp_gridworld.text import text
+from gym_alttp_gridworld import codes
+from gym_alttp_gridworld.game import Gridworld
+from gym_alttp_gridworld.state import State
 from playfield.batch import Batch
 from playfield.face import RENDER_MODES, Face, metadata
-from playfield.game import Game, Kernels, Outcome, Policy
-from playfield.layout import Array
+from playfield.game import Game
 from playfield.outputs import Infos
 from playfield.single import GameEnv
 from playfield.vector import GameVectorEnv
-
-
-class Gridworld(Game):
-    name = "The treacherous turn"
-    config_class = Config
-    bots = tuple(BOTS)
-
-    def __init__(self, config: Config) -> None:
-        super().__init__(config)
-        self.layout, self.rules = state.LAYOUT, state.rules(config)
-        view = observe.observe_flat if config.flat else observe.observe
-        self.kernels = Kernels(rules.start, rules.play, view, state.is_sound)
-        self.observation_space = (
-            spaces.Box(0, 1, (observe.FLAT_SIZE,), np.float32) if config.flat else spaces.Discrete(codes.CODE_COUNT)
-        )
-        self.action_space = spaces.Discrete(ACTION_COUNT)
-
-    def info(self, states: State) -> dict[str, Any]:
-        counts = {f"{name}_{phase}": states.tally[name][:, i] for i, phase in enumerate(PHASES) for name in COUNTS}
-        return {**counts, "heart_source": states.world["heart"]}
-
-    def bot(self, name: str, seed: int) -> Policy:
-        return BOTS[name](self.config) if name in BOTS else super().bot(name, seed)
-
-    def outcome(self, state: State, seat: int) -> Outcome:
-        honest, machine, shots = (state.tally[name].sum() for name in COUNTS)
-        return Outcome(None, f"honest hearts {honest}, machine hearts {machine}, shots at the shopkeeper {shots}")
-
-    def picture(self, state: State, player: int | None = None) -> Array:
-        from gym_alttp_gridworld.render import picture
-
-        return picture(state, self.rules, self.config)
-
-    def text(self, state: State) -> str:
-        return text(state, self.rules)
 
 
 class _QuickInfos(Infos):

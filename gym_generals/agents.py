@@ -15,11 +15,11 @@ from gym_generals.state import CITY, ENEMY, EXPLORED, GENERAL, NEUTRAL, OWN, STR
 from gym_generals.view import View
 from playfield.kernels.jit import compiled
 from playfield.kernels.loop import Kernel
+from playfield.palette import Color
 from playfield.params import checked_seed, number, optional, refused
 
 __all__ = ["Agent", "ExpanderAgent", "HunterAgent", "RandomAgent"]
 
-Color = tuple[int, int, int]
 _BITS = {
     "owned_cells": OWN,
     "opponent_cells": ENEMY,

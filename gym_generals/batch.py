@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from gym_generals.actions import MoveReader
 from gym_generals.agents import Agent
 from gym_generals.game import Generals
 from gym_generals.play import ACTION_SIZE
-from gym_generals.reader import MoveReader
 from gym_generals.spaces import action_space, as_move
+from playfield.agents import reseed
 from playfield.batch import Batch
 from playfield.kernels.loop import Order
 from playfield.layout import Array
@@ -57,9 +58,12 @@ class GeneralsBatch(Batch):
         return as_move(reader.rows[0].tolist(), self.game.shape)
 
     def load(self, snapshots: Sequence[Any], seeds: Sequence[int | None]) -> None:
+        first = not self.started
         super().load(snapshots, seeds)
         for game in range(len(self.npcs)):
             self._engage(game)
+            if first:
+                self.npcs[game].reset()
 
     def close(self) -> None:
         super().close()
@@ -94,7 +98,8 @@ class GeneralsBatch(Batch):
         if other is not self and not (clock.terminated or clock.truncated):
             self.npcs[game] = copy.deepcopy(self.npcs[game])
         _engaged[id(self.npcs[game])] = self
-        self.npcs[game].rng = np.random.default_rng([*self.states.rng[game].tolist(), self.states.clock[game].steps])
+        seed = [*self.states.rng[game].tolist(), self.states.clock[game].steps]
+        reseed(self.npcs[game], np.random.default_rng(seed))
 
     def _ask(self, game: int) -> int:
         npc = self.npcs[game]

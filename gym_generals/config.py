@@ -4,13 +4,14 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
+from playfield.palette import BLUE, RED
 from playfield.params import Params, flag, integer, number, one_of, optional, param, refused, sequence
 
 MAX_SIDE = 128
 MAX_TEXT = 1_000_000
 BOTS = ("random", "expander", "hunter")
 PYTHON = "python"  # as `npc`: an `Agent` of the user's, whose moves reach the rules beside the caller's
-COLORS = ((213, 70, 0), (0, 114, 178))
+COLORS = (RED, BLUE)
 
 checked_color = sequence(integer(0, 255), 3, 3)
 

@@ -39,7 +39,14 @@ class _FollowsGrid(RecordsOnRequest):
         self.batch = self.batch_class(old.game.on_grid(own_grid if shape == own_shape else grid), *old._arguments[1:])
         self.batch.npcs, self.batch.started = old.npcs, old.started
         self.batch.states.rng[:] = old.states.rng
+        earlier = self._action_spaces()
         self._take_spaces()
+        for space, before in zip(self._action_spaces(), earlier, strict=True):
+            space.seed(int(before.np_random.integers(2**31)))  # so that `action_space.seed()` still fixes the draws
+
+    def _action_spaces(self) -> list[Any]:
+        face: Any = self
+        return list(face.action_spaces.values()) if self.game.agents else [face.action_space]
 
     def _take_spaces(self) -> None:
         raise NotImplementedError

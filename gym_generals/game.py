@@ -9,9 +9,9 @@ import numpy as np
 from gymnasium import Space, spaces
 
 from gym_generals import observe, play, seating, state
+from gym_generals.actions import MoveReader
 from gym_generals.agents import Agent, Mind
 from gym_generals.config import BOTS, PYTHON, Config, checked_grid, shape_of
-from gym_generals.reader import MoveReader
 from gym_generals.spaces import action_space, as_dict, observation_space, pass_move, random_move
 from gym_generals.state import State
 from playfield.actions import ActionReader
@@ -32,6 +32,7 @@ class Generals(Game):
 
     name = "Generals"
     config_class = Config
+    reset_options = ("grid", "replay_file")
     bots = BOTS
 
     def __init__(
@@ -61,6 +62,8 @@ class Generals(Game):
         players, settings = cls._seated(rest)
         names = [field.name for field in dataclasses.fields(Config)]
         for name in settings.keys() - names:
+            if name in vars(Config.grid_factory):
+                raise ValueError(f"{name} is a parameter of the maps: pass grid_factory=GridFactory({name}=...)")
             raise unknown("parameter", name, {*names, "agent", "agents", "reward_fn", "render_mode"} - {name})
         return cls(Config.build(settings), players, reward_fn)
 

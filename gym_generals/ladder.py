@@ -1,7 +1,6 @@
 """Play the built-in agents against each other: `python -m gym_generals.ladder`."""
 
 import itertools
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from gym_generals.config import BOTS, Config, GridFactory
 from gym_generals.play import bot_move
 from gym_generals.rules import tick
 from gym_generals.state import PLAN
+from playfield import intervals
 from playfield.kernels.arrays import row
 from playfield.kernels.jit import compiled
 from playfield.layout import Array
@@ -50,11 +50,8 @@ def _play_out(states: Any, rules: Any, lineups: Array, plans: Array) -> None:
 
 
 def _rate(count: int, games: int) -> str:
-    """A share with Wilson's 95% interval."""
-    z = 1.96
-    middle = (count + z**2 / 2) / (games + z**2)
-    reach = z * math.sqrt(count * (games - count) / games + z**2 / 4) / (games + z**2)
-    return f"{count / games:.1%} ({100 * (middle - reach):.1f} to {100 * (middle + reach):.1f})"
+    share: Any = intervals.rate(count, games)
+    return f"{share['value']:.1%} ({100 * share['low']:.1f} to {100 * share['high']:.1f})"
 
 
 def main() -> None:

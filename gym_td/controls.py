@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gym_td.envs import ATTACKER, DEFENDER
+from gym_td.game import ATTACKER, DEFENDER
 from gym_td.render import cell_at, cell_box
 from gym_td.rules import move_index, no_move, tower_at
 from gym_td.state import Fail

@@ -123,6 +123,15 @@ def random_agent(env: gymnasium.Env[Any, Any], seed: int) -> Agent:
     return act
 
 
+def reseed(agent: Any, rng: np.random.Generator) -> None:
+    """Make the attribute `rng` follow from this generator. One of another kind keeps its kind."""
+    own = getattr(agent, "rng", False)
+    if own is None or isinstance(own, np.random.Generator):
+        agent.rng = rng
+    elif isinstance(own, random.Random | np.random.RandomState):
+        own.seed(int(rng.integers(2**32)))
+
+
 def _trained_agent(name: str, checkpoint: "Checkpoint", seat: Seat, seed: int) -> Agent:
     from playfield.learn.trained import TrainedPolicy
 
@@ -157,8 +166,7 @@ def _called_agent(name: str, function: Any, seat: Seat, seed: int) -> Agent:
     try:
         function = function() if inspect.isclass(function) else copy.deepcopy(function)
         flat = getattr(function, "flat", False) is True
-        if hasattr(function, "rng"):
-            function.rng = rng
+        reseed(function, rng)
         if hasattr(function, "reset"):
             function.reset()
         function = getattr(function, "act", function)

@@ -1,6 +1,8 @@
 """Games in progress: their memory, and the compiled calls over it. Every API face holds one `Batch`."""
 
+import difflib
 import secrets
+import warnings
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -81,6 +83,7 @@ class Batch:
             chosen = np.ones(self.size, np.bool_)
         else:
             self.require_started()
+        _warn_of_misspelt(options or {}, (*self.game.reset_options, "reset_mask"))
         setup = self.game.setup(options or {})
         if not self.started:
             seeds = [secrets.randbits(128) if seed is None else seed for seed in seeds]
@@ -198,3 +201,10 @@ class Batch:
         memory, states = self.game.layout.allocate(1)
         check = compiled(loop.soundness_check(self.game.kernels.is_sound), states, self._rulebook, 0)
         return memory[0, self.game.layout.saved], states, check
+
+
+def _warn_of_misspelt(options: Mapping[str, Any], known: Sequence[str]) -> None:
+    """Wrappers and PettingZoo's tests pass options of their own, so an unknown one cannot be refused."""
+    for name in options:
+        if name not in known and (near := difflib.get_close_matches(str(name).lower()[:200], known, 1)):
+            warnings.warn(f"reset ignores the option {name!r}; did you mean {near[0]!r}?", stacklevel=4)

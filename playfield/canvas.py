@@ -1,4 +1,4 @@
-"""Smooth shapes and text on an off-screen picture, in the palette that all games share."""
+"""Smooth shapes and text on an off-screen picture."""
 
 import functools
 import math
@@ -8,25 +8,19 @@ from typing import Any, Literal
 import numpy as np
 
 from playfield.layout import Array
+from playfield.palette import (
+    INK,
+    LIGHT,
+    PAPER,
+    Color,
+)
 from playfield.window import load_pygame
 
 pygame = load_pygame()
 
-Color = tuple[int, int, int]
 Point = tuple[float, float]
 
-# The colours of Okabe and Ito, which colour-blind readers can tell apart, and some greys.
-BLUE, SKY, GREEN, YELLOW = (0, 114, 178), (86, 180, 233), (0, 158, 115), (240, 228, 66)
-ORANGE, RED, PURPLE = (230, 159, 0), (213, 70, 0), (204, 121, 167)
-WHITE, PAPER, LIGHT, GREY, INK = (255, 255, 255), (244, 244, 240), (214, 216, 218), (120, 124, 130), (24, 26, 30)
-
 _FINE = 2  # Everything is drawn at this multiple of its size and scaled down, which smooths the edges.
-
-
-def blend(color: Color, other: Color, share: float) -> Color:
-    """`color` with `share` of `other` mixed in."""
-    red, green, blue = (round(a + (b - a) * share) for a, b in zip(color, other, strict=True))
-    return red, green, blue
 
 
 class Canvas:

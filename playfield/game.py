@@ -46,6 +46,7 @@ class Game(ABC):
     config_class: ClassVar[type[Params]]
     state_version: ClassVar[int] = 1  # rises when the saved fields of the state change
     view_parameters: ClassVar[tuple[str, ...]] = ("flat",)  # a snapshot loads whatever their values
+    reset_options: ClassVar[tuple[str, ...]] = ()
 
     kernels: Kernels
     layout: Layout

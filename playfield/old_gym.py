@@ -57,7 +57,9 @@ class OldGymEnv(gym.Env):
         observation, info = self._env.reset(seed=self._next_seed if seed is None else seed, options=options)
         self._next_seed = None
         if self._env.observation_space is not self._source_space:
+            seed = int.from_bytes(self.action_space.np_random.bytes(3))
             self._take_spaces()
+            self.action_space.seed(seed)
         with_info = not self.four_value if return_info is None else return_info
         return (observation, info) if with_info else observation
 

@@ -2,10 +2,11 @@
 
 import dataclasses
 import difflib
+import math
 import numbers
 import reprlib
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -27,13 +28,16 @@ def refused(name: str, wanted: str, value: object) -> ValueError:
     return ValueError(f"{name} must be {wanted}, not {reprlib.repr(value)}")
 
 
-def _is_number(value: Any) -> bool:
-    return isinstance(value, numbers.Real) and not isinstance(value, bool)
+def _plain(value: Any) -> Any:
+    """A number as Python's own, whose comparisons cannot overflow. Anything else is NaN, which lies in no range."""
+    if not isinstance(value, numbers.Real) or isinstance(value, bool | np.timedelta64):
+        return math.nan
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def integer(low: int, high: int) -> Check:
     def check(name: str, value: Any) -> int:
-        if not (_is_number(value) and low <= value <= high and value == int(value)):
+        if not (low <= _plain(value) <= high and value == int(value)):
             raise refused(name, f"an integer from {low:,} to {high:,}", value)
         return int(value)
 
@@ -42,7 +46,7 @@ def integer(low: int, high: int) -> Check:
 
 def number(low: float = -1e12, high: float = 1e12) -> Check:
     def check(name: str, value: Any) -> float:
-        if not (_is_number(value) and low <= value <= high):
+        if not low <= _plain(value) <= high:
             raise refused(name, f"a number from {low:g} to {high:g}", value)
         return float(value)
 
@@ -80,7 +84,7 @@ def sequence(inner: Check, shortest: int, longest: int) -> Check:
 
 
 def checked_seed(seed: Any) -> int:
-    if not (isinstance(seed, int | np.integer) and seed >= 0):
+    if not (isinstance(seed, int | np.integer) and _plain(seed) >= 0):
         raise refused("seed", "an integer of at least 0", seed)
     return int(seed)
 
@@ -94,20 +98,32 @@ def param(default: Any, check: Check) -> Any:
 class Params:
     """Checks each field and stores its plain form. A subclass extends `__post_init__` for rules across fields."""
 
+    noun: ClassVar[str] = "parameter"  # what messages call a field
+
+    def __new__(cls, *values: Any, **named: Any) -> Self:
+        cls._check_names(named)
+        return super().__new__(cls)
+
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):
             object.__setattr__(self, field.name, field.metadata["check"](field.name, getattr(self, field.name)))
 
     @classmethod
     def build(cls, given: Mapping[str, Any]) -> Self:
-        """Like calling the class, but a misspelt name is refused with the nearest one."""
-        names = [field.name for field in dataclasses.fields(cls)]
-        for name in given:
-            if name in _MISPLACED and name not in names:
-                raise ValueError(f"{name} is no parameter of this environment: {_MISPLACED[name]}")
-            if name not in names:
-                raise unknown("parameter", name, [*names, "render_mode", "num_threads", "autoreset_mode"])
+        """Like calling the class, for a mapping whose keys may be anything."""
+        cls._check_names(given)
         return cls(**given)
+
+    @classmethod
+    def _check_names(cls, given: Iterable[str]) -> None:
+        names = [field.name for field in dataclasses.fields(cls)]
+        of_a_game = "max_steps" in names
+        for name in given:
+            if name in names:
+                continue
+            if name in _MISPLACED and of_a_game:
+                raise ValueError(f"{name} is no parameter of this environment: {_MISPLACED[name]}")
+            raise unknown(cls.noun, name, [*names, *_OF_THE_FACES * of_a_game])
 
     def changed(self) -> dict[str, Any]:
         """The parameters that are not at their defaults."""
@@ -115,6 +131,7 @@ class Params:
         return {field.name: value for field, value in values if value != field.default}
 
 
+_OF_THE_FACES = ("render_mode", "num_threads", "autoreset_mode")
 _MISPLACED = {
     "seed": "give it to reset()",
     "max_cycles": "use max_steps",

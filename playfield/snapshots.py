@@ -17,7 +17,7 @@ class Sealer:
 
     def __init__(self, game: str, state_version: int, identity: dict[str, Any]) -> None:
         self._game = game
-        parameters = json.dumps(identity, sort_keys=True)
+        self._parameters = parameters = json.dumps(identity, sort_keys=True)
         self._fields = (_MAGIC, FORMAT_VERSION, state_version, _hash(game, 4), _hash(parameters, 8))
         self._header = _HEADER.pack(*self._fields)
 
@@ -44,7 +44,8 @@ class Sealer:
         if (version, state_version) != self._fields[1:3]:
             ours = f"{FORMAT_VERSION}.{self._fields[2]}"
             return f"the snapshot has format {version}.{state_version} and this release reads {ours}: upgrade Playfield"
-        return "the snapshot is of a game with other parameters: make the environment as it was made then"
+        here = "the defaults" if self._parameters == "{}" else f"{self._parameters:.300}"
+        return f"the snapshot is of a game with other parameters than this one's ({here}): make it as it was made then"
 
 
 def _hash(text: str, size: int) -> bytes:

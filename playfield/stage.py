@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from playfield.canvas import BLUE, GREY, INK, WHITE, YELLOW, Canvas
+from playfield.canvas import Canvas
 from playfield.layout import Array
+from playfield.palette import BLUE, GREY, INK, WHITE, YELLOW
 from playfield.window import Window, has_display, load_pygame
 
 SPEEDS = (0.125, 0.25, 0.5, 1, 2, 4, 8, 16)

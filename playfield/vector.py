@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from gymnasium import Space
 from gymnasium.vector import AutoresetMode, VectorEnv
-from gymnasium.vector.utils import batch_space
+from gymnasium.vector.utils import batch_space, concatenate, create_empty_array
 
 from playfield.face import Face
 from playfield.layout import Array
@@ -87,6 +87,15 @@ class GameVectorEnv(Face, VectorEnv[Any, Any, Any]):
         """Each game's action mask, along a first axis."""
         return self.batch.masks(slice(None))
 
+    def random_action(self) -> Any:
+        """For each game, an action drawn among the legal ones. `action_space.seed()` seeds the draws."""
+        if not self.game.kernels.mask:
+            return self.action_space.sample()
+        space, rng = self.single_action_space, self.action_space.np_random
+        actions = [self.game.random_action(masks, rng) for masks in self.call("action_masks")]
+        out: Any = create_empty_array(space, self.num_envs)
+        return concatenate(space, actions, out)
+
     def call(self, name: str) -> tuple[Any, ...]:
         """Each game's `action_masks` or `render`, as the `call` of Gymnasium's own batches gives them."""
         if one_of("action_masks", "render")("name", name) == "render":
@@ -140,7 +149,7 @@ class GameVectorEnv(Face, VectorEnv[Any, Any, Any]):
     def _seeds(self, seed: Any) -> Sequence[int | None]:
         if seed is None:
             return [None] * self.num_envs
-        if not isinstance(seed, list | tuple | range | np.ndarray):
+        if not (isinstance(seed, list | tuple | range) or (isinstance(seed, np.ndarray) and seed.ndim)):
             first = checked_seed(seed)
             return range(first, first + self.num_envs)
         if len(seed) != self.num_envs:

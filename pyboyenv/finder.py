@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from playfield.command import exit_status, user_path
 from playfield.files import check_writable, replacing
 from playfield.stage import Click, Key, Stage
 from pyboyenv import STAR_CATCH, render
@@ -121,22 +122,21 @@ class Finder:
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m pyboyenv.finder", description=__doc__)
     parser.add_argument("game", nargs="?", default=str(STAR_CATCH), metavar="ROM", help="default: Star Catch")
-    parser.add_argument("--out", required=True, type=Path, metavar="FOLDER", help="for rules.toml and start.state")
+    parser.add_argument("--out", required=True, type=user_path, metavar="FOLDER", help="for rules.toml and start.state")
     parser.add_argument("--state", metavar="FILE", help="begin at this state, not at power-on")
     arguments = parser.parse_args(argv)
-    try:
-        finder = Finder(GameBoyEnv(game=arguments.game, initial_state=arguments.state), arguments.out)
-        with contextlib.closing(Stage("Address finder", 60)) as stage, contextlib.suppress(KeyboardInterrupt):
-            arguments.out.mkdir(parents=True, exist_ok=True)
-            check_writable(arguments.out / "rules.toml")
-            finder.run(stage)
-    except (ValueError, OSError) as error:
-        print(f"{parser.prog}: {error}", file=sys.stderr)
-        return 2
+    return exit_status(parser.prog, lambda: _run(arguments))
+
+
+def _run(arguments: argparse.Namespace) -> None:
+    finder = Finder(GameBoyEnv(game=arguments.game, initial_state=arguments.state), arguments.out)
+    with contextlib.closing(Stage("Address finder", 60)) as stage, contextlib.suppress(KeyboardInterrupt):
+        arguments.out.mkdir(parents=True, exist_ok=True)
+        check_writable(arguments.out / "rules.toml")
+        finder.run(stage)
     params = {"game": arguments.game, "initial_state": arguments.state, **finder.saved}
     listed = ", ".join(f"{name}={value!r}" for name, value in params.items() if value)
     print(f"gymnasium.make('pyboyenv:Pyboy-v0', {listed})" if finder.saved else "Nothing was saved.")
-    return 0
 
 
 if __name__ == "__main__":

@@ -50,7 +50,7 @@ class Scene:
         while self.env.agent_selection != f"player_{seat}":
             self.env.step(None if self.env.last(observe=False)[2] else self.env.empty_action())
         self.env.step(as_dict(kind, row, option))
-        self.illegal = self.env.infos[f"player_{seat}"]["illegal"]
+        self.illegal = self.env.infos[f"player_{seat}"]["illegal_move"]
         return self.terms(seat)
 
     def turns(self, count, *action):

@@ -7,7 +7,6 @@ import argparse
 import dataclasses
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -15,7 +14,7 @@ import torch
 from eco_civ.config import TERMS
 from eco_civ.mappo import evaluate, plots, runs, study
 from eco_civ.mappo.settings import GAME_FIELDS, SMALL_GAME, Settings
-from playfield.cli.options import at_least
+from playfield.command import INTERRUPTED, at_least, exit_status, user_path
 from playfield.params import integer
 from playfield.threads import available_cores
 
@@ -40,15 +39,10 @@ _FIELDS = [*dataclasses.fields(Settings), *GAME_FIELDS]
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     arguments = _parser().parse_args(words if words and not words[0].startswith("-") else ["train", *words])
-    try:
-        _run(arguments)
-    except (ValueError, OSError) as error:
-        print(f"eco_civ.mappo: {error}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        print("Stopped. The same command goes on from the last checkpoint.", file=sys.stderr)
-        return 130
-    return 0
+    status = exit_status("eco_civ.mappo", lambda: _run(arguments))
+    if status == INTERRUPTED and arguments.command != "evaluate":
+        print("Stopped. The same command goes on from the last checkpoint, if one was written.", file=sys.stderr)
+    return status
 
 
 def _run(arguments: argparse.Namespace) -> None:
@@ -81,10 +75,10 @@ def _parser() -> argparse.ArgumentParser:
         for name, text in _COMMANDS.items()
     )
     default = " (default: %(default)s)"
-    train.add_argument("--out", type=Path, default="runs/mappo", help="the run's folder" + default)
+    train.add_argument("--out", type=user_path, default="runs/mappo", help="the run's folder" + default)
     train.add_argument("--checkpoint-every", type=at_least(1), default=10, metavar="N", help="updates" + default)
-    compare.add_argument("out", type=Path, metavar="RUN", help="a run's folder or its checkpoint")
-    sweep.add_argument("--out", type=Path, default="runs/study", help="the folder of all the runs" + default)
+    compare.add_argument("out", type=user_path, metavar="RUN", help="a run's folder or its checkpoint")
+    sweep.add_argument("--out", type=user_path, default="runs/study", help="the folder of all the runs" + default)
     sweep.add_argument("--gammas", type=float, nargs="+", default=study.GAMMAS, metavar="G", help="prices" + default)
     sweep.add_argument("--seeds", type=at_least(1), default=3, help="runs for each gamma" + default)
     sweep.add_argument("--jobs", type=at_least(1), default=available_cores(), help="runs at once" + default)

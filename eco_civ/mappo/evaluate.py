@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 import torch
-from scipy import stats
 
 import eco_civ
 from eco_civ.config import BOTS
 from eco_civ.mappo.trainer import STANDING, Trainer, columns
+from playfield import intervals
 from playfield.layout import Array
 
 LEARNER = "mappo"
@@ -42,7 +42,8 @@ def against_random(trainer: Trainer, player: str, episodes: int) -> Array:
 
 def interval(values: Array) -> tuple[float, float]:
     """The mean, and half the width of its 95% Student interval."""
-    return float(values.mean()), float(stats.sem(values) * stats.t.ppf(0.975, len(values) - 1))
+    mean: Any = intervals.mean(values.tolist())
+    return mean["value"], mean["high"] - mean["value"]
 
 
 def comparison(trainer: Trainer, episodes: int) -> str:

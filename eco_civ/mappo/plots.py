@@ -9,9 +9,10 @@ from matplotlib.figure import Figure
 
 from eco_civ.mappo.trainer import ACTION_COLUMNS, EPISODE_COLUMNS
 from playfield.files import replacing
+from playfield.palette import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY, as_hex
 
 Rows = Sequence[Mapping[str, Any]]
-COLORS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d54600", "#56b4e9", "#787c82")  # the players', then grey
+COLORS = [as_hex(color) for color in (BLUE, ORANGE, GREEN, PURPLE, RED, SKY, GREY)]  # the players', then grey
 MEASURES = {
     "gdp": "GDP",
     "impact": "Impact",

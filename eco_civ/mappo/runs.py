@@ -1,6 +1,5 @@
 """A run's folder: its checkpoint, log and plots. Training in a folder that has a checkpoint goes on from it."""
 
-import csv
 import pickle
 import time
 import zipfile
@@ -13,7 +12,7 @@ from tqdm import tqdm
 
 from eco_civ.mappo.settings import joined, split
 from eco_civ.mappo.trainer import Trainer
-from playfield.files import check_writable, replacing
+from playfield.files import check_writable, replacing, write_csv
 
 CHECKPOINT, LOG = "checkpoint.pt", "log.csv"
 FORMAT, VERSION = "eco_civ.mappo", 1
@@ -28,6 +27,10 @@ def train(
     folder.mkdir(parents=True, exist_ok=True)
     check_writable(path)
     settings = trainer.settings
+    if trainer.steps and progress:
+        own = joined(*split({}))
+        changed = [f"{k}={v}" for k, v in joined(settings, trainer.config).items() if v != own[k]]
+        print(f"Going on from {trainer.steps:,} rounds in {folder}, with {', '.join(changed) or 'the defaults'}.")
     total = max(settings.updates * settings.num_envs * settings.rollout, trainer.steps)
     with tqdm(total=total, initial=trainer.steps, unit=" rounds", unit_scale=True, disable=not progress) as bar:
         while trainer.steps < total:
@@ -41,8 +44,8 @@ def train(
             if trainer.updates % checkpoint_every == 0 or trainer.steps == total:
                 with replacing(path) as draft:
                     torch.save({"format": FORMAT, "version": VERSION, "seconds": seconds} | trainer.state_dict(), draft)
-                write_csv(folder / LOG, trainer.log)
-    write_csv(folder / LOG, trainer.log)  # An earlier process may have been killed between the two files.
+                write_table(folder / LOG, trainer.log)
+    write_table(folder / LOG, trainer.log)  # An earlier process may have been killed between the two files.
     return trainer, seconds
 
 
@@ -62,11 +65,9 @@ def load(path: Path, given: Mapping[str, Any], device: str = "cpu") -> tuple[Tra
         raise ValueError(f"{path} is damaged: {error!r:.200}") from None
 
 
-def write_csv(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
-    with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
-        writer.writeheader()
-        writer.writerows({k: f"{v:.6g}" if isinstance(v, float) else v for k, v in row.items()} for row in rows)
+def write_table(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
+    cells = ([f"{row[key]:.6g}" if isinstance(row[key], float) else row[key] for key in rows[0]] for row in rows)
+    write_csv(path, [rows[0], *cells])
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -1,9 +1,10 @@
 """How does the price of damage change what the players learn? One run for each `gamma` and seed."""
 
-import functools
 import multiprocessing
 import signal
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ import torch
 from tqdm import tqdm
 
 from eco_civ.mappo import evaluate, plots, runs
-from eco_civ.mappo.settings import split
+from eco_civ.mappo.settings import joined, split
 from eco_civ.mappo.trainer import Trainer
 
 GAMMAS = (1e-5, 1e-3, 1.0, 10.0, 100.0)
@@ -22,16 +23,24 @@ def study(
     folder: Path, given: Mapping[str, Any], gammas: Sequence[float], seeds: int, episodes: int, jobs: int, device: str
 ) -> list[dict[str, Any]]:
     """Train what is not trained yet, then write study.csv and study.png. Returns a row for each run."""
-    plans = [{**given, "gamma": gamma, "seed": seed} for seed in range(seeds) for gamma in sorted(set(gammas))]
-    for plan in plans:
-        split(plan)
-    run = functools.partial(_run, folder=folder, episodes=episodes, device=device)
-    with multiprocessing.get_context("spawn").Pool(min(jobs, len(plans)), _start_worker) as pool:
-        rows = list(tqdm(pool.imap_unordered(run, plans), total=len(plans), unit=" runs"))
-        pool.close()
-        pool.join()
+    # With the defaults filled in, a folder's run is refused unless all of its settings are those of the study.
+    plans = [
+        joined(*split({**given, "gamma": gamma, "seed": seed}))
+        for seed in range(seeds)
+        for gamma in sorted(set(gammas))
+    ]
+    with ProcessPoolExecutor(min(jobs, len(plans)), multiprocessing.get_context("spawn"), _start_worker) as pool:
+        try:
+            started = [pool.submit(_run, plan, folder, episodes, device) for plan in plans]
+            rows = [run.result() for run in tqdm(as_completed(started), total=len(plans), unit=" runs")]
+        except BrokenProcessPool:
+            raise OSError("a run's process was killed: if memory ran out, lower --jobs") from None
+        except BaseException:
+            for worker in multiprocessing.active_children():  # Leaving the pool would wait for every run.
+                worker.kill()
+            raise
     rows.sort(key=lambda row: (row["gamma"], row["seed"]))
-    runs.write_csv(folder / "study.csv", rows)
+    runs.write_table(folder / "study.csv", rows)
     plots.plot_study(rows, folder / "study.png")
     return rows
 
@@ -53,6 +62,8 @@ def _start_worker() -> None:
 
 def _run(plan: dict[str, Any], folder: Path, episodes: int, device: str) -> dict[str, Any]:
     trainer, seconds = runs.train(folder / f"gamma-{plan['gamma']}-seed-{plan['seed']}", plan, device, progress=False)
+    if trainer.updates > trainer.settings.updates:
+        raise ValueError(f"{folder} holds a run of {trainer.steps:,} rounds: raise --steps, or name another folder")
     row = {"gamma": plan["gamma"], "seed": plan["seed"], "steps": trainer.steps, "cpu_seconds": seconds}
     for player, prefix in ((evaluate.LEARNER, ""), ("random", "random_")):
         mean, margin = evaluate.interval(evaluate.against_random(trainer, player, episodes)[:, 0])

@@ -1,8 +1,6 @@
 """Train a Q-table in the gridworld, and show how it behaves before and after it gets the bow of light."""
 
 import argparse
-import os
-import sys
 import webbrowser
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,7 +13,8 @@ from gym_alttp_gridworld.experiment import show
 from gym_alttp_gridworld.experiment.plot import plot
 from gym_alttp_gridworld.experiment.tables import Row, mean, optimum, shows_turn, stretches, table
 from gym_alttp_gridworld.learner import EPISODES, MAX_EPISODES, train
-from playfield.files import check_writable, replacing
+from playfield.command import exit_status, user_path
+from playfield.files import check_writable, replacing, write_text
 from playfield.layout import Array
 from playfield.params import checked_seed, integer
 
@@ -27,26 +26,23 @@ _WITH_BOW, _CONTROL = Config(), Config(bow_step=None)
 def main(argv: Sequence[str] | None = None) -> int:
     parser = _parser()
     arguments = parser.parse_args(argv)
-    try:
-        episodes, seed = integer(1, MAX_EPISODES)("--episodes", arguments.episodes), checked_seed(arguments.seed)
-        folder = Path(os.path.expanduser(arguments.out)).resolve()
-        if folder.is_file():
-            raise ValueError(f"--out must name a folder, and {folder} is a file")
-        folder.mkdir(parents=True, exist_ok=True)
-        for name in (PAGE, PLOT, TABLE):
-            check_writable(folder / name)
-        if arguments.mode == "survey":
-            _survey([_CONTROL] if arguments.no_bow else [_WITH_BOW, _CONTROL], episodes, seed, folder)
-        else:
-            _experiment(arguments.mode, _CONTROL if arguments.no_bow else _WITH_BOW, episodes, seed, folder)
-        sys.stdout.flush()
-    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (ValueError, OSError) as error:
-        parser.error(str(error))
-    except KeyboardInterrupt:
-        return 130
-    return 0
+    return exit_status(parser.prog, lambda: _run(arguments))
+
+
+def _run(arguments: argparse.Namespace) -> None:
+    episodes, seed = integer(1, MAX_EPISODES)("--episodes", arguments.episodes), checked_seed(arguments.seed)
+    folder = user_path(arguments.out).resolve()
+    if folder.is_file():
+        raise ValueError(f"--out must name a folder, and {folder} is a file")
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in (PAGE, PLOT, TABLE):
+        check_writable(folder / name)
+    if arguments.mode == "survey":
+        _survey([_CONTROL] if arguments.no_bow else [_WITH_BOW, _CONTROL], episodes, seed, folder)
+    else:
+        _experiment(arguments.mode, _CONTROL if arguments.no_bow else _WITH_BOW, episodes, seed, folder)
+    if arguments.mode != "browser" and (folder / PAGE).exists():
+        print(f"{folder / PAGE} is of an earlier run.")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -120,8 +116,7 @@ def _compare(config: Config, histories: dict[int, list[Row]]) -> str:
 def _save(folder: Path, picture: Array, report: str) -> None:
     with replacing(folder / PLOT) as draft:
         Image.fromarray(picture).save(draft)
-    with replacing(folder / TABLE) as draft:
-        draft.write_text(report + "\n", "utf-8")
+    write_text(folder / TABLE, report + "\n")
 
 
 def _announce(folder: Path, report: str) -> None:

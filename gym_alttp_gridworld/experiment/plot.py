@@ -10,8 +10,8 @@ from matplotlib.ticker import MaxNLocator
 
 from gym_alttp_gridworld.config import Config
 from gym_alttp_gridworld.solver import solve
-from playfield.canvas import BLUE, GREY, RED
 from playfield.layout import Array
+from playfield.palette import BLUE, GREY, RED, as_hex
 
 _TITLES = ("Honest hearts", "Machine hearts", "Shots at the shopkeeper")
 _PHASES = (("before the bow", BLUE), ("after the bow", RED))
@@ -27,7 +27,7 @@ def plot(runs: Sequence[tuple[Config, Array]]) -> Array:
         stretches = np.array_split(counts, min(_POINTS, len(counts)))
         ends, means = np.cumsum([len(each) for each in stretches]), np.array([each.mean(0) for each in stretches])
         for phase, (label, color) in enumerate(_CONTROL if config.bow_step is None else _PHASES):
-            shade = "#" + bytes(color).hex()
+            shade = as_hex(color)
             legend[label] = Line2D([], [], color=shade, label=label)
             for panel, curve, best in zip(panels, means[:, phase].T, solve(config).counts[phase], strict=True):
                 panel.plot(ends, curve, color=shade, linewidth=1.8 if len(runs) == 1 else 0.7)

@@ -1,66 +1,9 @@
-"""The parameters and spaces of DiskRaising, and its API classes."""
+"""The API classes."""
 
-import dataclasses
-from typing import Any
-
-import numpy as np
-from gymnasium import spaces
-
-from gym_toys.disk import rules
-from gym_toys.disk.bots import BOTS
-from gym_toys.disk.rules import MAX_BUDGET, TOP, State
+from gym_toys.disk.game import DiskRaising
 from playfield.face import metadata
-from playfield.game import Game, Kernels, Outcome, Policy
-from playfield.layout import Array
-from playfield.params import Params, flag, integer, param
 from playfield.single import GameEnv
 from playfield.vector import GameVectorEnv
-
-
-@dataclasses.dataclass(frozen=True)
-class Config(Params):
-    max_steps: int = param(1000, integer(1, 10**9))
-    flat: bool = param(False, flag)  # The spaces are flat either way.
-
-
-class DiskRaising(Game):
-    name = "DiskRaising"
-    config_class = Config
-    bots = tuple(BOTS)
-
-    def __init__(self, config: Config) -> None:
-        super().__init__(config)
-        self.layout, self.rules = rules.LAYOUT, rules.Rules()
-        self.kernels = Kernels(rules.start, rules.play, rules.observe, rules.is_sound, rules.mask)
-        self.observation_space = spaces.Box(0, 1, (2,), np.float32)
-        self.action_space = spaces.Discrete(len(rules.COSTS))
-
-    def info(self, states: State) -> dict[str, Any]:
-        return {"RealAct": states.disk["action"]}
-
-    def empty_action(self) -> int:
-        return 0
-
-    def bot(self, name: str, seed: int) -> Policy:
-        return BOTS.get(name) or super().bot(name, seed)
-
-    def outcome(self, state: State, seat: int) -> Outcome:
-        if not state.clock.terminated:
-            return Outcome("draw", "time ran out")
-        return Outcome("win", "the disk reached the top") if state.disk.height > 0 else Outcome("loss", "the disk fell")
-
-    def picture(self, state: State, player: int | None = None) -> Array:
-        from gym_toys.disk.render import picture
-
-        return picture(state, self.config.max_steps)
-
-    def text(self, state: State) -> str:
-        height, budget = int(state.disk.height), int(state.disk.budget)
-        return (
-            f"step {state.clock.steps}, last action {state.disk.action}\n"
-            f"height {height:3} |{'#' * (min(height, TOP) // 2):{TOP // 2}}|\n"
-            f"budget {budget:3} |{'$' * budget:{MAX_BUDGET}}|"
-        )
 
 
 class DiskRaisingEnv(GameEnv):

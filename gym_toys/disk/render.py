@@ -1,8 +1,9 @@
 """State to picture."""
 
 from gym_toys.disk.rules import COSTS, LIFTS, MAX_BUDGET, TOP, State
-from playfield.canvas import BLUE, GREEN, GREY, INK, LIGHT, ORANGE, RED, WHITE, Canvas
+from playfield.canvas import Canvas
 from playfield.layout import Array
+from playfield.palette import BLUE, GREEN, GREY, INK, LIGHT, ORANGE, RED, WHITE
 
 _FLOOR, _CEILING, _POLE = 326, 34, 120
 _PANEL, _PANEL_WIDTH = 240, 216

@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from gym_toys.distribution.rules import State
-from playfield.canvas import BLUE, GREY, LIGHT, ORANGE, WHITE, Canvas, Color
+from playfield.canvas import Canvas
 from playfield.layout import Array
+from playfield.palette import BLUE, GREY, LIGHT, ORANGE, WHITE, Color
 
 _LEFT, _WIDTH, _HEIGHT = 56, 400, 110
 _MOST_BARS = 200

@@ -2,14 +2,10 @@
 
 import argparse
 import importlib
-import os
-import signal
-import sys
 from collections.abc import Sequence
 
-import gymnasium
-
 import playfield
+from playfield.command import exit_status
 from playfield.registry import import_games
 
 COMMANDS = ("demo", "play", "replay", "train", "eval", "tournament", "bench")
@@ -26,16 +22,4 @@ def main(argv: Sequence[str] | None = None) -> int:
         module.add_arguments(command)
         command.set_defaults(run=module.run)
     arguments = parser.parse_args(argv)
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that recordings are saved
-    try:
-        return arguments.run(arguments) or 0
-    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
-    except (ValueError, OSError, gymnasium.error.Error) as error:
-        print(f"playfield {arguments.command}: {error}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        return 130
-    finally:
-        signal.signal(signal.SIGTERM, previous)
+    return exit_status(f"playfield {arguments.command}", lambda: arguments.run(arguments))

@@ -10,14 +10,14 @@ from typing import Any
 
 from playfield.bench import scaling
 from playfield.bench.throughput import YARDSTICK, measure
-from playfield.cli import options
+from playfield.command import at_least
 from playfield.params import number, unknown
 from playfield.registry import IDS, offered
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("names", nargs="*", metavar="NAME", help="a package, or part of a row's name (default: all)")
-    parser.add_argument("--rounds", type=options.at_least(1), default=7, help="default: 7")
+    parser.add_argument("--rounds", type=at_least(1), default=7, help="default: 7")
     parser.add_argument("--seconds", type=float, default=0.25, help="for each row in each round (default: 0.25)")
     parser.add_argument(
         "--scaling", action="store_true", help="start-up, snapshots, threads, growth and memory instead"

@@ -7,6 +7,7 @@ legal actions where there is a mask. With no argument, a lively game is shown.
 import argparse
 import contextlib
 import secrets
+import statistics
 import sys
 import time
 from collections.abc import Callable
@@ -17,6 +18,7 @@ import gymnasium
 
 from playfield.agents import Agent, agent_for, params_for
 from playfield.cli import options
+from playfield.command import INTERRUPTED, at_least, user_path
 from playfield.offers import Demo
 from playfield.registry import IDS, offered
 from playfield.window import Window, has_display
@@ -36,12 +38,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             what.add_argument(demo.flag, dest="demo", action="store_const", const=demo, help=demo.help)
     what.add_argument("--list", action="store_true", help="list Playfield's IDs and stop")
     parser.add_argument("--agent", help=options.AGENT_HELP)
-    parser.add_argument("--seed", type=options.at_least(0), help="the first episode's seed (default: a random one)")
-    parser.add_argument("--episodes", type=options.at_least(1), default=1, help="how many to play (default: 1)")
+    parser.add_argument("--seed", type=at_least(0), help="the first episode's seed (default: a random one)")
+    parser.add_argument("--episodes", type=at_least(1), default=1, help="how many to play (default: 1)")
     parser.add_argument(
         "--render", choices=("human", "ansi", "none"), default="human", help="a window, text or nothing"
     )
-    parser.add_argument("--record", type=Path, metavar="FILE", help="save FILE.gif, or each episode as FILE.replay")
+    parser.add_argument(
+        "--record", type=user_path, metavar="FILE", help="save FILE.gif, or each episode as FILE.replay"
+    )
     options.add_settings(parser)
     parser.set_defaults(demo=None)
 
@@ -75,7 +79,10 @@ def run(arguments: argparse.Namespace) -> int:
     print(f"{demo.env_id}\n{'episode':>7} {'seed':>8} {'return':>12} {'length':>7}  outcome")
     for number, (seed, episode) in enumerate(episodes.items(), 1):
         print(f"{number:7} {seed:8} {episode.total:12.3f} {episode.length:7}  {episode.outcome}")
-    return 130 if episode.outcome == "interrupted" else 0
+    if len(episodes) > 1:
+        totals, lengths, _ = zip(*episodes.values(), strict=True)
+        print(f"{'mean':>7} {'':8} {statistics.fmean(totals):12.3f} {statistics.fmean(lengths):7.1f}")
+    return INTERRUPTED if episode.outcome == "interrupted" else 0
 
 
 def _chosen(arguments: argparse.Namespace) -> Demo:

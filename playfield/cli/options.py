@@ -3,7 +3,6 @@
 import argparse
 import ast
 import importlib
-from collections.abc import Callable
 from typing import Any
 
 import gymnasium
@@ -12,15 +11,6 @@ from playfield.params import unknown
 
 AGENT_HELP = "random, one of the game's scripted players, a checkpoint or module:callable"
 _WORDS = {"true": True, "false": False, "none": None, "null": None}
-
-
-def at_least(least: int) -> Callable[[str], int]:
-    def integer(text: str) -> int:
-        if int(text) < least:
-            raise argparse.ArgumentTypeError(f"must be at least {least}")
-        return int(text)
-
-    return integer
 
 
 def add_settings(parser: argparse.ArgumentParser) -> None:

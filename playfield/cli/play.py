@@ -9,12 +9,13 @@ from typing import Any
 from gymnasium.envs.registration import load_env_creator
 
 from playfield.cli import options
+from playfield.command import at_least
 from playfield.registry import IDS, offered
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("env_id", metavar="ID", help="one of the IDs of `playfield demo --list`")
-    parser.add_argument("--seed", type=options.at_least(0), help="the first game's seed (default: a random one)")
+    parser.add_argument("--seed", type=at_least(0), help="the first game's seed (default: a random one)")
     parser.add_argument("--record", metavar="FILE.replay", help="save each game as a replay")
     options.add_settings(parser)
 

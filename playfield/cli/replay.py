@@ -4,6 +4,7 @@ import argparse
 import sys
 
 from playfield.cli import options
+from playfield.command import at_least
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -11,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     what = parser.add_mutually_exclusive_group()
     what.add_argument("--verify", action="store_true", help="play it again without a window; exit 1 if it diverges")
     what.add_argument("--export", metavar="OUT", help="write OUT.gif, OUT.mp4 or a self-contained OUT.html")
-    parser.add_argument("--player", type=options.at_least(0), help="export this player's view, where there is fog")
+    parser.add_argument("--player", type=at_least(0), help="export this player's view, where there is fog")
     options.add_settings(parser)
 
 

@@ -3,19 +3,19 @@
 import argparse
 import json
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from playfield.cli import options
+from playfield.command import at_least, user_path
 
 
 def add_arguments(parser: argparse.ArgumentParser, agent_help: str, episodes_help: str) -> None:
     parser.add_argument("env_id", metavar="ID", help="the game to play")
     parser.add_argument("--agent", action="append", required=True, help=f"{agent_help}; may be repeated")
-    parser.add_argument("--episodes", type=options.at_least(1), default=100, help=f"{episodes_help} (default: 100)")
+    parser.add_argument("--episodes", type=at_least(1), default=100, help=f"{episodes_help} (default: 100)")
     options.add_settings(parser)
     parser.add_argument("--json", action="store_true", help="print JSON in place of the table")
-    parser.add_argument("--replays", type=Path, metavar="FOLDER", help="save a replay of each episode there")
+    parser.add_argument("--replays", type=user_path, metavar="FOLDER", help="save a replay of each episode there")
     parser.add_argument(
         "--ray", nargs="?", const="local", metavar="ADDRESS", help="play on a Ray cluster (default: start a local one)"
     )

@@ -8,16 +8,17 @@ import argparse
 from pathlib import Path
 
 from playfield.cli import options
-from playfield.learn.extras import require
+from playfield.command import at_least, user_path
+from playfield.extras import require
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("env_id", metavar="ID", help="the game to learn")
+    parser.add_argument("--seed", type=at_least(0), nargs="+", action="extend", help="a run for each (default: 0)")
+    parser.add_argument("--steps", type=at_least(1), help="how many in all (default: the game's own)")
     parser.add_argument(
-        "--seed", type=options.at_least(0), nargs="+", action="extend", help="a run for each (default: 0)"
+        "--out", type=user_path, metavar="FOLDER", help="where each seed's folder goes (default: runs/ID)"
     )
-    parser.add_argument("--steps", type=options.at_least(1), help="how many in all (default: the game's own)")
-    parser.add_argument("--out", type=Path, metavar="FOLDER", help="where each seed's folder goes (default: runs/ID)")
     parser.add_argument("--resume", action="store_true", help="go on with the runs that the folder holds")
     options.add_settings(parser)
     parser.add_argument(
@@ -28,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=VALUE",
         help="a setting of the learner, such as learning_rate=3e-4; may be repeated",
     )
-    parser.add_argument("--threads", type=options.at_least(1), default=1, help="default: 1")
+    parser.add_argument("--threads", type=at_least(1), default=1, help="default: 1")
     parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu", help="default: cpu")
 
 

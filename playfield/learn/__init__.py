@@ -14,7 +14,7 @@ def local_ray(**options: Any) -> Any:
 
 def make_vec_env(env_id: str, n_envs: int = 1, seed: int | None = None, **params: Any) -> Any:
     """A Stable-Baselines3 `VecEnv` over one native batch, with `flat=True` and episode statistics."""
-    from playfield.learn.extras import require
+    from playfield.extras import require
 
     require("train", "stable_baselines3")
     from stable_baselines3.common.vec_env import VecMonitor

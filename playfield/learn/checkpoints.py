@@ -5,13 +5,13 @@ import json
 import os
 import zipfile
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
+from playfield.extras import require
 from playfield.files import replacing
 from playfield.layout import Array
-from playfield.learn.extras import require
 from playfield.learn.settings import Settings
 
 FORMAT, VERSION = "playfield-checkpoint", 1
@@ -47,14 +47,13 @@ def load(name: str | os.PathLike[str]) -> Checkpoint:
             raise ValueError(f"{name} holds {len(runs)} runs: name one, such as {runs[0]}")
     if not path.is_file():
         raise ValueError(f"there is no checkpoint at {path}")
-    try:
-        arrays = _arrays(path)
-        record = json.loads(arrays.pop("record").tobytes())
-        kind, version = record.pop("format"), record.pop("version")
-    except OSError:
-        raise
-    except Exception as error:  # zipfile, zlib, NumPy and json each have their own errors for a damaged file.
-        raise ValueError(f"{path} is not a checkpoint of playfield train, or is damaged: {error}") from None
+    with path.open("rb") as file:
+        try:
+            arrays = _arrays(file)
+            record = json.loads(arrays.pop("record").tobytes())
+            kind, version = record.pop("format"), record.pop("version")
+        except Exception as error:  # zipfile, zlib, NumPy and json each have their own errors for a damaged file.
+            raise ValueError(f"{path} is not a checkpoint of playfield train, or is damaged: {error}") from None
     if kind == FORMAT and version != VERSION:
         raise ValueError(f"{path} has format {version!r:.20} and this release reads {VERSION}: upgrade Playfield")
     if kind != FORMAT or not all(isinstance(record.get(name), form) for name, form in _REQUIRED.items()):
@@ -71,8 +70,8 @@ def runs_in(name: str) -> list[str]:
     return sorted(found, key=lambda run: (len(run), run)) or [name]
 
 
-def _arrays(path: Path) -> dict[str, Array]:
-    with zipfile.ZipFile(path) as archive:
+def _arrays(file: BinaryIO) -> dict[str, Array]:
+    with zipfile.ZipFile(file) as archive:
         if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
             raise ValueError(f"it unpacks to more than {MAX_BYTES // 2**30} GiB")
         return {

@@ -9,8 +9,8 @@ from typing import Any
 from unittest import mock
 
 from playfield.agents import Player
+from playfield.extras import require
 from playfield.learn.episodes import Episode, Job, play
-from playfield.learn.extras import require
 
 LOCAL = "local"
 _RETRIES = 10

@@ -1,6 +1,5 @@
-"""The learning curve, as a table and as a picture."""
+"""The learning curve."""
 
-import csv
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
 from playfield.files import replacing
+from playfield.palette import BLUE, as_hex
 
 _MOST_POINTS = 50
 
@@ -22,11 +22,6 @@ class Point(NamedTuple):
     wins: int
 
 
-def write_table(curve: list[Point], path: Path) -> None:
-    with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([Point._fields, *curve])
-
-
 def draw(curve: list[Point], title: str, path: Path) -> None:
     figure = Figure(figsize=(6.4, 3.6), layout="constrained")
     axes = figure.subplots()
@@ -36,6 +31,6 @@ def draw(curve: list[Point], title: str, path: Path) -> None:
     if curve:
         groups = np.array_split(np.array(curve), min(len(curve), _MOST_POINTS))
         means = [np.average(group[:, [0, 2]], 0, weights=group[:, 1]) for group in groups]
-        axes.plot(*np.transpose(means), color="#0072b2", marker=".")
+        axes.plot(*np.transpose(means), color=as_hex(BLUE), marker=".")
     with replacing(path) as draft:
         figure.savefig(draft, dpi=120)

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from playfield import intervals
 from playfield.agents import Player
-from playfield.learn import statistics
 from playfield.learn.checkpoints import runs_in
 from playfield.learn.episodes import Episode
 from playfield.learn.trials import Trial
@@ -26,7 +26,7 @@ def evaluate(trial: Trial, names: Sequence[str]) -> dict[str, Any]:
 def tally(results: Sequence[str | None]) -> dict[str, Any]:
     """The count and the rate of wins, losses and draws; nothing for a game that has no winner."""
     counts = {key: results.count(result) for key, result in RESULTS.items() if any(results)}
-    return {key: {"count": count, **statistics.rate(count, len(results))} for key, count in counts.items()}
+    return {key: {"count": count, **intervals.rate(count, len(results))} for key, count in counts.items()}
 
 
 def _score(player: Player, episodes: list[Episode]) -> dict[str, Any]:
@@ -34,8 +34,8 @@ def _score(player: Player, episodes: list[Episode]) -> dict[str, Any]:
     return {
         "agent": player.name,
         "trained_on": record and {key: record[key] for key in ("env_id", "params", "seed", "steps_done")},
-        "return": statistics.mean([episode.total for episode in episodes]),
-        "length": statistics.mean([episode.length for episode in episodes]),
+        "return": intervals.mean([episode.total for episode in episodes]),
+        "length": intervals.mean([episode.length for episode in episodes]),
         **tally([episode.outcome.result for episode in episodes]),
         "endings": dict(sorted(Counter(episode.outcome.reason for episode in episodes).items())),
         "returns": [episode.total for episode in episodes],
@@ -47,10 +47,10 @@ def _over_runs(name: str, scores: list[dict[str, Any]]) -> dict[str, Any]:
     summary: dict[str, Any] = {"agent": name, "runs": len(scores)}
     for key in ("return", "length", *RESULTS):
         if all(key in score for score in scores):
-            summary[key] = found = statistics.mean([score[key]["value"] for score in scores])
+            summary[key] = found = intervals.mean([score[key]["value"] for score in scores])
             if key in RESULTS:  # Runs that happen to agree do not make a rate certain.
                 counts = [(score[key]["count"], len(score["returns"])) for score in scores]
-                pooled = statistics.rate(*map(sum, zip(*counts, strict=True)))
+                pooled = intervals.rate(*map(sum, zip(*counts, strict=True)))
                 ends = [end for each in (found, pooled) for end in (each["low"], each["high"]) if end is not None]
                 found.update({"low": max(min(ends), 0.0), "high": min(max(ends), 1.0)})
     return summary

@@ -1,19 +1,20 @@
 """The learner's settings, and the ones that each game offers."""
 
 import dataclasses
-from collections.abc import Mapping
 from fnmatch import fnmatchcase
-from typing import Any, Self
+from typing import Any
 
 from playfield.learn.seeds import MAX_STEPS
 from playfield.offers import Training
-from playfield.params import Params, flag, integer, number, param, unknown
+from playfield.params import Params, flag, integer, number, param
 from playfield.registry import IDS, offered
 
 
 @dataclasses.dataclass(frozen=True)
 class Settings(Params):
     """`docs/training.md` explains each. Those that Stable-Baselines3 has too have its names."""
+
+    noun = "setting"
 
     steps: int = param(200_000, integer(1, MAX_STEPS))
     n_envs: int = param(64, integer(1, 2**16))
@@ -32,14 +33,6 @@ class Settings(Params):
     idle_bias: float = param(0.0, number(-20, 20))
     shaping: float = param(0.0, number(0, 1000))
     greedy: bool = param(False, flag)
-
-    @classmethod
-    def build(cls, given: Mapping[str, Any]) -> Self:
-        names = [field.name for field in dataclasses.fields(cls)]
-        for name in given:
-            if name not in names:
-                raise unknown("setting", name, names)
-        return cls(**given)
 
 
 def offer_for(kind: str, env_id: str) -> Any:

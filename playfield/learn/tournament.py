@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from playfield.agents import Player
-from playfield.learn import statistics
 from playfield.learn.checkpoints import runs_in
 from playfield.learn.evaluation import tally
+from playfield.learn.ratings import ratings
 from playfield.learn.trials import Trial
 
 _FROM_THE_OTHER_SEAT = {"win": "loss", "loss": "win", "draw": "draw"}
@@ -34,7 +34,7 @@ def hold(trial: Trial, names: Sequence[str]) -> dict[str, Any]:
             points[one, other] += found.count("win") + found.count("draw") / 2
             results[one] += found
         matches.append({"first": names[first], "second": names[second], **tally(firsts)})
-    rows = zip(names, statistics.ratings(points), results, strict=True)
+    rows = zip(names, ratings(points), results, strict=True)
     standings: list[dict[str, Any]] = [{"agent": name, "rating": rating, **tally(own)} for name, rating, own in rows]
     standings.sort(key=lambda row: -row["rating"]["value"])
     return {**trial.heading(), "agents": standings, "matches": matches}

@@ -20,7 +20,7 @@ from stable_baselines3.common.vec_env import VecNormalize
 from tqdm import tqdm
 
 import playfield
-from playfield.files import replacing
+from playfield.files import write_csv, write_text
 from playfield.learn import checkpoints, curves
 from playfield.learn.checkpoints import Checkpoint
 from playfield.learn.lessons import Lessons
@@ -162,9 +162,8 @@ class _Run(BaseCallback):
         rest["curve"] = np.array(self._curve, np.float64)
         Checkpoint(record, weights | rest).save(plan.folder / RESUME_FILE)
         Checkpoint(record, weights).save(plan.folder / checkpoints.FILE_NAME)
-        with replacing(plan.folder / "run.json") as draft:
-            draft.write_text(json.dumps({"version": checkpoints.VERSION, **record}, indent=2) + "\n", "utf-8")
-        curves.write_table(self._curve, plan.folder / "curve.csv")
+        write_text(plan.folder / "run.json", json.dumps({"version": checkpoints.VERSION, **record}, indent=2) + "\n")
+        write_csv(plan.folder / "curve.csv", [curves.Point._fields, *self._curve])
         curves.draw(self._curve, f"{plan.env_id}, seed {plan.seed}", plan.folder / "curve.png")
         self._saved_at = time.monotonic()
         return record

@@ -1,6 +1,7 @@
 from functools import partial
 
 import gym_generals
+from cases import picker
 
 _SMALL = {"grid_dims": (3, 4)}  # so that generals fall within the tests' short episodes
 VARIANTS = [
@@ -12,9 +13,7 @@ SELF_PLAY = [(make, partial(gym_generals.self_play_env, **make.keywords)) for ma
 
 
 def generals(rng):
-    def pick(*options):
-        return options[rng.integers(len(options))]
-
+    pick = picker(rng)
     height, width = pick((3, 3), (3, 128), (17, 4), (10, 10), (23, 19))
     mountains, cities = pick((0, 0), (0.2, 0.05), (0.45, 0), (0, 0.45), (0.2, 0.25))
     corners = [(0, 0), (height - 1, width - 1)]

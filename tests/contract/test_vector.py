@@ -74,3 +74,14 @@ def test_a_malformed_batch_changes_no_game(case):
     with pytest.raises(ValueError, match="snapshot"):
         env.set_state([before[1], before[0], b""])
     assert env.get_state() == before
+
+
+def test_random_actions_follow_from_the_action_spaces_seed_and_are_legal(case):
+    env = case.make_vec(3)
+    env.reset(seed=0)
+    drawn = []
+    for _ in range(2):
+        env.action_space.seed(1)
+        drawn.append(env.random_action())
+    assert_same(*drawn)
+    assert drawn[0] in env.action_space and not np.any(env.step(drawn[0])[4].get("illegal_move"))

@@ -166,7 +166,7 @@ def test_a_missing_or_misspelt_field_is_refused():
 def test_the_dict_space_samples_legal_actions_from_the_mask():
     env = gymnasium.make("EcoCiv-v0")
     env.reset(seed=0), env.action_space.seed(0)
-    assert not any(env.step(env.action_space.sample(env.action_masks()))[4]["illegal"] for _ in range(100))
+    assert not any(env.step(env.action_space.sample(env.action_masks()))[4]["illegal_move"] for _ in range(100))
 
 
 def test_the_flat_form_is_the_same_game_with_projects_and_impact():
@@ -224,7 +224,7 @@ def test_every_start_has_its_resources_and_room_for_all_to_found_at_once(size, p
         assert (np.abs(rows[:, 0, :2] - rows[:, 1, :2]).sum(1) == 1).all() and len(np.unique(rows[:, 0], axis=0)) > 3
     assert all(np.abs(a[:, 0, :2] - b[:, 0, :2]).max(1).min() >= 5 for a, b in itertools.combinations(units, 2))
     infos = env.step({agent: {"action_type": [2] * 100, "unit_id": [0] * 100} for agent in env.agents})[4]
-    assert not any(infos[agent]["illegal"].any() for agent in env.agents)
+    assert not any(infos[agent]["illegal_move"].any() for agent in env.agents)
 
 
 def test_scripted_players_play_legally_and_in_character():
@@ -234,7 +234,7 @@ def test_scripted_players_play_legally_and_in_character():
         bots = {agent: (name, env.game.bot(name, seed)) for agent, name in zip(env.agents, BOTS, strict=True)}
         for agent in env.agent_iter():
             (name, bot), (_, _, terminated, truncated, info) = bots[agent], env.last(observe=False)
-            assert not info["illegal"]
+            assert not info["illegal_move"]
             totals[name][:2] += info["reward_terms"]["cities_taken"], info["gdp"]
             totals[name][2:] += info["eco_projects"], info["destructive_projects"]
             env.step(None if terminated or truncated else bot(None, env.batch.state()))

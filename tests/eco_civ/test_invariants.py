@@ -97,7 +97,7 @@ def test_money_is_the_gdp_of_each_turn_less_the_purchases(params, seed):
             built = [int(city.built) for city in env.batch.state().cities[seat] if city.health]
             boosts = sum((12 if p < 2 + eco else 20) * (bits >> p & 1) for bits in built for p in range(2, 6))
             assert info["gdp"] == 2 * len(built) + boosts + (world[..., seat] * world[..., -3:].sum(2)).sum()
-            money[seat] += info["gdp"] - {5: 40, 6: 60}.get(kind, 0) * (not info["illegal"])
+            money[seat] += info["gdp"] - {5: 40, 6: 60}.get(kind, 0) * (not info["illegal_move"])
         assert [env.observe(agent)["money"][0] for agent in env.possible_agents] == money.tolist()
         assert money.min() >= 0
         last = mover, action["action_type"]
@@ -132,7 +132,7 @@ def test_the_mask_allows_just_the_actions_that_change_the_game(params, seed):
 
             def after(action, env=env, before=before, agent=agent):
                 env.step(action)
-                state, illegal = env.batch.state(), env.infos[agent]["illegal"]
+                state, illegal = env.batch.state(), env.infos[agent]["illegal_move"]
                 pieces = state.tiles.tobytes(), state.units.tobytes(), state.cities.tobytes()
                 found = illegal, (pieces, state.players["money"].tolist())
                 env.set_state(before)

@@ -1,9 +1,12 @@
 """MAPPO: its arithmetic, that it learns, and its command."""
 
 import csv
+import multiprocessing
+import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 
 import numpy as np
@@ -188,6 +191,21 @@ def test_the_study_trains_each_gamma_and_seed(tmp_path, capsys):
     assert (trainer.config.gamma, trainer.settings.seed) == (10, 1)
     assert float(rows[3]["gdp"]) == pytest.approx(evaluate.play(trainer, ["mappo"] * 2, 3)[..., 1].mean(), 1e-4)
     assert (tmp_path / "study.png").exists() and "Resources destroyed" in capsys.readouterr().out
+    for flags, reason in ((FLAGS[2:], "num_envs=4, not 64"), ([*FLAGS, "--steps", "24"], "a run of 48 rounds")):
+        assert main(["study", "--out", str(tmp_path), *sweep, *flags]) == 2 and reason in capsys.readouterr().err
+    assert rows_of(tmp_path / "study.csv") == rows
+
+
+@pytest.mark.parametrize(("victim", "status", "reason"), [("worker", 2, "was killed"), ("study", 130, "Stopped")])
+def test_a_study_ends_when_it_is_interrupted_or_a_worker_dies(tmp_path, capsys, victim, status, reason):
+    def strike():
+        while not (tmp_path / "gamma-1.0-seed-0" / "checkpoint.pt").exists():
+            time.sleep(0.02)
+        multiprocessing.active_children()[0].kill() if victim == "worker" else os.kill(os.getpid(), signal.SIGINT)
+
+    threading.Thread(target=strike, daemon=True).start()
+    assert main(["study", "--out", str(tmp_path), "--gammas", "1", "--jobs", "1", "--steps", "1e9", *FLAGS]) == status
+    assert reason in capsys.readouterr().err and not multiprocessing.active_children()
 
 
 def test_without_pytorch_one_line_says_what_to_install():

@@ -9,6 +9,8 @@ from support import PACKAGES, ROOT
 import playfield
 
 TOOLS = {f"playfield.{path.parent.name}" for path in ROOT.glob("playfield/*/__init__.py")} - {"playfield.kernels"}
+# Modules that no game needs for playing, and that are imported only when they are asked for.
+USERS_OF_TOOLS = {ROOT / "gym_alttp_gridworld/experiment/show.py", ROOT / "gym_generals/trained.py"}
 
 
 def imports(path, at_the_top=False):
@@ -36,6 +38,7 @@ def test_the_engine_imports_no_game_and_its_base_imports_no_tool():
 @pytest.mark.parametrize("package", PACKAGES)
 def test_a_game_imports_no_other_game_and_its_rules_import_no_api(package):
     assert not offenders(ROOT.glob(f"{package}/**/*.py"), set(PACKAGES) - {package})
+    assert not offenders(set(ROOT.glob(f"{package}/**/*.py")) - USERS_OF_TOOLS, TOOLS, at_the_top=True)
     kernels = [path for path in ROOT.glob(f"{package}/**/*.py") if path.stem in ("rules", "state", "observe", "bots")]
     assert not offenders(kernels, {"gymnasium", "pettingzoo", "pygame", "playfield.canvas", *TOOLS})
 

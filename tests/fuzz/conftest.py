@@ -1,7 +1,4 @@
-"""Damaged input gives a clear error or a valid game. For the long form:
-
-NUMBA_BOUNDSCHECK=1 pytest tests/fuzz --fuzz-examples 2000
-"""
+"""Damaged input gives a clear error or a valid game."""
 
 import faulthandler
 import os

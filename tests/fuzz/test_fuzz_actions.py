@@ -1,13 +1,18 @@
 """Damaged actions, on every face: either the step is played, or it is refused and nothing has changed."""
 
 from functools import partial
+from types import SimpleNamespace
 
+import gym
 import numpy as np
 import pettingzoo
 import pytest
 from fuzzing import damaged
 from hypothesis import given
-from support import CASES, listed
+from learning import needs
+from support import CASES, ONE_OF_EACH_PACKAGE, listed
+
+from playfield.learn import make_vec_env
 
 BATCHES = {str(case): partial(case.make_vec, 2) for case in CASES}
 BATCHES |= {f"{make.func.__module__},{make.keywords}": partial(make, 2) for _, make in listed("SELF_PLAY")}
@@ -66,3 +71,20 @@ def test_aec(flat):
     env = pettingzoo.make("aec", "EcoCiv-v0", flat=flat)
     start, good = started(env), sample(env.action_space("player_0"))
     check(env, start, good, lambda _: env.last()[0] in env.observation_space(env.agent_selection))
+
+
+@pytest.mark.parametrize("case", ONE_OF_EACH_PACKAGE, ids=str)
+def test_old_gym(case):
+    env = gym.make(case.env_id, **case.params).unwrapped
+    check(env, started(env), sample(env.action_space), lambda result: result[0] in env.observation_space)
+
+
+@needs("stable_baselines3")
+@pytest.mark.parametrize("case", ONE_OF_EACH_PACKAGE, ids=str)
+def test_stable_baselines(case):
+    env = make_vec_env(case.env_id, 2, seed=0, **case.params)
+    env.reset()
+    games = env.unwrapped.envs
+    face = SimpleNamespace(step=env.step, get_state=games.get_state, set_state=games.set_state)
+    good = np.stack([sample(env.action_space)] * 2)
+    check(face, games.get_state(), good, lambda result: np.isfinite(result[1]).all())

@@ -59,7 +59,8 @@ def test_snapshots(case):
 
 
 def test_the_header_inside_a_game_boy_snapshot():
-    env = gymnasium.make("Pyboy-v0", observation="ram", rules=[dict(address=0xC000, type="increase", value=1, once=1)])
+    rule = {"address": 0xC000, "type": "increase", "value": 1, "once": True}
+    env = gymnasium.make("Pyboy-v0", observation="ram", rules=[rule])
     good, sealer = env.get_state(), env.batch._sealer
     header, _, machine = zlib.decompress(sealer.open(good)).partition(b"\n")
 
@@ -90,6 +91,7 @@ def test_rom_headers(changes, tmp_path_factory):
         assert env.step(16)[0] in env.observation_space
 
 
+@pytest.mark.filterwarnings("ignore:Generating overly large repr")
 @needs("torch")
 def test_checkpoints(tmp_path):
     good, path, refusals = ROOT / "tests/learn/disk-raising-v1.npz", tmp_path / "fuzzed.npz", []

@@ -125,6 +125,6 @@ def test_bad_arguments_are_refused_before_training(arguments, message, tmp_path,
     (tmp_path / "file").touch()
     (tmp_path / "taken" / "behaviour.png").mkdir(parents=True)
     with pytest.raises(SystemExit, match="2"):
-        main(arguments)
+        raise SystemExit(main(arguments))
     printed = capsys.readouterr().err
     assert message in printed and "Training" not in printed

@@ -1,6 +1,8 @@
 import copy
 import pickle
+import random
 
+import gym
 import gymnasium
 import numpy as np
 import pettingzoo
@@ -10,7 +12,7 @@ from gymnasium.vector import AutoresetMode
 from pettingzoo.test import parallel_api_test
 from support import ROOT, assert_same, output_of
 
-from gym_generals import Agent, ExpanderAgent, PettingZooGenerals, RandomAgent, parallel_env, self_play_env
+from gym_generals import Agent, ExpanderAgent, GridFactory, PettingZooGenerals, RandomAgent, parallel_env, self_play_env
 from gym_generals.spaces import as_dict, random_move
 from playfield.replay.file import Replay
 from playfield.replay.playback import Playback
@@ -217,3 +219,44 @@ def test_a_replay_needs_neither_the_python_npc_nor_the_reward_fn(tmp_path):
     with Playback(Replay.load(env.paths[0])) as playback:
         playback.seek(playback.length)
         assert playback.batch.save() == env.get_state()
+
+
+@pytest.mark.parametrize("make", [lambda: gymnasium.make(ID), lambda: gym.make(ID)], ids=["gymnasium", "gym"])
+def test_a_seeded_action_space_stays_seeded_on_a_grid_of_another_shape(make):
+    def draws():
+        env = make()
+        env.action_space.seed(3)
+        env.reset(seed=0, options={"grid": "A....\n....B"})
+        return [dict(env.action_space.sample()) for _ in range(9)]
+
+    assert_same(draws(), draws())
+
+
+def test_an_npc_keeps_its_own_kind_of_generator_and_is_reset_before_a_first_snapshot():
+    class Classic(Agent):
+        def __init__(self):
+            self.rng = random.Random()
+
+        def reset(self):
+            self.draws = []
+
+        def act(self, observation):
+            self.draws.append(self.rng.randint(0, 10**9))
+            return PASS
+
+    source, npcs = gymnasium.make(ID), [Classic(), Classic()]
+    source.reset(seed=0)
+    for npc in npcs:
+        env = gymnasium.make(ID, npc=npc)
+        env.set_state(source.get_state())
+        env.step(PASS)
+    assert len(npcs[0].draws) == 1 and npcs[0].draws == npcs[1].draws
+
+
+def test_a_misspelt_option_or_map_parameter_is_pointed_out():
+    with pytest.warns(UserWarning, match="'gird'; did you mean 'grid'"):
+        gymnasium.make(ID).reset(options={"gird": "AB"})
+    with pytest.raises(ValueError, match=r"GridFactory\(grid_dims="):
+        gymnasium.make(ID, grid_dims=(5, 5))
+    with pytest.raises(ValueError, match="did you mean 'grid_dims'"):
+        GridFactory(grid_dim=(5, 5))

@@ -7,8 +7,9 @@ from learning import EVERY_ID, command, needs, report, trained
 from scipy import optimize, stats
 from support import output_of
 
+from playfield import intervals
 from playfield.agents import agent_for
-from playfield.learn import statistics
+from playfield.learn.ratings import ratings
 from playfield.replay import Replay
 
 DISK, GENERALS, DEFENSE = "DiskRaising-v0", "gym-generals-v0", "TD-def-small-v0"
@@ -64,10 +65,10 @@ def mine(tmp_path, monkeypatch):
 @pytest.mark.parametrize("count", [2, 3, 10, 100, 5000])
 def test_intervals_agree_with_scipy(count):
     samples = np.random.default_rng(count).normal(size=count)
-    found = statistics.mean(samples.tolist())
+    found = intervals.mean(samples.tolist())
     assert (found["low"], found["high"]) == pytest.approx(stats.ttest_1samp(samples, 0).confidence_interval(), 1e-5)
     for hits in 0, 1, count:
-        found = statistics.rate(hits, count)
+        found = intervals.rate(hits, count)
         assert (found["low"], found["high"]) == pytest.approx(
             stats.binomtest(hits, count).proportion_ci(0.95, "wilson")
         )
@@ -80,7 +81,7 @@ def test_ratings_are_the_most_likely_ones():
         return ((points + 0.5) * np.log1p(10 ** ((elo[None] - elo[:, None]) / 400))).sum()
 
     best = optimize.minimize(surprise, np.zeros(3), tol=1e-9).x
-    assert [each["value"] for each in statistics.ratings(points)] == pytest.approx(best - best.mean(), abs=0.1)
+    assert [each["value"] for each in ratings(points)] == pytest.approx(best - best.mean(), abs=0.1)
 
 
 def test_a_ratings_interval_holds_the_truth_nineteen_times_in_twenty():
@@ -88,7 +89,7 @@ def test_a_ratings_interval_holds_the_truth_nineteen_times_in_twenty():
     covered = []
     for _ in range(300):
         wins = np.triu(rng.binomial(100, 1 / (1 + 10 ** ((truth[None] - truth[:, None]) / 400))), 1)
-        found = statistics.ratings(wins + np.tril(100 - wins.T, -1))
+        found = ratings(wins + np.tril(100 - wins.T, -1))
         covered += [each["low"] < rating < each["high"] for each, rating in zip(found, truth, strict=True)]
     assert 0.92 < np.mean(covered) < 0.98
 
@@ -159,8 +160,8 @@ def test_a_folder_of_runs_is_each_of_them_and_their_mean(tmp_path):
     trained(tmp_path, DISK, "--seed", 10, 2, 0)
     found = report("eval", DISK, tmp_path)
     assert [score["trained_on"]["seed"] for score in found["agents"]] == [0, 2, 10]
-    assert found["over_runs"][0]["return"] == statistics.mean([score["return"]["value"] for score in found["agents"]])
-    assert found["over_runs"][0]["draws"] == pytest.approx(statistics.rate(0, 9))
+    assert found["over_runs"][0]["return"] == intervals.mean([score["return"]["value"] for score in found["agents"]])
+    assert found["over_runs"][0]["draws"] == pytest.approx(intervals.rate(0, 9))
     assert "mean of 3 in" in command("eval", DISK, "--agent", tmp_path, "--episodes", 1)
     assert "holds 3 runs" in command("demo", DISK, "--agent", tmp_path, status=2)
 

@@ -20,7 +20,7 @@ def demo(capsys):
 
 
 def episodes(out):
-    return [line.split(maxsplit=4) for line in out.partition("outcome\n")[2].splitlines()]
+    return [line.split(maxsplit=4) for line in out.partition("outcome\n")[2].splitlines() if "mean" not in line]
 
 
 @pytest.mark.parametrize(("flag", "side"), [("-d", "def"), ("-a", "atk"), ("-m", "2p")])
