@@ -95,13 +95,22 @@ def _without_unused(action: Any, name: str) -> Any:
     """One seat's action, for one game or many. Whatever else is wrong with it is left for the engine to name."""
     if not (isinstance(action, Mapping) and "action_type" in action):
         return action
-    cleaned, kinds = dict(action), np.asarray(action["action_type"], object)
+    cleaned, kinds = dict(action), _items(action["action_type"])
+    if not all(np.isscalar(kind) or getattr(kind, "shape", None) == () for kind in kinds.flat):
+        return action
     for place, field in enumerate(FIELDS[1:], 1):
         used = np.isin(kinds, np.flatnonzero(_USED[:, place]))
         if not used.any():
             cleaned[field] = np.zeros(kinds.shape, np.int64)
         elif field not in action:
             raise refused(name, f"a dict with the key {field!r}, which its action_type uses", list(action))
-        elif (values := np.asarray(action[field], object)).shape == kinds.shape:
+        elif (values := _items(action[field])).shape == kinds.shape:
             cleaned[field] = np.where(used, values, 0).tolist()
     return cleaned
+
+
+def _items(values: Any) -> Array:
+    try:
+        return np.asarray(values, object)
+    except ValueError:  # arrays of unlike shapes
+        return np.array(None)

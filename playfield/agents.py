@@ -146,7 +146,7 @@ def _trained_agent(name: str, checkpoint: "Checkpoint", seat: Seat, seed: int) -
 def _imported(name: str) -> Any:
     module, _, attribute = (part.strip() for part in name.partition(":"))
     if not {"", os.getcwd()} & set(sys.path):  # A console script does not look in the current folder.
-        sys.path.append(os.getcwd())
+        sys.path.insert(0, os.getcwd())
     try:
         found = operator.attrgetter(attribute)(importlib.import_module(module.removesuffix(".py")))
     except (ImportError, AttributeError, TypeError, ValueError) as error:
@@ -180,7 +180,10 @@ def _called_agent(name: str, function: Any, seat: Seat, seed: int) -> Agent:
         extras = {"info": info, "mask": seat.mask() if "mask" in wanted else None, "rng": rng}
         if flat:
             observation = {"observation": observation, "action_mask": seat.mask()}
-        return function(observation, **{extra: extras[extra] for extra in wanted})
+        try:
+            return function(observation, **{extra: extras[extra] for extra in wanted})
+        except (ValueError, OSError) as error:  # A command would take these for bad input, and print no traceback.
+            raise RuntimeError(f"the agent {name} failed") from error
 
     return act
 

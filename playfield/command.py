@@ -13,8 +13,14 @@ REFUSED, INTERRUPTED = 2, 130
 
 
 def exit_status(program: str, run: Callable[[], int | None]) -> int:
-    """Run a command. Bad input ends it with one line on standard error, and SIGTERM acts as Ctrl-C does."""
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that recordings are saved
+    """Run a command. Bad input ends it with one line on standard error.
+
+    SIGTERM and a closed terminal act as Ctrl-C does, so that runs and recordings are saved.
+    """
+    endings = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
+    taken = [each for each in endings if signal.getsignal(each) == signal.SIG_DFL]  # `nohup` keeps its say.
+    for each in taken:
+        signal.signal(each, signal.default_int_handler)
     try:
         status = run() or 0
         sys.stdout.flush()
@@ -28,7 +34,8 @@ def exit_status(program: str, run: Callable[[], int | None]) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     finally:
-        signal.signal(signal.SIGTERM, previous)
+        for each in taken:
+            signal.signal(each, signal.SIG_DFL)
 
 
 def at_least(least: int) -> Callable[[str], int]:

@@ -70,6 +70,7 @@ class Training:
     params: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # defaults for `train` and `eval` alike
     board: Callable[[Any], Board | None] | None = None  # of a `Game`; it selects a convolutional network
     progress: Callable[[Any, Any], Any] | None = None  # (game, states) -> a number for each game, for shaping
+    check: Callable[[Any], None] | None = None  # raises ValueError for a `Game` in which nothing can be learnt
 
 
 @dataclasses.dataclass(frozen=True)

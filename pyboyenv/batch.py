@@ -16,6 +16,7 @@ from playfield.snapshots import Sealer
 from pyboyenv import observe
 from pyboyenv.console import Console
 from pyboyenv.game import GameBoy
+from pyboyenv.interrupts import dropped, raise_dropped
 from pyboyenv.referee import Event, Referee
 from pyboyenv.rules import Rule
 from pyboyenv.state import SEALER, Saved, State, pack, unpack
@@ -117,6 +118,8 @@ class Emulators(Batch):
                 told_truncated[i] = truncated[i] or steps[i] >= desk.outer_limit
                 to_do[i] = _START if desk.autoreset and (terminated[i] or told_truncated[i]) else _PLAY
             self._observe(self._consoles[i], buffers, i)
+        if dropped:
+            raise_dropped()
 
     def _start(self, i: int) -> None:
         console, noop_max = self._consoles[i], self.game.config.noop_max

@@ -70,10 +70,10 @@ def converted(rom: Rom, state: bytes) -> bytes:
     console, file = Console(rom), io.BytesIO(state)
     try:
         console._pyboy.load_state(file)
-    except Exception as error:
+    except Exception:
         if file.tell() == len(state):
             raise ValueError("it is cut short, or is of another kind of cartridge") from None
-        raise ValueError(f"it is not a state, or not one of this cartridge (PyBoy says: {error})") from None
+        raise ValueError("it is not a state, or is of another cartridge or a newer PyBoy") from None
     if file.tell() != len(state):
         raise ValueError("it is not a state, or is of another kind of cartridge")
     return console.save()

@@ -12,10 +12,16 @@ from pyboyenv.rules import DONE, parse_rule
 
 
 class ClassicInfo(dict[str, Any]):
-    """A mapping for wrappers, which a loop sees as the list of events."""
+    """A mapping for wrappers, which a loop, `len` and an index see as the list of events."""
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self["events"])
+
+    def __len__(self) -> int:
+        return len(self["events"])
+
+    def __getitem__(self, key: Any) -> Any:
+        return self["events"][key] if isinstance(key, int | slice) else super().__getitem__(key)
 
     def copy(self) -> "ClassicInfo":
         return ClassicInfo(self.items())
@@ -40,6 +46,8 @@ class _GameBoyFace(Face):
 
     def set_done_rule(self, address: int, type: str, label: str | None = None, **more: Any) -> None:
         """End the episode when the rule fires, from now on. `more` says how to read the number."""
+        if "value" in more:
+            raise ValueError("a done rule has no value: to pay at the end, add a reward rule with the same condition")
         self.batch.add_rule(parse_rule(dict(address=address, type=type, value=DONE, label=label, **more)))
 
 

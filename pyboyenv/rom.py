@@ -17,7 +17,7 @@ _ARCHIVES = (b"PK\x03\x04", b"\x1f\x8b", b"7z\xbc\xaf", b"Rar!")
 
 def read_file(path: str | os.PathLike[str], what: str, limit: int) -> bytes:
     """The bytes of one of the user's files, or an error that names it."""
-    file = Path(path)
+    file = Path(os.path.expanduser(path))
     if not file.exists():
         raise FileNotFoundError(f"the {what} {path} does not exist")
     if not file.is_file():

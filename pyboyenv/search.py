@@ -42,7 +42,7 @@ class Search:
         room = np.concatenate([np.arange(len(addresses), 0, -1) for _, addresses in self._blocks])
         self._values = self._read()
         self._alive = np.array([room >= size for size, _ in _FORMS for _ in range(2)]) & (self._values >= 0)
-        self._earlier: list[Array] = []
+        self._earlier: list[tuple[Array, Array]] = []  # who was alive, and their values
 
     def __len__(self) -> int:
         return int(np.count_nonzero(self._alive))
@@ -64,15 +64,17 @@ class Search:
         alive = self._alive & fits & (now >= 0)
         if not alive.any():
             raise ValueError(f"no candidate fits {what!r}; the search is as it was")
-        self._earlier.append(np.packbits(self._alive))
+        self._earlier.append((np.packbits(self._alive), before[self._alive]))
         self._alive, self._values = alive, now
         return len(self)
 
     def undo(self) -> None:
-        """Bring back the candidates that the last `narrow` dropped."""
+        """Take back the last `narrow`: its candidates return, and a change is counted from the call before it."""
         if not self._earlier:
             raise ValueError("there is nothing to undo")
-        self._alive = np.unpackbits(self._earlier.pop(), count=self._alive.size).reshape(self._alive.shape) > 0
+        alive, values = self._earlier.pop()
+        self._alive = np.unpackbits(alive, count=self._alive.size).reshape(self._alive.shape) > 0
+        self._values[self._alive] = values
 
     def candidates(self, limit: int | None = 20) -> list[Candidate]:
         """The first of those that are left, the narrowest first."""

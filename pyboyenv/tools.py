@@ -63,6 +63,11 @@ def _screen(game: Any) -> Board | None:
     return Board(None, (planes, HEIGHT // BLOCK, WIDTH // BLOCK), planes_last=True, screen=True) if planes else None
 
 
+def _pays(game: Any) -> None:
+    if all(isinstance(rule.value, str) for rule in game.config.rules):
+        raise ValueError("this game has no reward rule, so there is nothing to learn: add --set rules=FILE")
+
+
 # The machine starts the same every time, so only the wait at the start makes one seed's game unlike another's.
 _PARAMS = {"observation": "gray", "actions": "buttons", "frame_skip": 8, "noop_max": 30, "max_steps": 500}
 TRAINING = [
@@ -71,5 +76,6 @@ TRAINING = [
         {"steps": 35_000, "learning_rate": 2e-3, "n_envs": 16, "gamma": 0.9, "gae_lambda": 0.8},
         _PARAMS,
         board=_screen,
+        check=_pays,
     )
 ]

@@ -5,9 +5,7 @@ for each of them, and adds a row for their mean.
 """
 
 import argparse
-import json
 import sys
-from typing import Any
 
 from playfield.cli import options, reports
 
@@ -22,7 +20,8 @@ def run(arguments: argparse.Namespace) -> None:
 
     env_id = options.known_id(arguments.env_id)
     report = evaluate(reports.trial(arguments, env_id, training_for(env_id).params), arguments.agent)
-    _note_other_games(report)
+    for note in report["notes"]:
+        print(f"note: {note}", file=sys.stderr)
     if arguments.json:
         reports.print_json(report)
         return
@@ -33,13 +32,3 @@ def run(arguments: argparse.Namespace) -> None:
         rows.append((name, reports.interval(score["return"], ".3f"), *rates, f"{score['length']['value']:.0f}"))
     reports.print_heading(report)
     reports.print_table(rows)
-
-
-def _note_other_games(report: dict[str, Any]) -> None:
-    """All agents play one game, which need not be the one that a checkpoint learnt."""
-    played = json.loads(json.dumps(report["params"], default=repr))  # in the form in which checkpoints hold them
-    for score in report["agents"]:
-        if trained := score["trained_on"]:
-            other = [f"{k}={v!r}" for k, v in trained["params"].items() if k != "flat" and played.get(k) != v]
-            if other:
-                print(f"note: {score['agent']} was trained with {', '.join(other)}, unlike this game", file=sys.stderr)

@@ -1,13 +1,15 @@
 """Score agents on the same unseen seeds."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from playfield import intervals
 from playfield.agents import Player
 from playfield.learn.checkpoints import runs_in
 from playfield.learn.episodes import Episode
+from playfield.learn.runs import differences
+from playfield.learn.settings import Settings
 from playfield.learn.trials import Trial
 
 RESULTS = {"wins": "win", "losses": "loss", "draws": "draw"}
@@ -20,7 +22,23 @@ def evaluate(trial: Trial, names: Sequence[str]) -> dict[str, Any]:
     played = trial.play([(player,) for player in players.values()])
     scores = {name: _score(player, found) for (name, player), found in zip(players.items(), played, strict=True)}
     over_runs = [_over_runs(name, [scores[run] for run in runs]) for name, runs in groups.items() if len(runs) > 1]
-    return {**trial.heading(), "agents": list(scores.values()), "over_runs": over_runs}
+    records = {name: player.checkpoint.record for name, player in players.items() if player.checkpoint}
+    notes = list(_notes(trial, records, groups))
+    return {**trial.heading(), "agents": list(scores.values()), "over_runs": over_runs, "notes": notes}
+
+
+def _notes(trial: Trial, records: dict[str, Any], groups: dict[str, list[str]]) -> Iterator[str]:
+    """What the figures do not show: checkpoints that learnt another game, stopped early or are averaged with unlike."""
+    for name, record in records.items():
+        given = record["params"]
+        if other := [key for key in differences(record, trial.env_id, trial.params) if key in given]:
+            yield f"{name} was trained with {', '.join(f'{key}={given[key]!r}' for key in other)}, unlike this game"
+        if (done := record["steps_done"]) < (planned := Settings.build(record["settings"]).steps):
+            yield f"{name} stopped at {done:,} of {planned:,} steps"
+    for name, runs in groups.items():
+        made = [{**records[run].get("all_params", {}), **records[run]["settings"]} for run in runs if run in records]
+        if unlike := [key for each in made[:1] for key in each if any(each[key] != rest.get(key) for rest in made)]:
+            yield f"the runs in {name} differ in {', '.join(unlike)}, so their mean is not of one kind of training"
 
 
 def tally(results: Sequence[str | None]) -> dict[str, Any]:

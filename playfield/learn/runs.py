@@ -3,9 +3,13 @@
 import dataclasses
 import json
 from collections.abc import Mapping
+from os.path import abspath
 from pathlib import Path
 from typing import Any
 
+import gymnasium
+
+from playfield.agents import is_checkpoint
 from playfield.learn import checkpoints
 from playfield.learn.settings import Settings, training_for
 from playfield.params import integer
@@ -35,16 +39,42 @@ def plan(
     params = _as_json(params)
     if not params.get("flat", True):
         raise ValueError("flat cannot be turned off: the learner needs flat spaces")
+    for name in params.keys() & {"num_envs", "autoreset_mode"}:
+        raise ValueError(f"the learner chooses {name}: for the number of games, give --learner n_envs=N")
     if not any((folder / name).exists() for name in (RESUME_FILE, checkpoints.FILE_NAME)):
-        chosen = Settings.build({**offer.settings, **settings})
-        return Plan(env_id, _as_json({"flat": True, **offer.params, **params}), chosen, seed, folder, None)
-    if not resume:
+        if not resume:
+            chosen = Settings.build({**offer.settings, **settings})
+            return Plan(env_id, _as_json({"flat": True, **offer.params, **params}), chosen, seed, folder, None)
+        # A seed whose turn had not come is trained as the others were.
+        saved, path = None, min(out.glob(f"seed*/{RESUME_FILE}"), default=None)
+        if path is None:
+            raise ValueError(f"{out} holds no seed's folder to resume: give the --out of the first command")
+        record = checkpoints.load(path).record
+    elif resume:
+        saved = checkpoints.load(folder / RESUME_FILE)
+        record = saved.record
+    else:
         raise ValueError(f"{folder} holds a run already: add --resume to go on with it, or choose another --out")
-    saved = checkpoints.load(folder / RESUME_FILE)
-    record = saved.record
-    if (record["env_id"], record["params"]) != (env_id, record["params"] | params):
-        raise ValueError(f"cannot resume {folder} on another game: it ran {record['env_id']} with {record['params']}")
-    return Plan(env_id, record["params"], Settings.build({**record["settings"], **settings}), seed, folder, saved)
+    if record["env_id"] != env_id:
+        raise ValueError(f"cannot resume {folder} on another game: it ran {record['env_id']}")
+    if other := differences(record, env_id, record["params"] | params):
+        raise ValueError(f"cannot resume {folder} on another game: it differs in {', '.join(other)}; see its run.json")
+    chosen = Settings.build({**record["settings"], **settings})
+    for name in ("width", "depth"):
+        if getattr(chosen, name) != record["settings"][name]:
+            raise ValueError(f"cannot resume {folder} with another {name}: its network has {record['settings'][name]}")
+    return Plan(env_id, record["params"], chosen, seed, folder, saved)
+
+
+def differences(record: Mapping[str, Any], env_id: str, params: Mapping[str, Any]) -> list[str]:
+    """The parameters in which a game differs from the recorded one, with defaults filled in and rule files read."""
+    with gymnasium.make(env_id, **{k: v for k, v in params.items() if k != "num_threads"}) as env:
+        now = _as_json(env.get_wrapper_attr("game").params())
+    names = [name for name, value in now.items() if name != "flat" and value != record.get("all_params", {}).get(name)]
+    for name, was in record["params"].items():  # A game's own parameters do not say which checkpoint it plays against.
+        if isinstance(was, str) and is_checkpoint(was[:200]) and abspath(was) != abspath(str(params.get(name))):
+            names.append(name)
+    return list(dict.fromkeys(names))
 
 
 def _as_json(params: Mapping[str, Any]) -> dict[str, Any]:

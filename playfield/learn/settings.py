@@ -34,6 +34,11 @@ class Settings(Params):
     shaping: float = param(0.0, number(0, 1000))
     greedy: bool = param(False, flag)
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.n_envs * self.n_steps % self.batch_size == 1:  # PPO divides by the deviation within a minibatch.
+            raise ValueError("n_envs times n_steps leaves a last minibatch of one step: change batch_size")
+
 
 def offer_for(kind: str, env_id: str) -> Any:
     """The first offer in the game's list `kind` that is meant for this ID, or None."""

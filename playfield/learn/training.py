@@ -64,7 +64,10 @@ class _Run(BaseCallback):
         observations, actions = envs.single_observation_space, envs.single_action_space
         if 4 * spaces.flatdim(observations) * settings.n_envs * settings.n_steps > _MAX_ROLLOUT_BYTES:
             raise ValueError(f"a rollout would need over {_MAX_ROLLOUT_BYTES // 2**30} GiB: lower n_envs or n_steps")
-        self._lessons = Lessons(envs, training_for(plan.env_id), settings)
+        offer = training_for(plan.env_id)
+        if offer.check:
+            offer.check(envs.game)
+        self._lessons = Lessons(envs, offer, settings)
         self._scaled = VecNormalize(NativeVecEnv(self._lessons), norm_obs=False, gamma=settings.gamma)
         seed = first_training_seed(plan.seed, self._steps)
         torch.manual_seed(seed % 2**63)
@@ -141,6 +144,7 @@ class _Run(BaseCallback):
             "all_params": self._game.params(),
             "algorithm": type(self._learner).__name__,
             "settings": vars(plan.settings),
+            "earlier_settings": self._earlier_settings(),
             "seed": plan.seed,
             "first_game_seeds": [
                 *self._before.get("first_game_seeds", ()),
@@ -167,6 +171,13 @@ class _Run(BaseCallback):
         curves.draw(self._curve, f"{plan.env_id}, seed {plan.seed}", plan.folder / "curve.png")
         self._saved_at = time.monotonic()
         return record
+
+    def _earlier_settings(self) -> list[dict[str, Any]]:
+        """For each resumption that changed settings: its step, and the values that they had until then."""
+        before, now = self._before, vars(self._plan.settings)
+        replaced = {name: value for name, value in before.get("settings", {}).items() if value != now[name]}
+        latest = [{"until_step": before["steps_done"], **replaced}] if replaced else []
+        return [*before.get("earlier_settings", ()), *latest]
 
     def _restore(self, saved: Checkpoint) -> None:
         policy, scale, arrays = self._learner.policy, self._scaled.ret_rms, saved.arrays

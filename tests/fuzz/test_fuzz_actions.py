@@ -14,6 +14,7 @@ from support import CASES, ONE_OF_EACH_PACKAGE, listed
 
 from playfield.learn import make_vec_env
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*masked element")
 BATCHES = {str(case): partial(case.make_vec, 2) for case in CASES}
 BATCHES |= {f"{make.func.__module__},{make.keywords}": partial(make, 2) for _, make in listed("SELF_PLAY")}
 

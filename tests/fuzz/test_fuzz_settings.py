@@ -64,6 +64,7 @@ def test_a_batchs_own_parameters(params):
             assert env.step(np.zeros(env.num_envs, int))[0].shape == (env.num_envs, 2)
 
 
+@pytest.mark.filterwarnings("ignore:reset ignores", "ignore:.*masked element")
 @pytest.mark.parametrize("case", ONE_OF_EACH_PACKAGE, ids=str)
 def test_seeds_and_options(case):
     env, batch = case.make(), case.make_vec(2)

@@ -224,3 +224,12 @@ import sys, gym_toys, playfield.cli
 playfield.cli.main(["eval", "{DISK}", "--agent", "reference", "--episodes", "2"])
 print(sorted({{"torch", "ray", "stable_baselines3", "matplotlib"}} & set(sys.modules)))"""
     assert output_of(code).endswith("\n[]")
+
+
+def test_an_error_in_an_agents_own_code_keeps_its_traceback(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.path", [path for path in sys.path if path])
+    (tmp_path / "faulty.py").write_text("def bug(observation):\n    return int('x')")
+    with pytest.raises(RuntimeError, match="faulty:bug failed") as caught:
+        command("eval", "DiskRaising-v0", "--agent", "faulty:bug")
+    assert "invalid literal" in str(caught.value.__cause__)

@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 
 import gymnasium
 import numpy as np
@@ -8,6 +9,7 @@ from learning import EVERY_ID, TINY, command, needs, report, settings, trained
 from PIL import Image
 from support import assert_same
 
+import pyboyenv
 from playfield.learn import checkpoints, seeds
 from playfield.learn.settings import Settings, training_for
 
@@ -104,6 +106,7 @@ def test_an_interrupted_run_is_saved_and_resumed(tmp_path, monkeypatch):
         patch.setattr(Lessons, "step", interrupted)
         command("train", DISK, "--out", tmp_path, "--steps", 80, *TINY, status=130)
     assert record(tmp_path / "seed0")["steps_done"] == 32
+    assert "stopped at 32 of 80 steps" in report("eval", DISK, tmp_path, episodes=1)["notes"][0]
     command("train", DISK, "--out", tmp_path, "--resume")
     assert record(tmp_path / "seed0")["steps_done"] == 80
 
@@ -114,7 +117,10 @@ def test_an_interrupted_run_is_saved_and_resumed(tmp_path, monkeypatch):
         ([], "holds a run already"),
         (["--seed", 5, 0], "holds a run already"),
         (["--resume", "--set=max_steps=9"], "another game"),
-        (["--resume", "--steps", 99, "--learner=width=8"], "do not fit"),
+        (["--resume", "--steps", 99, "--learner=width=8"], "another width"),
+        (["--seed", 5, "--set=num_envs=4"], "--learner n_envs"),
+        (["--seed", 5, "--learner=n_envs=9", "--learner=n_steps=57"], "minibatch of one"),
+        (["--resume", "--out", "mistyped"], "no seed's folder"),
         (["--seed", 5, "--learner=gama=0.9"], "did you mean 'gamma'"),
         (["--seed", 5, "--learner=gamma=2"], "gamma must be"),
         (["--seed", 5, "--learner=shaping=1"], "no measure of progress"),
@@ -128,6 +134,31 @@ def test_a_refused_run_changes_nothing(tmp_path, arguments, message):
     before = {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}
     assert message in command("train", DISK, "--out", tmp_path, *arguments, status=2)
     assert {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")} == before
+
+
+def test_resuming_trains_a_late_seed_like_the_first_and_records_what_changed(tmp_path):
+    trained(tmp_path, DISK, "--learner=gamma=0.5", max_steps=50)
+    command("train", DISK, "--out", tmp_path, "--resume", "--seed", 0, 1, "--set=max_steps=50")
+    first, late = record(tmp_path / "seed0"), record(tmp_path / "seed1")
+    assert all(first[key] == late[key] for key in ("settings", "all_params", "steps_done"))
+    assert report("eval", DISK, tmp_path, max_steps=50)["notes"] == []
+    command("train", DISK, "--out", tmp_path, "--resume", "--steps", 48, "--learner=gamma=0.1")
+    assert record(tmp_path / "seed0")["earlier_settings"] == [{"until_step": 32, "steps": 32, "gamma": 0.5}]
+    (note,) = report("eval", DISK, tmp_path, max_steps=50)["notes"]
+    assert "differ in steps, gamma" in note
+
+
+def test_a_game_boy_run_needs_a_reward_and_keeps_to_its_rule_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(pyboyenv.STAR_CATCH, "my.gb")
+    assert "no reward rule" in command("train", "Pyboy-v0", "--set=game=my.gb", status=2)
+    rule = "[[reward]]\naddress = 0xC000\ntype = 'increase'\nvalue = 1"
+    (tmp_path / "my.toml").write_text(rule)
+    folder = trained(tmp_path, "Pyboy-v0", game="my.gb", rules="my.toml", max_steps=5)
+    assert report("eval", "Pyboy-v0", folder, game="./my.gb", rules="my.toml", max_steps=5)["notes"] == []
+    (tmp_path / "my.toml").write_text(rule + "00")
+    assert "differs in rules" in command("train", "Pyboy-v0", "--out", tmp_path, "--resume", status=2)
+    assert "rules=" in report("eval", "Pyboy-v0", folder, game="my.gb", rules="my.toml", max_steps=5)["notes"][0]
 
 
 def lessons(env_id, count, params, **chosen):

@@ -74,6 +74,16 @@ def test_a_wrong_answer_loses_nothing():
     assert search.candidates(None) == before
 
 
+def test_after_an_undo_a_change_is_counted_from_before_the_wrong_answer():
+    env = gymnasium.make("Pyboy-v0", frame_skip=80)
+    env.step(16)
+    search = Search(env)
+    while ["Life lost", -1] not in env.step(16)[4]["events"]:
+        pass
+    search.narrow("increase"), search.undo(), search.narrow("decrease")
+    assert 0xC002 in {each.address for each in search.candidates(None) if each.size == 1}
+
+
 def test_saving_a_rule_keeps_what_the_file_held_and_leaves_a_broken_file_alone(tmp_path):
     path, rule = tmp_path / "rules.toml", parse_rule({"address": 0xA000, "type": "in 1,2", "value": "Done", "bank": 0})
     path.write_text(mine := "[[reward]]\naddress = 1\ntype = 'increase'\nvalue = 2  # mine")

@@ -4,10 +4,11 @@ import os
 import shutil
 import subprocess
 
+import gym
 import gymnasium
 import numpy as np
 import pytest
-from support import play
+from support import play, run_python
 
 from playfield.agents import agent_for
 from pyboyenv import STAR_CATCH
@@ -127,3 +128,31 @@ def test_noop_max_draws_the_wait_from_the_seed():
     env = gymnasium.make("Pyboy-v0", initial_state=start, noop_max=3, observation="ram")
     waits = [env.reset(seed=seed)[0][FRAMES - 0xC000] - 1 for seed in (*range(24), 5)]
     assert set(waits) == {0, 1, 2, 3} and waits[-1] == waits[5]
+
+
+def test_no_interrupt_is_lost_inside_the_emulator():
+    code = """
+import gymnasium, signal
+env = gymnasium.make("pyboyenv:Pyboy-v0")
+env.step(16)
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+for delay in range(40):
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 0.001 + delay * 1e-5)
+        while signal.getitimer(signal.ITIMER_REAL)[0]:
+            env.step(16)
+        env.step(16)
+        raise SystemExit("the interrupt was lost")
+    except KeyboardInterrupt:
+        pass
+"""
+    result = run_python("-c", code)
+    assert result.returncode == 0, result.stderr
+
+
+def test_old_gyms_info_counts_and_indexes_its_events():
+    env = gym.make("Pyboy-v0", rules=[])
+    assert not env.step(16)[3]
+    env.set_reward_rule(0xC000, "smaller 256", 2, "always")
+    info = env.step(16)[3]
+    assert (len(info), info[0], dict(info)) == (1, ["always", 2], {"events": [["always", 2]]})
