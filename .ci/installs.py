@@ -17,14 +17,19 @@ ROOT = Path(__file__).resolve().parent.parent
 GAMES = sorted(path.parent.name for path in ROOT.glob("*/tools.py"))
 
 CLASSIC = """
-import {imports}
-env = gym.make("TD-def-small-v0")
-env.reset()
-steps, done = 0, False
-while not done:
-    _, _, *ends, _ = env.step(env.action_space.sample())
-    steps, done = steps + 1, any(ends)
-assert len(ends) == (2 if gym.__version__ >= "0.26" else 1) and steps > 30
+import re, {imports}
+from playfield.registry import IDS, import_games
+gym.spec("TD-def-small-v0")
+import_games()
+for env_id in IDS:
+    env = gym.make(env_id, max_steps=40, **{{"map_size": 9}} if re.fullmatch("TD-[a-z2]+-v0", env_id) else {{}})
+    env.reset()
+    steps, done = 0, False
+    while not done:
+        observation, _, *ends, _ = env.step(env.action_space.sample())
+        steps, done = steps + 1, any(ends)
+    assert len(ends) == (2 if gym.__version__ >= "0.26" else 1) and steps > 1, env_id
+    assert observation in env.observation_space, env_id
 assert len(gym.make("TD-def-small-v0", four_value=True).reset()) == 45
 """
 
@@ -93,7 +98,7 @@ def git(folder: Path) -> None:
 
 
 def old_gym(folder: Path) -> None:
-    environment = Environment(folder, ROOT / "gym_td")
+    environment = Environment(folder, *(ROOT / game for game in GAMES))
     for version in ("0.25.2", "0.26.2"):
         environment.install(f"gym=={version}")
         environment.play_classic()

@@ -23,12 +23,12 @@ class WorldBatch(Batch):
         """The unfogged world of each game."""
         self.require_started()
         rows = np.empty((self.size, observe.world_size(self.game.config)), np.float32)
-        self._crew.run(self._worlds, rows, self.states, self._rulebook)
+        self._crew.run(self._worlds, rows, self._table)
         return rows
 
     @cached_property
     def _worlds(self) -> Kernel:
-        return compiled(mask_loop(observe.world), 0, 0, np.empty((1, 1), np.float32), self.states, self._rulebook)
+        return compiled(mask_loop(observe.world), self._crew.alone, np.empty((1, 1), np.float32), self._table)
 
 
 class WorldFace(Face):

@@ -1,12 +1,15 @@
 """What tower defense offers to the `playfield` command."""
 
+import contextlib
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+import gymnasium
 import numpy as np
 
 import gym_td
-from playfield.offers import Benchmark, Board, Contest, Demo, Scaling, Training
+from playfield.offers import Benchmark, Board, Contest, Demo, Run, Scaling, Training
 from playfield.registry import IDS
 
 _RICH = {
@@ -31,6 +34,21 @@ CONTROLS = [(env_id, "gym_td.controls:TowerControls") for env_id, package in IDS
 
 SCALING = [Scaling("TD-def-v0", 512, {"map_size": 20, "flat": True}, ({"map_size": 19}, {"map_size": 60}))]
 
+
+@contextlib.contextmanager
+def _filling() -> Iterator[Run]:
+    """A step of 64 games cannot take less than writing their observations."""
+    shape = (64, *gymnasium.make("TD-def-middle-v0").observation_space.shape)  # type: ignore[misc]
+
+    def run(calls: int) -> int:
+        for _ in range(calls):
+            kept = np.empty(shape, np.float32)  # The last one lives until now, as a caller's does.
+            kept.view(np.uint8).fill(0)
+        return calls * len(kept)
+
+    yield run
+
+
 BENCHMARKS = [
     row
     for env_id, target in (("TD-def-middle-v0", 0.8), ("TD-atk-middle-v0", 0.7))
@@ -41,6 +59,7 @@ BENCHMARKS = [
         Benchmark(f"{env_id}, flat with masks, 256 games", env_id, 6, 256, {"flat": True}, masks=True),
     )
 ]
+BENCHMARKS.append(Benchmark("limit: filling 64 TD observations, one core", "TD-def-middle-v0", workload=_filling))
 
 
 def _board(game: Any, defends: bool, attacks: bool) -> Board:

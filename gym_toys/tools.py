@@ -16,6 +16,7 @@ SCALING = [Scaling(_DISK, 131_072), Scaling(_DISTRIBUTION, 8192, boards=({"nclas
 BENCHMARKS = [
     Benchmark(_DISK, _DISK, 2.5),
     Benchmark(f"{_DISK}, 4,096 games", _DISK, 200, 4096),
+    Benchmark("limit: vector CartPole-v1, 4,096 games", "CartPole-v1", num_envs=4096),
     Benchmark(_DISTRIBUTION, _DISTRIBUTION, 1),
     Benchmark(f"{_DISTRIBUTION}, 1,024 games", _DISTRIBUTION, 25, 1024),
 ]

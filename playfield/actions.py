@@ -54,6 +54,7 @@ class ActionReader:
             np.concatenate([bounds(leaf)[side].ravel() for _, leaf in found]).astype(dtype) for side in (0, 1)
         )
         self.rows = np.zeros((size, len(self.low)), dtype)
+        self._cells: Any = self.rows.ravel().data  # quicker to index than the array
         self._parts: list[_Part] = []
         self._tree = self._plan(space, "action")
         self._choices = range(self.low[0], self.high[0] + 1) if isinstance(space, spaces.Discrete) else range(0)
@@ -61,7 +62,7 @@ class ActionReader:
     def read(self, action: Any) -> None:
         """Take the action of a single game."""
         if (type(action) is int or type(action) is np.int64) and int(action) in self._choices:
-            self.rows[0, 0] = action
+            self._cells[0] = action
         else:
             self._store(self._tree, action, "action", ())
             self.check()
@@ -83,7 +84,7 @@ class ActionReader:
 
     @cached_property
     def _first_outside(self) -> Kernel:
-        return compiled(first_outside, self.rows, self.low, self.high)
+        return compiled(first_outside, self.rows, self.low, self.high, brief=True)
 
     def _plan(self, space: Any, name: str) -> Any:
         if isinstance(space, spaces.Dict):

@@ -15,6 +15,7 @@ from playfield.kernels import loop
 from playfield.kernels.arrays import row
 from playfield.kernels.jit import compiled
 from playfield.kernels.loop import Desk, Kernel, Order
+from playfield.kernels.packing import Packed, packed
 from playfield.kernels.rng import seeded
 from playfield.layout import NO_LIMIT, Array
 from playfield.outputs import Infos, Observations
@@ -49,6 +50,8 @@ class Batch:
         needed = self.observations.nbytes + size * game.layout.dtype.itemsize
         if needed > MAX_BYTES:
             raise ValueError(f"num_envs={size} needs {needed / 2**30:.0f} GiB; the limit is {MAX_BYTES // 2**30} GiB")
+        # Once glibc has freed a block of this size, it stops returning each step's observations to the system.
+        np.empty(min(self.observations.nbytes, 2**25 - 2**16), np.uint8)
         self._bytes, self.states = game.layout.allocate(size)
         self.actions = game.action_reader(size)
         self.infos = Infos(game.info(self.states), size)
@@ -101,9 +104,9 @@ class Batch:
             self.require_started()
         buffers = self.observations.allocate()
         if self.size == 1:
-            self._loop(0, 1, self.orders, NO_SETUP, buffers, self.desk, self.states, self._rulebook)
+            self._loop(self._crew.alone, self.orders, NO_SETUP, buffers, self._table)
         else:
-            self._crew.run(self._loop, self.orders, NO_SETUP, buffers, self.desk, self.states, self._rulebook)
+            self._crew.run(self._loop, self.orders, NO_SETUP, buffers, self._table)
         return buffers
 
     def restart(self, chosen: Array, buffers: Any) -> None:
@@ -121,9 +124,9 @@ class Batch:
         layout, run = self._masker
         rows = np.empty((self.size, layout.width), np.int8)
         if self.size == 1:
-            run(0, 1, rows, self.states, self._rulebook)
+            run(self._crew.alone, rows, self._table)
         else:
-            self._crew.run(run, rows, self.states, self._rulebook)
+            self._crew.run(run, rows, self._table)
         return layout.split(rows[index])
 
     def state(self, index: int = 0) -> Any:
@@ -165,7 +168,7 @@ class Batch:
 
     def _run(self, orders: Array, setup: Array, buffers: Any) -> Any:
         setup = np.ascontiguousarray(setup, np.int64).ravel()
-        self._crew.run(self._loop, orders.astype(np.uint8), setup, buffers, self.desk, self.states, self._rulebook)
+        self._crew.run(self._loop, orders.astype(np.uint8), setup, buffers, self._table)
         return buffers
 
     def _open(self, snapshot: Any) -> Array:
@@ -178,18 +181,22 @@ class Batch:
         raise ValueError(f"the snapshot holds a position that {self.game.name} cannot reach")
 
     @cached_property
+    def _table(self) -> Packed:
+        return packed((self.desk, self.states, self._rulebook))
+
+    @cached_property
     def _loop(self) -> Kernel:
         kernels = self.game.kernels
         run = loop.step_loop(kernels.start, kernels.play, kernels.idle, kernels.observe)
         buffers = self.observations.allocate()
-        return compiled(run, 0, 0, self.orders, NO_SETUP, buffers, self.desk, self.states, self._rulebook)
+        return compiled(run, self._crew.alone, self.orders, NO_SETUP, buffers, self._table)
 
     @cached_property
     def _masker(self) -> tuple[Any, Kernel]:
         if self.game.kernels.mask is None:
             raise NotImplementedError(f"{self.game.name} has no action masks: every action is legal")
         run = loop.mask_loop(self.game.kernels.mask)
-        return self.game.mask_layout(), compiled(run, 0, 0, np.empty((1, 1), np.int8), self.states, self._rulebook)
+        return self.game.mask_layout(), compiled(run, self._crew.alone, np.empty((1, 1), np.int8), self._table)
 
     @cached_property
     def _sealer(self) -> Sealer:

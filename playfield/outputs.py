@@ -33,13 +33,13 @@ class Observations:
 
 
 def _plan(space: Any, names: Any) -> list[tuple[str, Any, Any]]:
-    """For each key: the plan of its `Dict`, or its place in the buffers and the index that drops a spare axis."""
+    """For each key: the plan of its `Dict`, or its place in the buffers and, for a scalar, its kind."""
     plan: list[tuple[str, Any, Any]] = []
     for key, inner in space.spaces.items():
         if isinstance(inner, spaces.Dict):
             plan.append((key, None, _plan(inner, names)))
         else:
-            spare = None if inner.shape else (0,) if isinstance(inner, spaces.Discrete) else (0, ...)
+            spare = None if inner.shape else "number" if isinstance(inner, spaces.Discrete) else "0-d array"
             plan.append((key, names.index(key), spare))
     return plan
 
@@ -49,8 +49,10 @@ def _select_dict(plan: list[tuple[str, Any, Any]], buffers: Any, index: Any) -> 
     for key, place, more in plan:
         if place is None:
             result[key] = _select_dict(more, buffers, index)
+        elif more is None:
+            result[key] = buffers[place][index]
         else:
-            result[key] = buffers[place][index if more is None else (index, *more)]
+            result[key] = buffers[place][index, 0] if more == "number" else buffers[place][index, 0, ...]
     return result
 
 
@@ -62,7 +64,7 @@ class Infos:
     """Copies `info` out of the views that `Game.info` names."""
 
     def __init__(self, views: dict[str, Any], size: int) -> None:
-        self._size = size
+        self._all_marked = np.ones((len(views), size), np.bool_)
         self._views: dict[str, Any] = {
             key: Infos(view, size) if isinstance(view, dict) else view for key, view in views.items()
         }
@@ -79,11 +81,10 @@ class Infos:
     def batch(self, present: Array | None = None) -> dict[str, Any]:
         """Gymnasium's vector form: under `_key`, which games have a value; the other games' values are zero."""
         result: dict[str, Any] = {}
-        marks = np.empty((len(self._columns), self._size), np.bool_)
-        marks[:] = True if present is None else present
-        for (key, mark_key, view, dtype), mark in zip(self._columns, marks, strict=True):
-            result[key] = view.batch(present) if dtype is None else view.astype(dtype, order="C")
-            result[mark_key] = mark
+        marks = self._all_marked.copy() if present is None else self._all_marked & present
+        for place, (key, mark_key, view, dtype) in enumerate(self._columns):
+            result[key] = view.batch(present) if dtype is None else view.astype(dtype, "C")
+            result[mark_key] = marks[place]
             if present is not None and dtype is not None:
                 result[key][~present] = 0
         return result

@@ -1,23 +1,30 @@
-"""Run a function that releases the GIL over slices of a batch, on ordinary threads.
+"""Run a task that releases the GIL over a batch, on ordinary threads. `playfield.kernels.shift` shares the work.
 
-Numba's own thread pools do not survive a fork, and a future of `concurrent.futures` costs more than many batches.
+Numba's own thread pools do not survive a fork. Waking a sleeping thread can cost as much as a batch's whole step, so
+while calls follow closely on each other, the threads wait for the next one awake.
 """
 
+import functools
 import os
 import statistics
 import threading
 import time
+import timeit
 import weakref
 from collections.abc import Callable
 from queue import SimpleQueue
 from typing import Any
 
+from playfield.kernels.jit import JIT_IS_OFF, compiled
+from playfield.kernels.shift import BUSY, Shift, end, give_up, new_board
 from playfield.params import integer, optional
 
-# Waking a thread takes tens of microseconds, so a shorter share than this is not worth trying.
-_LEAST_SHARE_SECONDS = 60e-6
-_ALWAYS_SHARED_SECONDS = 1e-3  # Work this long gains from threads, and a trial could only mislead.
+_LEAST_SHARE_SECONDS = 12e-6  # A shorter share than this is not worth trying.
+_ALWAYS_SHARED_SECONDS = 500e-6  # Work this long gains from threads, and a trial could only mislead.
 _TRIAL_CALLS, _CALLS_BETWEEN_TRIALS = 7, 500
+_AWAKE_SECONDS = 300e-6
+
+Task = Callable[..., None]
 
 
 def available_cores() -> int:
@@ -43,7 +50,7 @@ class _Tuner:
         if len(times) == _TRIAL_CALLS:
             self._alone = statistics.median(times)
             self.shares = max(1, min(self._most, int(self._alone / _LEAST_SHARE_SECONDS)))
-        elif len(times) == 2 * _TRIAL_CALLS and statistics.median(times[_TRIAL_CALLS:]) > 0.9 * self._alone:
+        elif len(times) == 3 * _TRIAL_CALLS and statistics.median(times[-_TRIAL_CALLS:]) > 0.95 * self._alone:
             self.shares = 1
         elif len(times) == _CALLS_BETWEEN_TRIALS:
             self.shares, self._times = 1, []
@@ -54,66 +61,85 @@ class Crew:
 
     def __init__(self, num_threads: int | None, size: int) -> None:
         self.num_threads = optional(integer(1, 1024))("num_threads", num_threads)
-        self._size = size
+        self.alone = Shift(new_board(1), size)  # for a task that is called directly
         self._most = min(self.num_threads or available_cores(), size)
-        self._tuners: dict[Callable[..., None], _Tuner] = {}
-        self._process = os.getpid()
-        self._jobs: SimpleQueue[Any] = SimpleQueue()
-        self._workers: list[threading.Thread] = []
-        weakref.finalize(self, _dismiss, self._jobs, self._workers)
+        self._tuners: dict[Task, _Tuner] = {}
+        self._job, self._ended = 0, 0.0
+        self._process: int | None = None
 
-    def run(self, task: Callable[..., None], *arguments: Any) -> None:
-        """Call `task(first, last, *arguments)` on slices that cover the batch, and wait for them all."""
+    def run(self, task: Task, *arguments: Any) -> None:
+        """Call `task(shift, *arguments)` on one thread or several, and return when the whole batch is done."""
         tuner = self._tuners.get(task) or self._tuners.setdefault(task, _Tuner(self._most))
         shares, began = self._most if self.num_threads else tuner.shares, time.perf_counter()
         if shares == 1:
-            task(0, self._size, *arguments)
+            task(self.alone, *arguments)
         else:
-            self._share(shares, task, arguments)
-        tuner.note(time.perf_counter() - began)
-
-    def _share(self, shares: int, task: Callable[..., None], arguments: tuple[Any, ...]) -> None:
-        self._hire(shares - 1)
-        done: SimpleQueue[Exception | None] = SimpleQueue()
-        for share in range(1, shares):
-            self._jobs.put((task, self._size * share // shares, self._size * (share + 1) // shares, arguments, done))
-        try:
-            task(0, self._size // shares, *arguments)
-        finally:
-            errors = [done.get() for _ in range(1, shares)]
-        for error in errors:
-            if error is not None:
-                raise error
+            self._share(shares, task, arguments, soon_again=began - self._ended < _AWAKE_SECONDS)
+        self._ended = time.perf_counter()
+        tuner.note(self._ended - began)
 
     def close(self) -> None:
         """End the threads. A later `run` starts new ones."""
-        workers = list(self._workers)
-        _dismiss(self._jobs, self._workers)
-        for worker in workers:
-            worker.join()
+        if self._process == os.getpid():
+            _dismiss(self._workers)
+
+    def _share(self, shares: int, task: Task, arguments: tuple[Any, ...], soon_again: bool) -> None:
+        self._hire(shares - 1)
+        self._job = job = self._job + 1
+        board, size, patience = self._board[:shares], self.alone.size, _patience()
+        errors: list[Exception] = []
+        shift = Shift(board, size, job, 0, patience)
+        try:
+            for member in range(1, shares):
+                jobs = self._workers[member - 1][1]
+                if jobs.empty():  # Otherwise that thread is not getting the time to run.
+                    jobs.put((task, Shift(board, size, job, member, patience * soon_again), arguments, errors))
+            task(shift, *arguments)
+        except BaseException:
+            give_up(shift)
+            raise
+        finally:
+            while board[:, BUSY].tolist().count(1):
+                time.sleep(_AWAKE_SECONDS / 10)
+        if errors:
+            raise errors[0]
 
     def _hire(self, count: int) -> None:
         if self._process != os.getpid():  # A fork keeps none of the threads.
-            self._process, self._jobs, self._workers = os.getpid(), SimpleQueue(), []
-            weakref.finalize(self, _dismiss, self._jobs, self._workers)
+            self._process, self._board = os.getpid(), new_board(self._most)
+            self._workers: list[tuple[threading.Thread, SimpleQueue[Any]]] = []
+            weakref.finalize(self, _dismiss, self._workers)
         while len(self._workers) < count:
-            self._workers.append(threading.Thread(target=_work, args=(self._jobs,), name="playfield", daemon=True))
-            self._workers[-1].start()
+            jobs: SimpleQueue[Any] = SimpleQueue()
+            worker = threading.Thread(target=_work, args=(jobs,), name="playfield", daemon=True)
+            worker.start()
+            self._workers.append((worker, jobs))
+
+
+@functools.cache
+def _patience() -> int:
+    """How many looks take `_AWAKE_SECONDS` on this processor. Plain Python would hold the GIL, so it takes none."""
+    if JIT_IS_OFF:
+        return 0
+    shift = Shift(new_board(2), 2, 0, 1, 2000)
+    wait = compiled(end, shift)
+    return int(shift.patience * _AWAKE_SECONDS / min(timeit.repeat(lambda: wait(shift), number=1)))
 
 
 def _work(jobs: SimpleQueue[Any]) -> None:
     while job := jobs.get():
-        task, first, last, arguments, done = job
-        error = None
+        task, shift, arguments, errors = job
         try:
-            task(first, last, *arguments)
-        except Exception as raised:
-            error = raised
-        del job, task, arguments  # An idle thread must not keep the batch or its observations alive.
-        done.put(error)
+            task(shift, *arguments)
+        except Exception as error:
+            errors.append(error)
+            shift.board[shift.member, BUSY] = 0
+        del job, task, arguments, errors  # An idle thread must not keep the batch or its observations alive.
 
 
-def _dismiss(jobs: SimpleQueue[Any], workers: list[threading.Thread]) -> None:
+def _dismiss(workers: list[tuple[threading.Thread, SimpleQueue[Any]]]) -> None:
     while workers:
-        if workers.pop().is_alive():
-            jobs.put(None)
+        worker, jobs = workers.pop()
+        jobs.put(None)
+        if worker is not threading.current_thread():
+            worker.join()

@@ -133,11 +133,13 @@ class GameVectorEnv(Face, VectorEnv[Any, Any, Any]):
     def _observations(self, buffers: Any, game: int | None = None) -> Any:
         """The observations of all games, or of one. In the buffers, each seat's rows follow the last seat's."""
         count, select = self.num_envs, self.batch.observations.select
+        if not self.agents:
+            return select(buffers, slice(None) if game is None else game)
         seats = [
             select(buffers, slice(first, first + count) if game is None else first + game)
-            for first in range(0, count * (len(self.agents) or 1), count)
+            for first in range(0, count * len(self.agents), count)
         ]
-        return dict(zip(self.agents, seats, strict=True)) if self.agents else seats[0]
+        return dict(zip(self.agents, seats, strict=True))
 
     def _final(self, buffers: Any, over: Array) -> dict[str, Any]:
         last = np.full(self.num_envs, None, object)

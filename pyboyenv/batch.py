@@ -1,14 +1,17 @@
 """A batch of emulators. It takes the place of the engine's compiled loop, and keeps the rest of `Batch`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from playfield.batch import Batch
-from playfield.kernels.loop import Desk, Order
+from playfield.kernels.jit import compiled
+from playfield.kernels.loop import Desk, Kernel, Order
+from playfield.kernels.machine import relax
 from playfield.kernels.rng import below, seeded
+from playfield.kernels.shift import Shift, begin, end, games
 from playfield.layout import Array
 from playfield.outputs import Infos
 from playfield.params import checked_seed, integer
@@ -23,6 +26,13 @@ from pyboyenv.state import SEALER, Saved, State, pack, unpack
 
 MAX_EMULATORS = 1024
 _SKIP, _LOOK, _START, _PLAY = map(int, (Order.SKIP, Order.LOOK, Order.START, Order.PLAY))
+
+
+def _end_and_hang_back(shift: Shift) -> None:
+    """The leader posts a job while it holds the GIL. A thread that asks for the GIL then has to sleep, so it waits."""
+    end(shift)
+    for _ in range(shift.patience // 16 if shift.member else 0):
+        relax()
 
 
 class Events(Infos):
@@ -94,14 +104,19 @@ class Emulators(Batch):
         return SEALER
 
     @cached_property
+    def _table(self) -> Any:
+        return self.desk
+
+    @cached_property
     def _observe(self) -> observe.Observer:
         return observe.observer(self.game.config, self._consoles[0], self.observations.allocate())
 
-    def _loop(self, first: int, last: int, orders: Array, setup: Array, buffers: Array, desk: Desk, *_: Any) -> None:  # type: ignore[override]
+    def _loop(self, shift: Shift, orders: Array, setup: Array, buffers: Array, desk: Desk) -> None:  # type: ignore[override]
         """What `playfield.kernels.loop.step_loop` does for a compiled game."""
         (steps, terminated, truncated), to_do = self._clock, orders.data
         actions, rewards, told_terminated, told_truncated = self._desk
-        for i in range(first, last):
+        shared = len(shift.board) > 1
+        for i in self._my_games(shift) if shared else range(shift.size):
             order = to_do[i]
             if order == _SKIP:
                 continue
@@ -120,6 +135,15 @@ class Emulators(Batch):
             self._observe(self._consoles[i], buffers, i)
         if dropped:
             raise_dropped()
+
+    def _my_games(self, shift: Shift) -> Iterator[int]:
+        for turn in range(begin(shift)):
+            yield from games(shift, turn)
+        self._end(shift)
+
+    @cached_property
+    def _end(self) -> Kernel:
+        return compiled(_end_and_hang_back, self._crew.alone)
 
     def _start(self, i: int) -> None:
         console, noop_max = self._consoles[i], self.game.config.noop_max

@@ -29,7 +29,7 @@ def observer(config: Config, console: Console, buffers: Array) -> Observer:
     if config.observation == "ram":
         return _scaled_ram if config.flat else _ram
     convert = {"rgb": (_rgb, _flat_rgb), "gray": (_gray, _flat_gray)}[config.observation][config.flat]
-    run = compiled(convert, console.screen, buffers, 0)
+    run = compiled(convert, console.screen, buffers, 0, brief=True)
     return lambda console, buffers, index: run(console.screen, buffers, index)
 
 

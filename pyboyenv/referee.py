@@ -93,7 +93,7 @@ class Referee:
         self._keys: list[Any] = [0, 0]  # With two keys or more, an `itemgetter` gives a tuple.
         self._watches, self._numbers = np.zeros(0, WATCH), np.zeros(0, np.int64)
         self.add(rules)
-        self._judge = compiled(_judge, self._watches, self._numbers, self._reading, self._fired)
+        self._judge = compiled(_judge, self._watches, self._numbers, self._reading, self._fired, brief=True)
 
     def add(self, rules: Iterable[Rule]) -> None:
         known = len(self._rules)

@@ -30,7 +30,7 @@ class LogProbabilityReader(ActionReader):
 
     @cached_property
     def _first_refused(self) -> Kernel:
-        return compiled(rules.first_without_distribution, self.rows)
+        return compiled(rules.first_without_distribution, self.rows, brief=True)
 
 
 class DistributionLearning(Game):

@@ -1,6 +1,7 @@
 """The costs beside steps a second: start-up, snapshots, threads, growth and memory."""
 
 import contextlib
+import itertools
 import json
 import os
 import statistics
@@ -114,7 +115,10 @@ def _peak_bytes(row: Benchmark) -> int:
 
 
 def _gained(row: Benchmark, steps: int) -> float:
-    """The growth of the process's resident memory in MiB, once the allocator has settled."""
+    """The growth of the process's resident memory in MiB, in the better of two runs one after the other.
+
+    A leak shows in both. The allocator may also, at any one time, make room for another set of observations.
+    """
 
     def resident() -> int:
         return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
@@ -122,6 +126,8 @@ def _gained(row: Benchmark, steps: int) -> float:
     calls = -(-steps // (row.num_envs or 1))
     with throughput.workload(row) as run:
         run(calls // 10)
-        before = resident()
-        run(calls)
-        return (resident() - before) / 2**20
+        sizes = [resident()]
+        for _ in range(2):
+            run(calls)
+            sizes.append(resident())
+    return min(after - before for before, after in itertools.pairwise(sizes)) / 2**20

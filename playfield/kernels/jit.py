@@ -19,6 +19,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 # Without Numba's runtime a kernel cannot allocate, and in return arrays carry no reference counts: passing a
 # state around costs nothing, and threads do not contend.
 OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+JIT_IS_OFF: bool = numba.config.DISABLE_JIT
 
 _entry_points: dict[tuple[Any, ...], Callable[..., Any]] = {}
 
@@ -35,43 +36,45 @@ def inline(function: F) -> F:
     return function
 
 
-def compiled(function: Callable[..., Any], *examples: Any) -> Callable[..., Any]:
-    """Return `function` as machine code for arguments of the types of `examples`. It releases the GIL.
+def compiled(function: Callable[..., Any], *examples: Any, brief: bool = False) -> Callable[..., Any]:
+    """Return `function` as machine code for arguments of the types of `examples`.
+
+    It releases the GIL, unless it is `brief`: taking the GIL back from another thread costs tens of microseconds.
 
     The result does not look at its arguments. Each array must have the dtype and the number of axes of its
     example and be C-contiguous, though an array that is only given to `row` may have gaps between its rows.
     """
-    if numba.config.DISABLE_JIT:
+    if JIT_IS_OFF:
         return function
-    signature = tuple(_type_of(example) for example in examples)
-    key = (function, signature)
+    signature = tuple(type_of(example) for example in examples)
+    key = (function, signature, brief)
     if key not in _entry_points:
         with event.install_listener("numba:compile", _Announcer(_sources(function)[-1].name)):
-            dispatcher = _dispatcher(function, signature)
+            dispatcher = _dispatcher(function, signature, brief)
             dispatcher.compile(signature)
         _entry_points[key] = dispatcher.get_overload(signature)
     return _entry_points[key]
 
 
-def _type_of(value: Any) -> Any:
+def type_of(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return numba.types.Array(numba.from_dtype(value.dtype), value.ndim, "C")
     if isinstance(value, tuple):
-        return numba.types.BaseTuple.from_types([_type_of(item) for item in value], type(value))
-    return numba.typeof(value)
+        return numba.types.BaseTuple.from_types([type_of(item) for item in value], type(value))
+    return getattr(value, "numba_type", None) or numba.typeof(value)
 
 
-def _dispatcher(function: Any, signature: tuple[Any, ...]) -> Any:
+def _dispatcher(function: Any, signature: tuple[Any, ...], brief: bool) -> Any:
     """Compile under a name that changes with everything that the machine code depends on.
 
     Numba names a cache file after the function and notices edits to that function's own file alone. One
     signature to a file also keeps processes that fill the cache together from mixing up their entries.
     """
     parts = [f"{part.__module__}.{part.__qualname__}" for part in _parts(function)]
-    inputs = (parts, str(signature), numba.config.BOUNDSCHECK, [_digest(f) for f in _sources(function)])
+    inputs = (parts, str(signature), brief, numba.config.BOUNDSCHECK, [_digest(f) for f in _sources(function)])
     twin = types.FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
     twin.__qualname__ = f"{function.__name__}_{hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]}"
-    jit = functools.partial(numba.njit, twin, nogil=True, **OPTIONS)
+    jit = functools.partial(numba.njit, twin, nogil=not brief, **OPTIONS)
     try:
         return jit(cache=True)
     except RuntimeError:  # No folder is writable, so each process compiles for itself.

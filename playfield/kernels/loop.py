@@ -6,7 +6,10 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 from playfield.kernels.arrays import fill, row
-from playfield.kernels.jit import kernel
+from playfield.kernels.jit import inline, kernel
+from playfield.kernels.machine import prefetch
+from playfield.kernels.packing import Packed, unpacked
+from playfield.kernels.shift import Shift, begin, end, games
 from playfield.layout import Array
 
 Kernel = Callable[..., Any]
@@ -39,44 +42,57 @@ def do_nothing(state: Any, rules: Any) -> None:
     pass
 
 
+@inline
+def _fetch_ahead(episodes: Array, game: int) -> None:
+    """The rules jump about in a state, so the processor cannot guess what to fetch once a batch outgrows its cache."""
+    if game < len(episodes):
+        for at in range(0, min(episodes.shape[1], 2048), 64):
+            prefetch(row(episodes, game), at)
+
+
 @functools.cache
 def step_loop(start: Kernel, play: Kernel, idle: Kernel, observe: Kernel) -> Kernel:
-    def run(
-        first: int, last: int, orders: Array, setup: Array, observations: Any, desk: Desk, states: Any, rulebook: Any
-    ) -> None:
+    def run(shift: Shift, orders: Array, setup: Array, observations: Any, table: Packed) -> None:
+        desk, states, rulebook = unpacked(table)
         rules = row(rulebook, 0)
-        for i in range(first, last):
-            order = orders[i]
-            if order == Order.SKIP:
-                continue
-            state = row(states, i)
-            clock, rewards = state.clock, row(desk.rewards, i)
-            if order != Order.LOOK:
-                fill(rewards, 0.0)
-                if order == Order.START:
-                    fill(row(desk.episodes, i), 0)
-                    start(state, rules, setup)
-                if order == Order.START or clock.terminated or clock.truncated:
-                    idle(state, rules)
-                else:
-                    play(state, rules, row(desk.actions, i), rewards)
-                    clock.truncated = clock.steps >= desk.max_steps and not clock.terminated
-                desk.terminated[i] = clock.terminated
-                desk.truncated[i] = clock.truncated or clock.steps >= desk.outer_limit
-                over = desk.terminated[i] or desk.truncated[i]
-                orders[i] = Order.START.value if over and desk.autoreset else Order.PLAY.value
-            for seat in range(len(rewards)):
-                observe(state, rules, seat, row(observations, seat * len(orders) + i))
+        for turn in range(begin(shift)):
+            for i in games(shift, turn):
+                order = orders[i]
+                if order == Order.SKIP:
+                    continue
+                _fetch_ahead(desk.episodes, i + 1)
+                state = row(states, i)
+                clock, rewards = state.clock, row(desk.rewards, i)
+                if order != Order.LOOK:
+                    fill(rewards, 0.0)
+                    if order == Order.START:
+                        fill(row(desk.episodes, i), 0)
+                        start(state, rules, setup)
+                    if order == Order.START or clock.terminated or clock.truncated:
+                        idle(state, rules)
+                    else:
+                        play(state, rules, row(desk.actions, i), rewards)
+                        clock.truncated = clock.steps >= desk.max_steps and not clock.terminated
+                    desk.terminated[i] = clock.terminated
+                    desk.truncated[i] = clock.truncated or clock.steps >= desk.outer_limit
+                    over = desk.terminated[i] or desk.truncated[i]
+                    orders[i] = Order.START.value if over and desk.autoreset else Order.PLAY.value
+                for seat in range(len(rewards)):
+                    observe(state, rules, seat, row(observations, seat * len(orders) + i))
+        end(shift)
 
     return run
 
 
 @functools.cache
 def mask_loop(mask: Kernel) -> Kernel:
-    def masks(first: int, last: int, out: Array, states: Any, rulebook: Any) -> None:
+    def masks(shift: Shift, out: Array, table: Packed) -> None:
+        _, states, rulebook = unpacked(table)
         rules = row(rulebook, 0)
-        for i in range(first, last):
-            mask(row(states, i), rules, row(out, i))
+        for turn in range(begin(shift)):
+            for i in games(shift, turn):
+                mask(row(states, i), rules, row(out, i))
+        end(shift)
 
     return masks
 

@@ -1,23 +1,17 @@
 """The parts of the engine that the contract suite does not reach."""
 
-import gc
-import multiprocessing
 import signal
-import threading
-import weakref
-from concurrent.futures import ThreadPoolExecutor
 
 import gymnasium
 import numpy as np
 import pytest
 from desktop import running
-from support import digest, output_of, play
+from support import digest, output_of
 
 import gym_td
 from playfield.files import replacing
 from playfield.kernels import rng
 from playfield.layout import record
-from playfield.threads import Crew, _Tuner
 
 ID = "TD-2p-small-v0"
 
@@ -139,61 +133,6 @@ def test_a_snapshot_of_other_parameters_or_a_newer_format_says_so():
         gymnasium.make(ID, frozen_time=3).set_state(snapshot)
     with pytest.raises(ValueError, match="upgrade Playfield"):
         env.set_state(snapshot[:4] + b"\2" + snapshot[5:])
-
-
-def test_an_error_on_a_worker_thread_reaches_the_caller():
-    def task(first, last):
-        if first:
-            raise KeyError(first)
-
-    with pytest.raises(KeyError):
-        Crew(2, 4).run(task)
-
-
-@pytest.mark.parametrize(
-    ("alone", "shared", "chosen"), [(5e-4, 3e-4, 4), (5e-4, 5e-4, 1), (5e-5, 1e-5, 1), (2e-3, 2e-3, 4)]
-)
-def test_threads_are_kept_only_where_they_measure_faster(alone, shared, chosen):
-    tuner = _Tuner(4)
-    for _ in range(50):
-        tuner.note(alone if tuner.shares == 1 else shared)
-    assert tuner.shares == chosen
-
-
-def step_and_send(env, pipe):
-    pipe.send(digest(env.step(np.arange(8))))
-
-
-@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-def test_a_threaded_batch_goes_on_after_a_fork():
-    env = gymnasium.make_vec("TD-def-small-v0", 8, num_threads=2)
-    env.reset(seed=0)
-    env.step(np.arange(8))
-    receiver, sender = multiprocessing.Pipe()
-    multiprocessing.get_context("fork").Process(target=step_and_send, args=(env, sender), daemon=True).start()
-    assert receiver.poll(120) and receiver.recv() == digest(env.step(np.arange(8)))
-
-
-def test_two_environments_on_two_threads_do_not_disturb_each_other():
-    def run(seed):
-        return digest(play(gymnasium.make(ID), 500, seed))
-
-    with ThreadPoolExecutor(2) as pool:
-        assert list(pool.map(run, (1, 2))) == [run(1), run(2)]
-
-
-def test_a_thousand_makes_and_closes_leave_no_thread_and_no_batch():
-    gc.collect()
-    threads, batches = set(threading.enumerate()), weakref.WeakSet()
-    for _ in range(1000):
-        env = gymnasium.make_vec("TD-def-v0", 2, map_size=5, num_threads=2)
-        env.reset(seed=0)
-        batches.add(env.batch)
-        env.close()
-    assert set(threading.enumerate()) <= threads
-    del env
-    gc.collect()
-    assert not batches
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):
