@@ -1,6 +1,5 @@
 """The PettingZoo AEC face: a step is one player's turn."""
 
-from operator import itemgetter
 from typing import Any
 
 from gymnasium import Space
@@ -9,14 +8,13 @@ from pettingzoo import AECEnv
 from eco_civ.config import TERMS
 from eco_civ.envs import WorldFace
 from eco_civ.game import STANDING, Turns
-from eco_civ.state import NOBODY, PLAYER
+from eco_civ.state import NOBODY
 from playfield.face import OneGameFace, metadata
 from playfield.game import Outcome
 from playfield.params import refused, unknown
 
 _TERM_NAMES = tuple(TERMS.values())
 _INFO_KEYS = (*STANDING, "illegal_move")
-_info_values = itemgetter(*map((PLAYER.names or ()).index, (*STANDING, "was_illegal")))
 
 
 class Civilization(WorldFace, OneGameFace, AECEnv[str, Any, Any]):
@@ -137,6 +135,7 @@ class Civilization(WorldFace, OneGameFace, AECEnv[str, Any, Any]):
         self._players, self._terms, self._view = states.players[0], states.accrued[0], states.viewer["seat"]
         self._turn, self._rewards = states.game["turn"], states.reports["reward"][0]
         self._accrued, self._eliminated = self._players["accrued"], self._players["eliminated"]
+        self._standing = self._players[[*STANDING, "was_illegal"]]
 
     def _as_seen_by(self, agent: str, look: Any) -> Any:
         if agent not in self._seats:
@@ -150,7 +149,7 @@ class Civilization(WorldFace, OneGameFace, AECEnv[str, Any, Any]):
     def _info(self, agent: str) -> dict[str, Any]:
         if agent not in self._infos:
             seat = self._seats[agent]
-            info = self._infos[agent] = dict(zip(_INFO_KEYS, _info_values(self._players.item(seat))))  # noqa: B905
+            info = self._infos[agent] = dict(zip(_INFO_KEYS, self._standing.item(seat)))  # noqa: B905
             info["reward_terms"] = dict(zip(_TERM_NAMES, self._terms[seat].tolist()))  # noqa: B905 - it costs time
             if self.batch.game.config.flat:
                 info["action_mask"] = self.action_masks(agent)
