@@ -73,7 +73,7 @@ _PARAMS = {"observation": "gray", "actions": "buttons", "frame_skip": 8, "noop_m
 TRAINING = [
     Training(
         "Py[Bb]oy-v0",
-        {"steps": 35_000, "learning_rate": 2e-3, "n_envs": 16, "gamma": 0.9, "gae_lambda": 0.8},
+        {"steps": 200_000, "learning_rate": 2e-3, "n_envs": 16, "gamma": 0.9, "gae_lambda": 0.8},
         _PARAMS,
         board=_screen,
         check=_pays,
