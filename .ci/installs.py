@@ -19,17 +19,21 @@ GAMES = sorted(path.parent.name for path in ROOT.glob("*/tools.py"))
 CLASSIC = """
 import re, {imports}
 from playfield.registry import IDS, import_games
-gym.spec("TD-def-small-v0")
-import_games()
-for env_id in IDS:
-    env = gym.make(env_id, max_steps=40, **{{"map_size": 9}} if re.fullmatch("TD-[a-z2]+-v0", env_id) else {{}})
+def episode_length(env_id, **params):
+    env = gym.make(env_id, **params)
     env.reset()
     steps, done = 0, False
     while not done:
         observation, _, *ends, _ = env.step(env.action_space.sample())
         steps, done = steps + 1, any(ends)
-    assert len(ends) == (2 if gym.__version__ >= "0.26" else 1) and steps > 1, env_id
+    assert len(ends) == (2 if gym.__version__ >= "0.26" else 1), env_id
     assert observation in env.observation_space, env_id
+    return steps
+assert episode_length("TD-def-small-v0") > 30
+import_games()
+for env_id in IDS:
+    size = {{"map_size": 9}} if re.fullmatch("TD-[a-z2]+-v0", env_id) else {{}}
+    assert episode_length(env_id, max_steps=40, **size) > 1, env_id
 assert len(gym.make("TD-def-small-v0", four_value=True).reset()) == 45
 """
 

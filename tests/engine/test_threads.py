@@ -16,7 +16,7 @@ from playfield.kernels.jit import compiled
 from playfield.kernels.shift import begin, end, games
 from playfield.threads import Crew, _Tuner
 
-ID = "TD-def-small-v0"
+ID = "TD-2p-small-v0"
 
 
 def count(shift, counts, members):
