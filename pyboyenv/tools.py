@@ -64,7 +64,9 @@ def _screen(game: Any) -> Board | None:
 
 
 def _pays(game: Any) -> None:
-    if all(isinstance(rule.value, str) for rule in game.config.rules):
+    from pyboyenv.rules import DONE
+
+    if all(rule.value == DONE for rule in game.config.rules):
         raise ValueError("this game has no reward rule, so there is nothing to learn: add --set rules=FILE")
 
 
