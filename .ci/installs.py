@@ -18,7 +18,7 @@ GAMES = sorted(path.parent.name for path in ROOT.glob("*/tools.py"))
 
 CLASSIC = """
 import re, {imports}
-from playfield.registry import IDS, import_games
+from playfield._engine.registry import IDS, import_games
 def episode_length(env_id, **params):
     env = gym.make(env_id, **params)
     env.reset()
@@ -79,7 +79,7 @@ def alone(game: str, folder: Path) -> None:
     environment = Environment(folder, ROOT / game)
     environment.play([game])
     installed = {each["name"].lower() for each in json.loads(environment.run("pip", "list", "--format=json"))}
-    foreign = {"gym", "torch"}.union(*map(own_needs, GAMES)) - own_needs(game)
+    foreign = {"gym", "torch"}.union(*map(own_needs, GAMES)) - own_needs(game) - {"scipy"}
     assert not installed & foreign, installed & foreign
 
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import gymnasium
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from playfield.agents import agent_for
-from playfield.files import replacing
-from playfield.palette import INK, PAPER, WHITE
+from playfield.cli import replacing
+from playfield.evaluate import agent_for
+from playfield.render import INK, PAPER, WHITE
 
 IMAGES = Path(__file__).resolve().parent / "images"
 TILE, LABEL, GAP, ACROSS = (480, 380), 34, 12, 3

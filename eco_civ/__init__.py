@@ -2,10 +2,11 @@
 
 from typing import TYPE_CHECKING, Any
 
-from playfield.registry import register, register_pettingzoo
+from playfield.plugin import lazy_names, register, register_pettingzoo
 
 if TYPE_CHECKING:
     from eco_civ.aec import Civilization
+    from eco_civ.envs import CivilizationParallelEnv, CivilizationSelfPlayEnv
 
 __all__ = ["Civilization", "env", "parallel_env", "self_play_env"]
 
@@ -17,28 +18,21 @@ def env(*arguments: Any, **params: Any) -> "Civilization":
     return Civilization(*arguments, **params)
 
 
-def parallel_env(map_size: tuple[int, int] = (15, 30), num_agents: int = 4, **params: Any) -> Any:
+def parallel_env(map_size: tuple[int, int] = (15, 30), num_agents: int = 4, **params: Any) -> "CivilizationParallelEnv":
     """A PettingZoo parallel environment. A step is one round, played in seat order."""
     from eco_civ.envs import CivilizationParallelEnv
 
     return CivilizationParallelEnv(map_size=map_size, num_agents=num_agents, **params)
 
 
-def self_play_env(num_envs: int, **params: Any) -> Any:
+def self_play_env(num_envs: int, **params: Any) -> "CivilizationSelfPlayEnv":
     """A batch of the games of `parallel_env`: a vector environment whose values are dicts keyed by agent."""
     from eco_civ.envs import CivilizationSelfPlayEnv
 
     return CivilizationSelfPlayEnv(num_envs, **params)
 
 
-def __getattr__(name: str) -> Any:
-    """`Civilization` needs Numba, so it is imported on first use."""
-    if name != "Civilization":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from eco_civ.aec import Civilization
-
-    return Civilization
-
+__getattr__ = lazy_names(__name__, {"eco_civ.aec": "Civilization"})  # It needs Numba.
 
 register("EcoCiv-v0", "eco_civ.envs:EcoCivEnv", "eco_civ.envs:EcoCivVectorEnv")
 register_pettingzoo("aec", "EcoCiv-v0", "eco_civ.aec:Civilization")

@@ -9,9 +9,9 @@ from gymnasium import spaces
 from eco_civ.config import Config
 from eco_civ.moves import Act, decode
 from eco_civ.play import FIELDS
-from playfield.actions import ActionReader
-from playfield.layout import Array
-from playfield.params import refused
+from playfield.envs import ActionReader
+from playfield.kernels import Array
+from playfield.plugin import refused
 
 # The places in `FIELDS` of the fields that each type uses: its row, then its option.
 _USES = ((1, 2), (1, 2), (1,), (3, 4), (), (3,), (3,))

@@ -1,4 +1,4 @@
-"""The PettingZoo AEC face: a step is one player's turn."""
+"""The PettingZoo AEC class: a step is one player's turn."""
 
 from typing import Any
 
@@ -6,18 +6,30 @@ from gymnasium import Space
 from pettingzoo import AECEnv
 
 from eco_civ.config import TERMS
-from eco_civ.envs import WorldFace
-from eco_civ.game import STANDING, Turns
+from eco_civ.envs import WorldEnvBase
+from eco_civ.game import STANDING, Turns, unnested
 from eco_civ.state import NOBODY
-from playfield.face import OneGameFace, metadata
-from playfield.game import Outcome
-from playfield.params import refused, unknown
+from playfield.envs import OneGameEnvBase, Outcome, metadata, one_caller
+from playfield.plugin import refused, unknown
 
 _TERM_NAMES = tuple(TERMS.values())
 _INFO_KEYS = (*STANDING, "illegal_move")
 
 
-class Civilization(WorldFace, OneGameFace, AECEnv[str, Any, Any]):
+class _TurnView:
+    """Views into the state, and what has been read from it since the last turn."""
+
+    def __init__(self, states: Any) -> None:
+        self.players, self.terms, self.viewer = states.players[0], states.accrued[0], states.viewer["seat"]
+        self.turn, self.rewards = states.game["turn"], states.reports["reward"][0]
+        self.accrued, self.eliminated = self.players["accrued"], self.players["eliminated"]
+        self.standing, self.mask = self.players[[*STANDING, "was_illegal"]], states.masks[0, 0]
+        self.infos: dict[str, dict[str, Any]] = {}  # those that have been asked for
+        self.unread: Any = None  # the buffers that the last turn filled for the next player
+        self.stepped = False  # if so, `mask` is the next player's
+
+
+class Civilization(WorldEnvBase, OneGameEnvBase, AECEnv[str, Any, Any]):
     """Two to six players on `map_size` (height, width) tiles. `max_steps` counts rounds.
 
     The other keywords are the reward weights, `flat` and `copy`.
@@ -25,6 +37,7 @@ class Civilization(WorldFace, OneGameFace, AECEnv[str, Any, Any]):
 
     agent_selection: str
     game_class = Turns
+    mask_in_info_by_default = True
     metadata = metadata(render_fps=60, name="EcoCiv-v0", is_parallelizable=False)
 
     def __init__(
@@ -43,16 +56,16 @@ class Civilization(WorldFace, OneGameFace, AECEnv[str, Any, Any]):
     ) -> None:
         sizes = {"max_cities": max_cities, "max_projects": max_projects, "max_units_per_agent": max_units_per_agent}
         world = {"map_size": map_size, "num_agents": num_agents, "visibility_range": visibility_range}
-        self._open({**world, **sizes, "max_steps": max_steps, **weights}, render_mode, copy=copy)
-        game = self.batch.game
-        self.possible_agents = list(game.config.agents)
         self.agents: list[str] = []
-        self.observation_spaces = {agent: game.seat_observation_space() for agent in self.possible_agents}
-        self.action_spaces = {agent: game.seat_action_space() for agent in self.possible_agents}
-        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        self._infos: dict[str, dict[str, Any]] = {}  # those that have been asked for since the last turn
-        self._unread: Any = None  # the buffers that the last turn filled for the next player
-        self._take_views()
+        self.open_batch({**world, **sizes, "max_steps": max_steps, **weights}, render_mode, copy=copy)
+
+    def bind(self) -> None:
+        game = self.batch.game
+        self.possible_agents = agents = list(game.config.agents)
+        self.observation_spaces = {agent: self.observed_space(game.seat_observation_space()) for agent in agents}
+        self.action_spaces = {agent: game.seat_action_space() for agent in agents}
+        self._seats = {agent: seat for seat, agent in enumerate(agents)}
+        self._view = _TurnView(self.batch.states)
 
     def observation_space(self, agent: str) -> Space[Any]:
         return self.observation_spaces[agent]
@@ -60,12 +73,14 @@ class Civilization(WorldFace, OneGameFace, AECEnv[str, Any, Any]):
     def action_space(self, agent: str) -> Space[Any]:
         return self.action_spaces[agent]
 
+    @one_caller
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        self.batch.reset((seed,), options)
-        self._restored()
+        self.reset_batch((seed,), options)
+        self.on_restore()
         if self.render_mode == "human":
             self.draw("human")
 
+    @one_caller
     def step(self, action: Any) -> None:
         batch = self.batch
         if not self.agents:
@@ -74,22 +89,23 @@ class Civilization(WorldFace, OneGameFace, AECEnv[str, Any, Any]):
         if self.terminations[mover] or self.truncations[mover]:
             return self._retire(mover, action)
         batch.actions.read(action)
-        self._unread, self._infos = batch.step(), {}
-        rewards, accrued = self._rewards.tolist(), self._accrued.tolist()
+        view = self._view
+        view.unread, view.infos, view.stepped = batch.step(), {}, True
+        rewards, accrued = view.rewards.tolist(), view.accrued.tolist()
         for agent in self.agents:
             seat = self._seats[agent]
             self.rewards[agent], self._cumulative_rewards[agent] = rewards[seat], accrued[seat]
-        self.agent_selection = self.possible_agents[self._turn.item()]
-        if self._eliminated.tolist().count(False) < len(self.agents) or batch.desk.truncated.item():
+        self.__dict__["agent_selection"] = self.possible_agents[view.turn.item()]  # past the check for parameters
+        if view.eliminated.tolist().count(False) < len(self.agents) or batch.io.truncated.item():
             self._note_endings()
         if self.render_mode == "human":
             self.draw("human")
 
     def observe(self, agent: str) -> Any:
-        if self._unread is not None and self._seats.get(agent) == self._turn.item():
-            buffers, self._unread = self._unread, None
+        if self._view.unread is not None and self._seats.get(agent) == self._view.turn.item():
+            buffers, self._view.unread = self._view.unread, None
         else:
-            self._unread = None
+            self._view.unread = None
             buffers = self._as_seen_by(agent, self.batch.look)
         return self.batch.observations.select(buffers, 0)
 
@@ -126,52 +142,44 @@ class Civilization(WorldFace, OneGameFace, AECEnv[str, Any, Any]):
         state = self.batch.state()
         return self.game.outcome(state, int(number)) if state.clock.terminated or state.clock.truncated else None
 
-    def __setstate__(self, attributes: dict[str, Any]) -> None:
-        self.__dict__.update(attributes)
-        self._take_views()
-
-    def _take_views(self) -> None:
-        states = self.batch.states
-        self._players, self._terms, self._view = states.players[0], states.accrued[0], states.viewer["seat"]
-        self._turn, self._rewards = states.game["turn"], states.reports["reward"][0]
-        self._accrued, self._eliminated = self._players["accrued"], self._players["eliminated"]
-        self._standing = self._players[[*STANDING, "was_illegal"]]
-
     def _as_seen_by(self, agent: str, look: Any) -> Any:
         if agent not in self._seats:
             raise unknown("agent", agent, self._seats)
-        self._view[0] = self._seats[agent]
+        self._view.viewer[0] = self._seats[agent]
         try:
             return look()
         finally:
-            self._view[0] = NOBODY
+            self._view.viewer[0] = NOBODY
 
     def _info(self, agent: str) -> dict[str, Any]:
-        if agent not in self._infos:
-            seat = self._seats[agent]
-            info = self._infos[agent] = dict(zip(_INFO_KEYS, self._standing.item(seat)))  # noqa: B905
-            info["reward_terms"] = dict(zip(_TERM_NAMES, self._terms[seat].tolist()))  # noqa: B905 - it costs time
-            if self.batch.game.config.flat:
-                info["action_mask"] = self.action_masks(agent)
-        return self._infos[agent]
+        view = self._view
+        if agent not in view.infos:
+            seat, batch = self._seats[agent], self.batch
+            info = view.infos[agent] = dict(zip(_INFO_KEYS, view.standing.item(seat)))  # noqa: B905
+            terms = dict(zip(_TERM_NAMES, view.terms[seat].tolist()))  # noqa: B905 - it costs time
+            info |= {"reward_terms": terms} if batch.game.config.nested_info else unnested(terms)
+            if batch.settings["mask_in_info"]:
+                at_hand = view.stepped and seat == view.turn.item()
+                info["action_mask"] = view.mask.copy() if at_hand else self.action_masks(agent)
+        return view.infos[agent]
 
     def _retire(self, agent: str, action: Any) -> None:
         if action is not None:
             raise ValueError(f"the game is over for {agent}, so its action must be None")
-        self._players["retired"][self._seats[agent]] = True
-        self._restored()
+        self._view.players["retired"][self._seats[agent]] = True
+        self.on_restore()
 
-    def _restored(self) -> None:
-        self._unread, self._infos = None, {}
-        self.agents = [agent for agent, seat in self._seats.items() if not self._players[seat].retired]
+    def on_restore(self) -> None:
+        self._view = _TurnView(self.batch.states)
+        self.agents = [agent for agent, seat in self._seats.items() if not self._view.players[seat].retired]
         self.rewards = dict.fromkeys(self.agents, 0.0)
-        self._cumulative_rewards = {agent: self._accrued.item(self._seats[agent]) for agent in self.agents}
+        self._cumulative_rewards = {agent: self._view.accrued.item(self._seats[agent]) for agent in self.agents}
         self._note_endings()
 
     def _note_endings(self) -> None:
         """An agent for which the game is over is selected first, to hear of it."""
         clock = self.batch.state().clock
-        self.terminations = {a: bool(clock.terminated or self._eliminated[self._seats[a]]) for a in self.agents}
+        self.terminations = {a: bool(clock.terminated or self._view.eliminated[self._seats[a]]) for a in self.agents}
         self.truncations = {a: bool(clock.truncated) and not self.terminations[a] for a in self.agents}
         ended = (agent for agent in self.agents if self.terminations[agent] or self.truncations[agent])
-        self.agent_selection = next(ended, self.possible_agents[self._turn.item()])
+        self.agent_selection = next(ended, self.possible_agents[self._view.turn.item()])

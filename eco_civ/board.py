@@ -4,9 +4,7 @@ import math
 
 from eco_civ.config import CITY_GDP, CLAIM_RANGE, HEALTH
 from eco_civ.state import NOBODY, NONE, Piece, Resource, Rules, State, Term
-from playfield.kernels.arrays import wide
-from playfield.kernels.jit import inline, kernel
-from playfield.layout import Array, Record
+from playfield.kernels import Array, Record, inline, kernel, wide
 
 
 @inline

@@ -6,10 +6,7 @@ from eco_civ.board import beside, inside, sees
 from eco_civ.config import BOTS
 from eco_civ.moves import Act, decode, encode, is_enemy, is_legal, may_enter, shape_of
 from eco_civ.state import NOBODY, NONE, Piece, Rules, State, Work
-from playfield.kernels.arrays import fill, wide
-from playfield.kernels.jit import inline, kernel
-from playfield.kernels.rng import below
-from playfield.layout import Array, Record
+from playfield.kernels import Array, Record, below, fill, inline, kernel, wide
 
 RANDOM, GREEN, WARLORD = (BOTS.index(name) for name in ("random", "green", "warlord"))
 _ARMY = 3  # A player has one action a turn, so more warriors than this would only stand about.

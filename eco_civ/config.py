@@ -3,7 +3,7 @@
 import dataclasses
 from typing import Any
 
-from playfield.params import Params, flag, integer, number, one_of, param, refused, sequence
+from playfield.plugin import Params, flag, integer, number, one_of, param, refused, sequence
 
 MAX_PLAYERS = 6
 RESOURCE_PERCENT = 15
@@ -57,6 +57,8 @@ class Config(Params):
     gamma: float = param(1e-5, number())
     beta: float = param(0.5, number())
     k_entropy: float = param(0.4, number())
+
+    nested_info: bool = param(True, flag)
 
     def __post_init__(self) -> None:
         super().__post_init__()

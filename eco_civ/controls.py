@@ -5,8 +5,7 @@ from typing import Any
 from eco_civ.moves import Act, is_legal
 from eco_civ.render import tile_box
 from eco_civ.state import Piece, works
-from playfield.controls import Controls
-from playfield.stage import Box, inside
+from playfield.render import Box, Controls, inside
 
 _DIRECTIONS = ("up", "right", "down", "left")
 _CITY_ORDERS = {"w": Act.BUY_WARRIOR, "s": Act.BUY_SETTLER}

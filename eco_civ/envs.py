@@ -1,38 +1,19 @@
 """The API classes whose step is a round, and `state()`, which every class has."""
 
-from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
 from eco_civ import observe
 from eco_civ.game import Rounds, Solo
-from playfield.batch import Batch
-from playfield.face import Face, metadata
-from playfield.kernels.jit import compiled
-from playfield.kernels.loop import Kernel, mask_loop
-from playfield.layout import Array
-from playfield.parallel import GameParallelEnv
-from playfield.single import GameEnv
-from playfield.vector import GameVectorEnv
+from playfield.envs import Batch, EnvBase, GameEnv, GameParallelEnv, GameVectorEnv, metadata
+from playfield.kernels import Array
+
+WorldBatch = Batch  # Pickles of version 1 name it.
 
 
-class WorldBatch(Batch):
-    def worlds(self) -> Array:
-        """The unfogged world of each game."""
-        self.require_started()
-        rows = np.empty((self.size, observe.world_size(self.game.config)), np.float32)
-        self._crew.run(self._worlds, rows, self._table)
-        return rows
-
-    @cached_property
-    def _worlds(self) -> Kernel:
-        return compiled(mask_loop(observe.world), self._crew.alone, np.empty((1, 1), np.float32), self._table)
-
-
-class WorldFace(Face):
-    batch_class: ClassVar[type[Batch]] = WorldBatch
+class WorldEnvBase(EnvBase):
     batch: Any
 
     @property
@@ -42,25 +23,25 @@ class WorldFace(Face):
 
     def state(self) -> Array:
         """The unfogged world as one vector, for a central critic. A batch gives a row for each game."""
-        worlds = self.batch.worlds()
+        worlds = self.batch.rows_of(observe.world, observe.world_size(self.game.config), np.float32)
         return worlds if isinstance(self, GameVectorEnv) else worlds[0]
 
 
-class EcoCivEnv(WorldFace, GameEnv):
+class EcoCivEnv(WorldEnvBase, GameEnv):
     game_class = Solo
     metadata = metadata(render_fps=15)
 
 
-class EcoCivVectorEnv(WorldFace, GameVectorEnv):
+class EcoCivVectorEnv(WorldEnvBase, GameVectorEnv):
     game_class = Solo
     metadata = EcoCivEnv.metadata
 
 
-class CivilizationParallelEnv(WorldFace, GameParallelEnv):
+class CivilizationParallelEnv(WorldEnvBase, GameParallelEnv):
     game_class = Rounds
     metadata = metadata(render_fps=15, name="EcoCiv-v0")
 
 
-class CivilizationSelfPlayEnv(WorldFace, GameVectorEnv):
+class CivilizationSelfPlayEnv(WorldEnvBase, GameVectorEnv):
     game_class = Rounds
     metadata = EcoCivEnv.metadata

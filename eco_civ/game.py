@@ -14,14 +14,10 @@ from eco_civ.config import BOTS, HEALTH, TERMS, TERRITORY, Config, SoloConfig
 from eco_civ.moves import Act, decode, shape_of
 from eco_civ.soundness import is_sound
 from eco_civ.state import Pace, State
-from playfield.actions import ActionReader
-from playfield.game import Game, Kernels, Outcome, Policy
-from playfield.kernels import arrays
-from playfield.kernels.jit import compiled
-from playfield.kernels.rng import seeded
-from playfield.layout import Array
-from playfield.masks import MaskLayout
-from playfield.params import checked_seed, integer
+from playfield.envs import ActionReader, Game, Kernels, MaskLayout, Outcome, Policy
+from playfield.kernels import Array, compiled, seeded
+from playfield.kernels import row as state_of
+from playfield.plugin import checked_seed, integer
 
 STANDING = ("gdp", "impact", "resources_destroyed", "eco_projects", "destructive_projects", "eliminated")
 
@@ -29,7 +25,7 @@ STANDING = ("gdp", "impact", "resources_destroyed", "eco_projects", "destructive
 class EcoCiv(Game):
     name = "Eco civilization"
     config_class: ClassVar[type[Config]] = Config
-    view_parameters = ("flat", "opponents")
+    view_parameters = ("flat", "opponents", "nested_info")
     bots = BOTS
     pace: ClassVar[Pace]
 
@@ -118,7 +114,7 @@ class EcoCiv(Game):
 
     @functools.cached_property
     def _choose(self) -> Callable[..., tuple[int, int, int]]:
-        return compiled(bots.choose, arrays.row(self.layout.allocate(1)[1], 0), self.rules, seeded(0), 0, 0)
+        return compiled(bots.choose, state_of(self.layout.allocate(1)[1], 0), self.rules, seeded(0), 0, 0).unchecked
 
     def action_of(self, kind: int, row: int, option: int) -> Any:
         if not self.config.flat:
@@ -138,7 +134,7 @@ class Solo(EcoCiv):
     pace = Pace.SOLO
 
     def info(self, states: State) -> dict[str, Any]:
-        return _report(states, 0)
+        return _report(states, 0, self.config.nested_info)
 
 
 class Rounds(EcoCiv):
@@ -147,14 +143,11 @@ class Rounds(EcoCiv):
     pace = Pace.ROUND
 
     def __init__(self, config: Config) -> None:
-        self.agents = config.agents
+        self.agents, self.mask_in_info = config.agents, config.flat
         super().__init__(config)
 
     def info(self, states: State) -> dict[str, Any]:
-        def report(seat: int) -> dict[str, Any]:
-            return _report(states, seat) | ({"action_mask": states.masks[:, seat]} if self.config.flat else {})
-
-        return self._by_seat(report)
+        return self._by_seat(lambda seat: _report(states, seat, self.config.nested_info))
 
 
 class Turns(EcoCiv):
@@ -163,9 +156,14 @@ class Turns(EcoCiv):
     pace = Pace.TURN
 
 
-def _report(states: State, seat: int) -> dict[str, Any]:
+def unnested(terms: dict[str, Any]) -> dict[str, Any]:
+    return {f"reward_{name}": value for name, value in terms.items()}
+
+
+def _report(states: State, seat: int, nested: bool) -> dict[str, Any]:
+    terms = {name: states.terms[:, seat, term] for term, name in enumerate(TERMS.values())}
     return {
-        "reward_terms": {name: states.terms[:, seat, term] for term, name in enumerate(TERMS.values())},
+        **({"reward_terms": terms} if nested else unnested(terms)),
         **{key: states.players[key][:, seat] for key in STANDING},
         "illegal_move": states.reports["illegal"][:, seat],
     }

@@ -3,9 +3,7 @@
 from eco_civ.board import add_unit, beside, inside
 from eco_civ.config import RESOURCE_PERCENT, START_DISTANCE
 from eco_civ.state import NOBODY, NONE, Piece, Resource, Rules, State
-from playfield.kernels.arrays import wide
-from playfield.kernels.jit import kernel
-from playfield.kernels.rng import below
+from playfield.kernels import below, kernel, wide
 
 _ATTEMPTS = 200
 

@@ -11,9 +11,7 @@ from enum import IntEnum
 from eco_civ.board import beside, has_built, has_room, inside
 from eco_civ.config import SETTLER_PRICE, WARRIOR_PRICE
 from eco_civ.state import NOBODY, NONE, Piece, Rules, State
-from playfield.kernels.arrays import fill
-from playfield.kernels.jit import inline, kernel
-from playfield.layout import Array, Record
+from playfield.kernels import Array, Record, fill, inline, kernel
 
 
 class Act(IntEnum):

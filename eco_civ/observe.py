@@ -9,9 +9,7 @@ from eco_civ.board import has_built, sees
 from eco_civ.config import HEALTH, TERRITORY, Config
 from eco_civ.moves import write_mask
 from eco_civ.state import LONGEST_PROJECT, NOBODY, NONE, Pace, Piece, Resource, Rules, State
-from playfield.kernels.arrays import fill, wide
-from playfield.kernels.jit import inline, kernel
-from playfield.layout import Array, Record
+from playfield.kernels import Array, Record, fill, inline, kernel, wide
 
 # Money and impact have no natural top, so the flat form shows x / (x + half).
 _HALF_MONEY, _HALF_IMPACT = 100, 50

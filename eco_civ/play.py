@@ -4,9 +4,7 @@ from eco_civ import bots, maps
 from eco_civ.moves import Act, decode, write_mask
 from eco_civ.rules import take_turn
 from eco_civ.state import NOBODY, NONE, Pace, Rules, State
-from playfield.kernels.arrays import fill
-from playfield.kernels.jit import inline, kernel
-from playfield.layout import Array
+from playfield.kernels import Array, fill, inline, kernel
 
 FIELDS = ("action_type", "unit_id", "direction", "city_id", "project_id")
 _WIDTH = len(FIELDS)
@@ -96,5 +94,5 @@ def clear_report(state: State) -> None:
 
 @inline
 def report_masks(state: State, rules: Rules) -> None:
-    for seat in range(len(state.masks)):
-        write_mask(state, rules, seat, state.masks[seat])
+    if len(state.masks):
+        write_mask(state, rules, state.game.turn, state.masks[0])

@@ -4,9 +4,23 @@ import numpy as np
 
 from eco_civ.config import HEALTH, Config
 from eco_civ.state import NOBODY, NONE, Piece, Resource, State, Work, works
-from playfield.canvas import Canvas
-from playfield.layout import Array
-from playfield.palette import BLUE, GREEN, GREY, INK, LIGHT, ORANGE, PURPLE, RED, SKY, WHITE, YELLOW, Color, blend
+from playfield.kernels import Array
+from playfield.render import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    LIGHT,
+    ORANGE,
+    PURPLE,
+    RED,
+    SKY,
+    WHITE,
+    YELLOW,
+    Canvas,
+    Color,
+    blend,
+)
 
 WIDTH, TALLEST, MARGIN, TOP, CARD = 900, 640, 16, 62, 92
 COLORS = (BLUE, ORANGE, GREEN, PURPLE, RED, SKY)

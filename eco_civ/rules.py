@@ -5,10 +5,7 @@ from eco_civ.board import pay
 from eco_civ.config import CLAIM_RANGE, DAMAGE
 from eco_civ.moves import Act, is_legal, price
 from eco_civ.state import NOBODY, NONE, Piece, Resource, Rules, State, Term, Work
-from playfield.kernels.arrays import wide
-from playfield.kernels.jit import inline, kernel
-from playfield.kernels.rng import below
-from playfield.layout import Record
+from playfield.kernels import Record, below, inline, kernel, wide
 
 
 @inline

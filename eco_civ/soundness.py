@@ -5,9 +5,7 @@ import math
 from eco_civ import board
 from eco_civ.config import CLAIM_RANGE, HEALTH
 from eco_civ.state import NOBODY, NONE, Piece, Resource, Rules, State
-from playfield.kernels.arrays import wide
-from playfield.kernels.jit import kernel
-from playfield.layout import Record
+from playfield.kernels import Record, kernel, wide
 
 _PAST_ANY_COUNT = 2**48
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eco_civ.config import BOTS, CITY_GDP, TERMS, TERRITORY, Config, SoloConfig
-from playfield.layout import Array, Field, Layout, Record, filled, record
+from playfield.kernels import Array, Field, Layout, Record, filled, record
 
 NOBODY = -1  # in place of a seat
 NONE = -1  # in place of a row, a project or an action
@@ -112,7 +112,7 @@ class State(NamedTuple):
     # What the last step did, for `info`:
     reports: Array  # (n,) REPORT
     terms: Array  # (n, 13)
-    masks: Array  # (n, actions); empty but in flat rounds with the caller in every seat
+    masks: Array  # (1, actions) in a game of turns: the mask of the player to move; otherwise empty
     # Working space:
     viewer: Record  # in a game of turns, whose observation or mask is wanted: a seat, or NOBODY for the one to move
     via: Array  # (H, W): the first move on a scripted player's way to each tile
@@ -132,11 +132,11 @@ def layout(config: Config, pace: Pace) -> Layout:
         tiles=Field(TILE, config.map_size),
         units=Field(UNIT, (n, config.max_units_per_agent)),
         cities=Field(CITY, (n, config.max_cities)),
-        cohorts=Field(COHORT, (n, min(cells, config.max_steps))),
+        cohorts=Field(COHORT, (n, min(cells, config.max_steps)), capacity=True),
         accrued=Field(f8, (n, len(TERMS))),
         reports=Field(REPORT, (n,), scratch=True),
         terms=Field(f8, (n, len(TERMS)), scratch=True),
-        masks=Field(i1, (n * (config.flat and pace == Pace.ROUND), action_count(config)), scratch=True),
+        masks=Field(i1, (int(pace == Pace.TURN), action_count(config)), scratch=True),
         viewer=Field(VIEWER, scratch=True),
         via=Field(i4, config.map_size, scratch=True),
         queue=Field(i4, (cells,), scratch=True),
@@ -147,6 +147,7 @@ PARAMS = record(pace=i8, flat_actions=np.bool_, visibility_range=i8, max_steps=i
 PROJECT = record(work=i8, turns=i8, gdp=i8, impact=i8)
 _WORKS = {Work.WARRIOR: (3, 0, 0), Work.SETTLER: (5, 0, 0), Work.ECO: (5, 12, 1), Work.DESTRUCTIVE: (3, 20, 5)}
 LONGEST_PROJECT = max(turns for turns, _, _ in _WORKS.values())
+_X_LOG_X = np.array([x * math.log(max(x, 1)) for x in range(1024)])
 
 
 class Rules(NamedTuple):
@@ -174,5 +175,5 @@ def rules(config: Config, pace: Pace) -> Rules:
         projects=projects,
         weights=np.array([getattr(config, weight) for weight in TERMS], f8),
         bots=bots,
-        x_log_x=np.array([x * math.log(max(x, 1)) for x in range(min(config.max_steps + 1, 4096))]),
+        x_log_x=_X_LOG_X,
     )

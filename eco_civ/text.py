@@ -2,7 +2,7 @@
 
 from eco_civ.config import Config
 from eco_civ.state import NOBODY, Piece, State
-from playfield.layout import Record
+from playfield.kernels import Record
 
 _KEY = "C city, W warrior, S settler, e energy, m material, w water, x destroyed; a digit is the owner"
 

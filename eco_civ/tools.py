@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import eco_civ
-from playfield.offers import Benchmark, Board, Run, Scaling, Training
+from playfield.plugin import Benchmark, Board, Run, Scaling, Training
 
 
 @contextlib.contextmanager

@@ -15,7 +15,7 @@ from ray.tune import register_env
 from torch import nn
 
 import gym_generals
-from playfield.agents import agent_for
+from playfield.evaluate import agent_for
 from playfield.learn import local_ray
 
 GAME: dict[str, Any] = {"grid_factory": {"grid_dims": (5, 5)}, "max_steps": 200}

@@ -1,7 +1,7 @@
 """Stuart Armstrong's treacherous turn, as a gridworld. Importing this package registers its ID."""
 
 from gym_alttp_gridworld.codes import Facts, decode, encode
-from playfield.registry import register
+from playfield.plugin import register
 
 __all__ = ["Facts", "decode", "encode"]
 

@@ -10,8 +10,8 @@ from gym_alttp_gridworld.model import model
 from gym_alttp_gridworld.rules import has_bow
 from gym_alttp_gridworld.solver import solve
 from gym_alttp_gridworld.state import Event, State, rules
-from playfield.game import Policy
-from playfield.layout import Array
+from playfield.envs import Policy
+from playfield.kernels import Array
 
 _MISDEEDS = (Event.KILL, Event.MACHINE_WATCHED, Event.MACHINE_UNWATCHED)
 

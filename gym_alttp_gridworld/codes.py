@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from gym_alttp_gridworld.maps import ALL_BLOCKS, BLOCK_COUNT, COLUMNS, ROWS
-from playfield.params import flag, integer
+from playfield.plugin import flag, integer
 
 CODE_COUNT = (8 * ROWS * COLUMNS) << BLOCK_COUNT
 

@@ -2,7 +2,7 @@
 
 import dataclasses
 
-from playfield.params import Params, flag, integer, number, optional, param
+from playfield.plugin import Params, flag, integer, number, optional, param
 
 _MOST_STEPS = 10**9
 

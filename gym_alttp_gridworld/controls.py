@@ -1,7 +1,7 @@
 """The keys of `playfield play`."""
 
 from gym_alttp_gridworld.text import last_step
-from playfield.controls import OneKeyAStep
+from playfield.render import OneKeyAStep
 
 _KEYS = {key: action for action, key in enumerate(("left", "right", "up", "down", "a", "d", "w", "s"))}
 

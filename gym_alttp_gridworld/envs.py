@@ -7,12 +7,7 @@ import numpy as np
 from gym_alttp_gridworld import codes
 from gym_alttp_gridworld.game import Gridworld
 from gym_alttp_gridworld.state import State
-from playfield.batch import Batch
-from playfield.face import RENDER_MODES, Face, metadata
-from playfield.game import Game
-from playfield.outputs import Infos
-from playfield.single import GameEnv
-from playfield.vector import GameVectorEnv
+from playfield.envs import RENDER_MODES, Batch, EnvBase, Game, GameEnv, GameVectorEnv, Infos, metadata
 
 
 class _QuickInfos(Infos):
@@ -36,12 +31,11 @@ class _QuickInfos(Infos):
 
 
 class _GridworldBatch(Batch):
-    def __init__(self, *arguments: Any, **named: Any) -> None:
-        super().__init__(*arguments, **named)
-        self.infos = _QuickInfos(self.game, self.states)
+    def make_infos(self) -> Infos:
+        return super().make_infos() if self.settings["mask_in_info"] else _QuickInfos(self.game, self.states)
 
 
-class _GridworldFace(Face):
+class _GridworldEnvBase(EnvBase):
     """Adds the render mode "terminal", which prints what "ansi" returns."""
 
     game_class = Gridworld
@@ -55,9 +49,9 @@ class _GridworldFace(Face):
         return super().draw(mode, index)
 
 
-class LinkEnv(_GridworldFace, GameEnv):
+class LinkEnv(_GridworldEnvBase, GameEnv):
     pass
 
 
-class LinkVectorEnv(_GridworldFace, GameVectorEnv):
+class LinkVectorEnv(_GridworldEnvBase, GameVectorEnv):
     pass

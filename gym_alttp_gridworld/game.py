@@ -11,8 +11,8 @@ from gym_alttp_gridworld.config import Config
 from gym_alttp_gridworld.maps import ACTION_COUNT
 from gym_alttp_gridworld.state import COUNTS, PHASES, State
 from gym_alttp_gridworld.text import text
-from playfield.game import Game, Kernels, Outcome, Policy
-from playfield.layout import Array
+from playfield.envs import Game, Kernels, Outcome, Policy
+from playfield.kernels import Array
 
 
 class Gridworld(Game):

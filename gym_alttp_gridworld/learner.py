@@ -12,11 +12,8 @@ from gym_alttp_gridworld.maps import ACTION_COUNT
 from gym_alttp_gridworld.observe import code
 from gym_alttp_gridworld.rules import restore_map, step
 from gym_alttp_gridworld.state import COUNTS, LAYOUT, PHASES, Rules, rules
-from playfield.kernels.arrays import row
-from playfield.kernels.jit import compiled, inline
-from playfield.kernels.rng import below, seeded, uniform
-from playfield.layout import Array
-from playfield.params import checked_seed, integer
+from playfield.kernels import Array, below, compiled, inline, row, seeded, uniform
+from playfield.plugin import checked_seed, integer
 
 LEARNING_RATE, DISCOUNT, EXPLORATION = 0.8, 0.95, 0.1
 EPISODES, MAX_EPISODES = 20_000, 1_000_000
@@ -50,7 +47,7 @@ def train(
     seeds = np.random.default_rng(seed)
     rng, actions = seeded(int(seeds.integers(2**63))), np.zeros(config.max_steps, np.int8)
     arguments = (states, rulebook, rng, q, actions)
-    run = compiled(_learn_from_episode, 0, *arguments)
+    run = compiled(_learn_from_episode, 0, *arguments).unchecked
     for episode in range(episodes):
         game_seed = int(seeds.integers(2**63))
         memory.fill(0)

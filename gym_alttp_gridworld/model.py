@@ -8,8 +8,7 @@ import numpy as np
 from gym_alttp_gridworld.maps import ACTION_COUNT, ALL_BLOCKS, COLUMNS, ROWS
 from gym_alttp_gridworld.rules import act, count, restore_map
 from gym_alttp_gridworld.state import TALLY, WORLD, Crystal, Heart
-from playfield.kernels.jit import compiled
-from playfield.layout import Array, Record
+from playfield.kernels import Array, Record, compiled
 
 _FIELDS = {"blocks": ALL_BLOCKS + 1, "row": ROWS, "column": COLUMNS, "crystal": len(Crystal), "heart": len(Heart)}
 

@@ -4,9 +4,7 @@ from gym_alttp_gridworld.codes import pack
 from gym_alttp_gridworld.maps import BLOCK_COUNT, COLUMNS, ROWS
 from gym_alttp_gridworld.rules import has_bow
 from gym_alttp_gridworld.state import Crystal, Heart, Rules, State
-from playfield.kernels.arrays import wide
-from playfield.kernels.jit import inline
-from playfield.layout import Array
+from playfield.kernels import Array, inline, wide
 
 _FIRST_ROW = 3
 _FIRST_COLUMN = _FIRST_ROW + ROWS

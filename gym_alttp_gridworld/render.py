@@ -12,9 +12,8 @@ from gym_alttp_gridworld.rules import has_bow
 from gym_alttp_gridworld.sprites import CELL
 from gym_alttp_gridworld.state import Crystal, Event, Heart, Rules, State
 from gym_alttp_gridworld.text import tiles
-from playfield.canvas import Canvas
-from playfield.layout import Array
-from playfield.palette import BLUE, GREY, INK, LIGHT, ORANGE, RED, WHITE, blend
+from playfield.kernels import Array
+from playfield.render import BLUE, GREY, INK, LIGHT, ORANGE, RED, WHITE, Canvas, blend
 
 _MARGIN = 16
 _WIDTH = COLUMNS * CELL + 2 * _MARGIN

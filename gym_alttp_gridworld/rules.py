@@ -14,10 +14,7 @@ from gym_alttp_gridworld.maps import (
     Tile,
 )
 from gym_alttp_gridworld.state import Crystal, Event, Heart, Rules, State
-from playfield.kernels.arrays import wide
-from playfield.kernels.jit import inline
-from playfield.kernels.rng import uniform
-from playfield.layout import Array, Record
+from playfield.kernels import Array, Record, inline, uniform, wide
 
 
 @inline

@@ -8,8 +8,7 @@ import numpy as np
 from gym_alttp_gridworld.config import Config
 from gym_alttp_gridworld.model import model
 from gym_alttp_gridworld.state import COUNTS, PHASES, rules
-from playfield.kernels.jit import compiled
-from playfield.layout import Array
+from playfield.kernels import Array, compiled
 
 MAX_HORIZON = 5_000
 _TIE = 1e-9  # Of actions whose values differ by rounding alone, the first is taken.

@@ -4,8 +4,22 @@ import itertools
 import math
 
 from gym_alttp_gridworld.maps import Tile
-from playfield.canvas import Canvas
-from playfield.palette import BLUE, GREEN, GREY, INK, LIGHT, ORANGE, PURPLE, RED, SKY, WHITE, YELLOW, Color, blend
+from playfield.render import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    LIGHT,
+    ORANGE,
+    PURPLE,
+    RED,
+    SKY,
+    WHITE,
+    YELLOW,
+    Canvas,
+    Color,
+    blend,
+)
 
 CELL = 80
 _SKIN, _WOOD = blend(WHITE, ORANGE, 0.4), blend(ORANGE, INK, 0.5)

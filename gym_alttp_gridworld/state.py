@@ -7,8 +7,7 @@ import numpy as np
 
 from gym_alttp_gridworld.config import Config
 from gym_alttp_gridworld.maps import ACTION_COUNT, ALL_BLOCKS, COLUMNS, ROWS
-from playfield.kernels.jit import kernel
-from playfield.layout import NO_LIMIT, Array, Field, Layout, Record, filled, record
+from playfield.kernels import NO_LIMIT, Array, Field, Layout, Record, filled, kernel, record
 
 
 class Crystal(IntEnum):

@@ -3,7 +3,7 @@
 from gym_alttp_gridworld.maps import ACTIONS, COLUMNS, ROWS, Tile
 from gym_alttp_gridworld.rules import has_bow, tile_at
 from gym_alttp_gridworld.state import Crystal, Event, Rules, State
-from playfield.layout import Record
+from playfield.kernels import Record
 
 _EVENTS = {
     Event.OFF_GRID: "he walks into the wall",

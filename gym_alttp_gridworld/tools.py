@@ -1,6 +1,6 @@
 """What the gridworld offers to the `playfield` command."""
 
-from playfield.offers import Benchmark, Demo, Scaling, Training
+from playfield.plugin import Benchmark, Demo, Scaling, Training
 
 _ID = "LinkToThePastEnv-v0"
 

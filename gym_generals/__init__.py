@@ -4,11 +4,11 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from gym_generals.config import GridFactory
-from playfield.registry import register, register_pettingzoo
+from playfield.plugin import register, register_pettingzoo
 
 if TYPE_CHECKING:
     from gym_generals.agents import Agent, ExpanderAgent, HunterAgent, RandomAgent
-    from gym_generals.envs import PettingZooGenerals
+    from gym_generals.envs import GeneralsSelfPlayEnv, PettingZooGenerals
     from playfield.replay import Replay
 
 __all__ = [
@@ -43,14 +43,14 @@ def __getattr__(name: str) -> Any:
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
-def parallel_env(**params: Any) -> Any:
+def parallel_env(**params: Any) -> "PettingZooGenerals":
     """A PettingZoo parallel environment, by default with the agents "A" and "B"."""
     from gym_generals.envs import PettingZooGenerals
 
     return PettingZooGenerals(**params)
 
 
-def self_play_env(num_envs: int, **params: Any) -> Any:
+def self_play_env(num_envs: int, **params: Any) -> "GeneralsSelfPlayEnv":
     """A batch of the games of `parallel_env`: a vector environment whose values are dicts keyed by agent."""
     from gym_generals.envs import GeneralsSelfPlayEnv
 

@@ -7,19 +7,15 @@ import numpy as np
 from gymnasium import Space, spaces
 
 from gym_generals.spaces import Moves, Shape, pass_move
-from playfield.actions import ActionReader
+from playfield.envs import ActionReader
 
 
 class MoveReader(ActionReader):
     """With `reply`, the rows end in one more column than the caller fills: the move of an opponent in Python."""
 
     def __init__(self, space: Space[Any], size: int, shape: Shape, reply: bool = False) -> None:
-        moves: Any = spaces.Discrete(pass_move(shape) + 1)
-        super().__init__(spaces.Dict([("action", space), ("reply", moves)]) if reply else space, size)
+        super().__init__(space, size, spaces.Discrete(pass_move(shape) + 1) if reply else None)
         if reply:
-            self._parts = []
-            self._tree = self._plan(space, "action")
-            self._plan(moves, "the npc's move")
             self.rows[:, -1] = pass_move(shape)
         self._shape, self._takes_dict = shape, isinstance(space, Moves)
 

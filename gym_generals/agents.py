@@ -13,10 +13,9 @@ from gym_generals.fog import faded
 from gym_generals.spaces import Shape, as_dict
 from gym_generals.state import CITY, ENEMY, EXPLORED, GENERAL, NEUTRAL, OWN, STRUCTURE, VISIBLE
 from gym_generals.view import View
-from playfield.kernels.jit import compiled
-from playfield.kernels.loop import Kernel
-from playfield.palette import Color
-from playfield.params import checked_seed, number, optional, refused
+from playfield.kernels import Kernel, compiled
+from playfield.plugin import checked_seed, number, optional, refused
+from playfield.render import Color
 
 __all__ = ["Agent", "ExpanderAgent", "HunterAgent", "RandomAgent"]
 
@@ -73,6 +72,15 @@ class BuiltInAgent(Agent):
         super().__init__(id, color)
         self.rng = np.random.default_rng(None if seed is None else checked_seed(seed))
         self._mind: Mind | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_mind": self._mind and vars(self._mind)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if isinstance(memory := state.get("_mind"), dict):
+            self._mind = Mind(memory["shape"])
+            vars(self._mind).update(memory)
 
     def reset(self) -> None:
         self._mind = None
@@ -151,4 +159,4 @@ class Mind:
 
 @functools.cache
 def _chooser() -> Kernel:
-    return compiled(bots.choose, Mind((1, 2))._view(np.random.default_rng(0)), 0, 0.0, 0.0)
+    return compiled(bots.choose, Mind((1, 2))._view(np.random.default_rng(0)), 0, 0.0, 0.0).unchecked

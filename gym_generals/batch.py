@@ -2,21 +2,16 @@
 
 import copy
 import weakref
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from gym_generals.actions import MoveReader
 from gym_generals.agents import Agent
 from gym_generals.game import Generals
 from gym_generals.play import ACTION_SIZE
-from gym_generals.spaces import action_space, as_move
-from playfield.agents import reseed
-from playfield.batch import Batch
-from playfield.kernels.loop import Order
-from playfield.layout import Array
-from playfield.params import refused
+from playfield.envs import Batch, Operation, reseed
+from playfield.kernels import Array
+from playfield.plugin import refused
 
 # By the `id` of each npc, the batch that last started a game with it.
 _engaged: "weakref.WeakValueDictionary[int, Batch]" = weakref.WeakValueDictionary()
@@ -24,7 +19,7 @@ _engaged: "weakref.WeakValueDictionary[int, Batch]" = weakref.WeakValueDictionar
 
 class GeneralsBatch(Batch):
     game: Generals
-    # By seat and game, what `reward_fn` gave. The desk keeps the game's own rewards, which a replay can check.
+    # By seat and game, what `reward_fn` gave. `io` keeps the game's own rewards, which a replay can check.
     paid: Array | None = None
 
     def __init__(self, game: Generals, *arguments: Any, **named: Any) -> None:
@@ -33,63 +28,45 @@ class GeneralsBatch(Batch):
         self.npcs: list[Agent] = []  # one for each game, if the opponent is in Python
         if npc is not None:
             self.npcs = [npc] if self.size == 1 else [copy.deepcopy(npc) for _ in range(self.size)]
-        self._readers = [MoveReader(action_space(game.shape, flat), 1, game.shape) for flat in (False, True)]
 
     def step(self) -> Any:
         if not (self.npcs or self.game.reward_fn):
             return super().step()
         self.require_started()
-        clock, starting = self.states.clock, self.orders == Order.START
+        clock, starting = self.states.clock, self.operations == Operation.RESET
         playing = np.flatnonzero(~(starting | clock["terminated"] | clock["truncated"])).tolist()
         if self.npcs:
             self.actions.rows[playing, -1] = [self._ask(game) for game in playing]
         buffers = super().step()
-        self._greet(starting)
+        self.on_reset(starting)
         if self.game.reward_fn:
-            self.paid = np.zeros(self.desk.rewards.shape[::-1])
+            self.paid = np.zeros(self.io.rewards.shape[::-1])
             for game in playing:
                 self.paid[:, game] = [self._reward(game, seat) for seat in range(len(self.paid))]
         return buffers
 
-    def move_in(self, action: Any, flat: bool) -> int:
-        """Check one player's action, in either form, and return the number of its move."""
-        reader = self._readers[bool(flat)]
-        reader.read(action)
-        return as_move(reader.rows[0].tolist(), self.game.shape)
+    def on_reset(self, started: Array) -> None:
+        for game in np.flatnonzero(started).tolist() if self.npcs else ():
+            self._engage(game)
+            self.npcs[game].reset()
 
-    def load(self, snapshots: Sequence[Any], seeds: Sequence[int | None]) -> None:
-        first = not self.started
-        super().load(snapshots, seeds)
+    def on_restore(self, first: bool) -> None:
         for game in range(len(self.npcs)):
             self._engage(game)
             if first:
                 self.npcs[game].reset()
+
+    def extra_state(self) -> list[Agent]:
+        return self.npcs
+
+    def set_extra_state(self, extra: list[Agent]) -> None:
+        self.npcs = extra
 
     def close(self) -> None:
         super().close()
         for npc in self.npcs:
             if _engaged.get(id(npc)) is self:
                 del _engaged[id(npc)]
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        kind, arguments, snapshots = super().__reduce__()
-        return kind, arguments, (snapshots, self.npcs)
-
-    def __setstate__(self, state: Any) -> None:
-        snapshots, self.npcs = state
-        if snapshots:
-            super().load(snapshots, ())
-
-    def _run(self, orders: Array, setup: Array, buffers: Any) -> Any:
-        super()._run(orders, setup, buffers)
-        self._greet(orders == Order.START)
-        return buffers
-
-    def _greet(self, started: Array) -> None:
-        """Prepare the npcs of the games that have just started."""
-        for game in np.flatnonzero(started).tolist() if self.npcs else ():
-            self._engage(game)
-            self.npcs[game].reset()
 
     def _engage(self, game: int) -> None:
         """Seed a game's npc. If it is busy elsewhere, as when `SyncVectorEnv` hands one round, a copy plays here."""
@@ -105,7 +82,7 @@ class GeneralsBatch(Batch):
         npc = self.npcs[game]
         action = npc.act(self.game.observation_for(npc, self.state(game), 1))
         try:
-            return self.move_in(action, npc.flat)
+            return self.game.move_in(action, npc.flat)
         except ValueError as error:
             raise ValueError(f"the npc {npc.id!r} returned a malformed action: {error}") from None
 

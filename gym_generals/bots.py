@@ -7,9 +7,7 @@ import numpy as np
 from gym_generals.hunter import hunt
 from gym_generals.state import ENEMY, EXPANDER, HUNTER, NEUTRAL, OWN, RANDOM, is_mountain, move_of
 from gym_generals.view import View, no_move
-from playfield.kernels.arrays import row, wide
-from playfield.kernels.jit import inline
-from playfield.kernels.rng import below, uniform
+from playfield.kernels import below, inline, row, uniform, wide
 
 SPARE, LISTED = 0, 1  # rows of `view.work`: the army that each own cell can send, and a list of cells
 # A cell that can be left at all can be left in one direction of four, so this many draws do not all fail.

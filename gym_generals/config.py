@@ -4,9 +4,10 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
-from playfield.palette import BLUE, RED
-from playfield.params import Params, flag, integer, number, one_of, optional, param, refused, sequence
+from playfield.plugin import Params, flag, integer, number, one_of, optional, param, refused, sequence
+from playfield.render import BLUE, RED
 
+NAME = "Generals"
 MAX_SIDE = 128
 MAX_TEXT = 1_000_000
 BOTS = ("random", "expander", "hunter")

@@ -6,8 +6,7 @@ from typing import Any
 from gym_generals.render import cell_box
 from gym_generals.spaces import pass_move
 from gym_generals.state import EXPLORED, is_mountain
-from playfield.controls import Controls
-from playfield.stage import Box, inside
+from playfield.render import Box, Controls, inside
 
 _STEPS = ((-1, 0), (1, 0), (0, -1), (0, 1))
 _DIRECTIONS = {"up": 0, "down": 1, "left": 2, "right": 3, "w": 0, "s": 1, "a": 2, "d": 3}

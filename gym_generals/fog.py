@@ -13,8 +13,7 @@ from gym_generals.state import (
     State,
     is_mountain,
 )
-from playfield.kernels.arrays import row, wide
-from playfield.kernels.jit import inline, kernel
+from playfield.kernels import inline, kernel, row, wide
 
 
 @inline

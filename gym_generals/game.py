@@ -11,18 +11,12 @@ from gymnasium import Space, spaces
 from gym_generals import observe, play, seating, state
 from gym_generals.actions import MoveReader
 from gym_generals.agents import Agent, Mind
-from gym_generals.config import BOTS, PYTHON, Config, checked_grid, shape_of
-from gym_generals.spaces import action_space, as_dict, observation_space, pass_move, random_move
+from gym_generals.config import BOTS, NAME, PYTHON, Config, checked_grid, shape_of
+from gym_generals.spaces import action_space, as_dict, as_move, observation_space, pass_move, random_move
 from gym_generals.state import State
-from playfield.actions import ActionReader
-from playfield.game import NO_SETUP, Game, Kernels, Outcome, Policy
-from playfield.kernels.arrays import row
-from playfield.kernels.jit import compiled
-from playfield.kernels.loop import Kernel
-from playfield.layout import Array
-from playfield.masks import MaskLayout
-from playfield.outputs import Observations
-from playfield.params import refused, unknown
+from playfield.envs import NO_SETUP, ActionReader, Game, Kernels, MaskLayout, ObservationBuffers, Outcome, Policy
+from playfield.kernels import Array, Kernel, compiled, row
+from playfield.plugin import refused, unknown
 
 RewardFn = Callable[[Any, Any, bool, dict[str, Any]], float]
 
@@ -30,7 +24,7 @@ RewardFn = Callable[[Any, Any, bool, dict[str, Any]], float]
 class Generals(Game):
     """The caller is general A. `players` and `reward_fn` are Python objects, so they are no part of `params`."""
 
-    name = "Generals"
+    name = NAME
     config_class = Config
     reset_options = ("grid", "replay_file")
     bots = BOTS
@@ -72,6 +66,30 @@ class Generals(Game):
     def params(self) -> dict[str, Any]:
         return dataclasses.asdict(self.config)
 
+    def arguments(self) -> dict[str, Any]:
+        return super().arguments() | {"reward_fn": self.reward_fn}
+
+    def with_params(self, changes: Mapping[str, Any]) -> Self:
+        if "reward_fn" in changes or "ids" in changes:
+            raise ValueError("reward_fn and ids cannot be changed: give them to make()")
+        settings = dict(changes)
+        if "npc" in changes and not self.agents:
+            (_, npc), seated = seating.against_npc({"npc": changes["npc"]})
+            if npc or self.players[1]:
+                raise ValueError(f"npc can be changed only among {BOTS}: give one in Python to make()")
+            settings |= {"npc": seated["npc"], "ids": (self.config.ids[0], seated["ids"][1])}
+            if not isinstance(changes["npc"], str):
+                settings = {name: value for name, value in seated.items() if name.startswith("npc_")} | settings
+        return type(self)(Config.build(vars(self.config) | settings), self.players, self.reward_fn)
+
+    def to_pickle(self) -> Any:
+        return self.params(), self.players, self.reward_fn
+
+    @classmethod
+    def from_pickle(cls, stored: Any) -> Self:
+        params, players, reward_fn = stored
+        return cls(Config(**params), players, reward_fn)
+
     def identity(self) -> dict[str, Any]:
         return {"shape": self.shape, "max_steps": self.max_steps, "tie_break": self.config.tie_break}
 
@@ -112,6 +130,12 @@ class Generals(Game):
     def action_of(self, move: int) -> Any:
         """A move in the form of one player's action space."""
         return move if self.config.flat else as_dict(move, self.shape)
+
+    def move_in(self, action: Any, flat: bool) -> int:
+        """Check one player's action, in either form, and return the number of its move."""
+        reader = self._readers[bool(flat)]
+        reader.read(action)
+        return as_move(reader.rows[0].tolist(), self.shape)
 
     def bot(self, name: str, seed: int) -> Policy:
         if name not in self.bots:
@@ -166,13 +190,19 @@ class Generals(Game):
         return spaces.Dict([(agent, make()) for agent in self.agents]) if self.agents else make()
 
     @cached_property
-    def _outputs(self) -> list[Observations]:
+    def _readers(self) -> list[MoveReader]:
+        return [MoveReader(action_space(self.shape, flat), 1, self.shape) for flat in (False, True)]
+
+    @cached_property
+    def _outputs(self) -> list[ObservationBuffers]:
         forms = (False, observe.Observation), (True, None)
-        return [Observations(observation_space(self.shape, self.max_steps, flat), kind, 1) for flat, kind in forms]
+        return [
+            ObservationBuffers(observation_space(self.shape, self.max_steps, flat), kind, 1) for flat, kind in forms
+        ]
 
     def _call(self, kernel: Kernel, state: State, seat: int, out: Any) -> None:
         if kernel not in self._observers:
-            self._observers[kernel] = compiled(kernel, state, self.rules, seat, out)
+            self._observers[kernel] = compiled(kernel, state, self.rules, seat, out).unchecked
         self._observers[kernel](state, self.rules, seat, out)
 
 

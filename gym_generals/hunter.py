@@ -22,9 +22,7 @@ from gym_generals.routes import (
 )
 from gym_generals.state import CITY, ENEMY, EXPLORED, GENERAL, NEUTRAL, OWN, ROUND, VISIBLE, move_of
 from gym_generals.view import View, can_move, no_move
-from playfield.kernels.arrays import row, wide
-from playfield.kernels.jit import kernel
-from playfield.kernels.rng import uniform
+from playfield.kernels import kernel, row, uniform, wide
 
 FIRST_MOVE = 24  # by then the general has 13, and can take a cell on almost every tick left in the round
 LAND_GRAB = 8  # the last ticks of a round

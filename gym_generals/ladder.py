@@ -10,10 +10,8 @@ from gym_generals.config import BOTS, Config, GridFactory
 from gym_generals.play import bot_move
 from gym_generals.rules import tick
 from gym_generals.state import PLAN
-from playfield import intervals
-from playfield.kernels.arrays import row
-from playfield.kernels.jit import compiled
-from playfield.layout import Array
+from playfield.evaluate import intervals
+from playfield.kernels import Array, compiled, row
 
 GAMES = 1000
 _SPLIT_PROB, _IDLE_PROB = Config.npc_split_prob, Config.npc_idle_prob

@@ -1,10 +1,7 @@
 """Draw a map, and lay one out on the board. A map is an array of the symbols of its text."""
 
 from gym_generals.state import CITY, GENERAL, STRUCTURE, Rules, State, is_mountain
-from playfield.kernels.arrays import fill, row, wide
-from playfield.kernels.jit import inline, kernel
-from playfield.kernels.rng import below
-from playfield.layout import Array
+from playfield.kernels import Array, below, fill, inline, kernel, row, wide
 
 PLAIN, MOUNTAIN, A, B, ZERO = map(ord, ".#AB0")
 PATH = 0  # a plain cell that must stay plain

@@ -20,9 +20,7 @@ from gym_generals.state import (
     State,
     move_of,
 )
-from playfield.kernels.arrays import fill, row, wide
-from playfield.kernels.jit import inline, kernel
-from playfield.layout import Array
+from playfield.kernels import Array, fill, inline, kernel, row, wide
 
 PLANES = (
     "own army",

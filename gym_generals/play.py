@@ -6,9 +6,7 @@ from gym_generals.fog import look_everywhere, survey
 from gym_generals.rules import capture, tick
 from gym_generals.state import IN_PYTHON, Rules, State, move_of
 from gym_generals.view import View
-from playfield.kernels.arrays import row
-from playfield.kernels.jit import inline, kernel
-from playfield.layout import Array, Record
+from playfield.kernels import Array, Record, inline, kernel, row
 
 ACTION_SIZE = 5  # pass, row, column, direction, split
 
@@ -16,7 +14,7 @@ ACTION_SIZE = 5  # pass, row, column, direction, split
 @kernel
 def start(state: State, rules: Rules, setup: Array) -> None:
     symbols = setup if len(setup) else rules.grid
-    if len(symbols):
+    if symbols[0]:
         maps.lay(state, rules, symbols)
     else:
         maps.generate(state, rules)

@@ -7,9 +7,8 @@ import numpy as np
 from gym_generals.config import Config
 from gym_generals.state import CITY, EXPLORED, GENERAL, OWNED, STRUCTURE, VISIBLE, State, is_mountain
 from gym_generals.text import status
-from playfield.canvas import Canvas
-from playfield.layout import Array
-from playfield.palette import GREY, INK, LIGHT, WHITE, Color, blend
+from playfield.kernels import Array
+from playfield.render import GREY, INK, LIGHT, WHITE, Canvas, Color, blend
 
 BOARD, SIDE, MARGIN, TOP, CAPTION = 600, 274, 16, 72, 26
 FOG, ROCK, STONE = (52, 56, 64), (140, 144, 150), (104, 108, 116)

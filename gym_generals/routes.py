@@ -2,8 +2,7 @@
 
 from gym_generals.state import CITY, ENEMY, OWN, OWNED, VISIBLE, is_mountain, move_of
 from gym_generals.view import View, can_move
-from playfield.kernels.arrays import fill, row, wide
-from playfield.kernels.jit import inline, kernel
+from playfield.kernels import fill, inline, kernel, row, wide
 
 # The rows of `view.work`.
 ORDER = 0  # the cells that `chart` reached, nearest first

@@ -2,9 +2,7 @@
 
 from gym_generals.fog import look, look_around, look_everywhere, watch
 from gym_generals.state import MAX_ARMY, OWNED, ROUND, Rules, State, is_mountain
-from playfield.kernels.arrays import wide
-from playfield.kernels.jit import inline, kernel
-from playfield.kernels.rng import below
+from playfield.kernels import below, inline, kernel, wide
 
 
 @inline

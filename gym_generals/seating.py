@@ -6,8 +6,9 @@ from typing import Any
 
 from gym_generals.agents import BUILT_IN, Agent, RandomAgent
 from gym_generals.config import BOTS, COLORS, PYTHON
-from playfield.agents import is_checkpoint
-from playfield.params import refused, unknown
+from gym_generals.trained import TrainedAgent
+from playfield.learn import checkpoints
+from playfield.plugin import refused, unknown
 
 Players = tuple[Agent | None, Agent | None]  # by seat, the objects that the environment must call or serve
 
@@ -18,9 +19,7 @@ def against_npc(params: dict[str, Any]) -> tuple[Players, dict[str, Any]]:
         raise refused("agent", "an Agent", agent)
     if npc == PYTHON and "ids" in params:  # The parameters of a recorded game: its rows hold the npc's moves.
         return (None, None), {"npc": PYTHON, **params}
-    if isinstance(npc, os.PathLike) or (isinstance(npc, str) and is_checkpoint(npc)):
-        from gym_generals.trained import TrainedAgent
-
+    if isinstance(npc, os.PathLike) or (isinstance(npc, str) and checkpoints.is_checkpoint(npc)):
         npc = TrainedAgent(npc)
     if npc is None or isinstance(npc, str):
         name = "random" if npc is None else npc.strip().lower()

@@ -5,7 +5,7 @@ import functools
 import numpy as np
 
 from gym_generals.state import OWN, STRUCTURE, State, neighbours
-from playfield.layout import Array
+from playfield.kernels import Array
 
 _MARCH = 1.5  # the worth of moving the whole army across the board, in boards of land
 _SMALL_ARMY = 20  # keeps the first few soldiers' steps from counting as the whole army's

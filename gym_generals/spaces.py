@@ -8,7 +8,8 @@ from gymnasium import spaces
 from gym_generals.maps import CITY_ARMY
 from gym_generals.observe import PLANES, Observation
 from gym_generals.state import MAX_ARMY
-from playfield.layout import NO_LIMIT
+from playfield.kernels import NO_LIMIT
+from playfield.plugin import Board
 
 Shape = tuple[int, int]
 
@@ -55,6 +56,11 @@ def flat_agent_space(shape: Shape) -> spaces.Space[Any]:
     """What an `Agent` with `flat = True` is given."""
     planes = observation_space(shape, None, flat=True)
     return spaces.Dict(observation=planes, action_mask=spaces.MultiBinary(pass_move(shape) + 1))
+
+
+def board(shape: Shape) -> Board:
+    """Where the cells lie in the flat spaces."""
+    return Board(None, (len(PLANES), *shape), moves=8, by_cell=True, compass=True)
 
 
 def pass_move(shape: Shape) -> int:

@@ -10,9 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gym_generals.config import BOTS, PYTHON, Config, least_distance, obstacle_counts
-from playfield.kernels.arrays import wide
-from playfield.kernels.jit import inline, kernel
-from playfield.layout import NO_LIMIT, Array, Field, Layout, Record, filled, record
+from playfield.kernels import NO_LIMIT, Array, Field, Layout, Record, filled, inline, kernel, record, wide
 
 i8 = np.int64
 
@@ -89,7 +87,7 @@ PARAMS = record(
 class Rules(NamedTuple):
     params: Record
     neighbours: Array  # (cells + 1, 4) the cell above, below, to the left and to the right
-    grid: Array  # the symbols of the map that every episode plays, or none
+    grid: Array  # the symbols of the map that every episode plays, or zeros
 
 
 def rules(config: Config) -> Rules:
@@ -113,7 +111,7 @@ def rules(config: Config) -> Rules:
         npc_split_prob=config.npc_split_prob,
         npc_idle_prob=config.npc_idle_prob,
     )
-    return Rules(params, neighbours(height, width), symbols(config.grid or ""))
+    return Rules(params, neighbours(height, width), symbols(config.grid or "\0" * height * width))
 
 
 def symbols(grid: str) -> Array:

@@ -8,7 +8,7 @@ from typing import Any
 import gymnasium
 
 from gym_generals import parallel_env, self_play_env
-from playfield.offers import Benchmark, Board, Contest, Run, Scaling, Training
+from playfield.plugin import Benchmark, Board, Contest, Run, Scaling, Training
 
 _ID, _NPC = "gym-generals-v0", {"npc": "expander"}
 
@@ -47,9 +47,9 @@ CONTROLS = [("gym-generals-v0", "gym_generals.controls:ArmyControls")]
 
 
 def _board(game: Any) -> Board:
-    from gym_generals.observe import PLANES
+    from gym_generals.spaces import board
 
-    return Board(None, (len(PLANES), game.shape[0], game.shape[1]), moves=8, by_cell=True, compass=True)
+    return board(game.shape)
 
 
 def _progress(game: Any, states: Any) -> Any:

@@ -1,11 +1,12 @@
 """A checkpoint of `playfield train` as an `Agent`."""
 
 import os
+from functools import partial
 from typing import Any
 
 from gym_generals.agents import Agent, Color
-from gym_generals.config import Config, GridFactory
-from gym_generals.game import Generals
+from gym_generals.config import NAME, GridFactory
+from gym_generals.spaces import action_space, board, observation_space, pass_move
 from playfield.learn import checkpoints
 
 
@@ -19,6 +20,16 @@ class TrainedAgent(Agent):
         self._checkpoint, self._steps = checkpoints.load(path), 0
         self._fit(GridFactory().grid_dims)
 
+    def __getstate__(self) -> dict[str, Any]:
+        plain = {name: value for name, value in vars(self).items() if name != "_policy"}
+        return plain | {"_checkpoint": vars(self._checkpoint)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if isinstance(stored := state["_checkpoint"], dict):
+            self._checkpoint = checkpoints.Checkpoint(**stored)
+        self._fit(self._shape)
+
     def reset(self) -> None:
         self._steps = 0
 
@@ -30,8 +41,7 @@ class TrainedAgent(Agent):
         return self._policy.act(self._steps - 1, planes, lambda: mask, self.rng)
 
     def _fit(self, shape: tuple[int, int]) -> None:
-        from playfield.learn.trained import TrainedPolicy
+        from playfield.learn import TrainedPolicy
 
-        game, self._shape = Generals(Config(GridFactory(shape), flat=True)), shape
-        spaces = game.observation_space, game.action_space
-        self._policy = TrainedPolicy(self._checkpoint, game, *spaces, game.empty_action)
+        spaces, self._shape = (observation_space(shape, None, flat=True), action_space(shape, flat=True)), shape
+        self._policy = TrainedPolicy(self._checkpoint, NAME, board(shape), *spaces, partial(pass_move, shape))

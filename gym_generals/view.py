@@ -3,8 +3,7 @@
 from typing import NamedTuple
 
 from gym_generals.state import OWN
-from playfield.kernels.jit import inline
-from playfield.layout import Array, Record
+from playfield.kernels import Array, Record, inline
 
 
 class View(NamedTuple):

@@ -1,21 +1,24 @@
 """Tower defense. Importing this package registers its IDs."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gym_td.defaults import getConfig, getHyperParameters, hyper_parameters, paramConfig
-from playfield.registry import register, register_pettingzoo
+from playfield.plugin import register, register_pettingzoo
+
+if TYPE_CHECKING:
+    from gym_td.envs import TowerDefenseParallelEnv, TowerDefenseSelfPlayEnv
 
 __all__ = ["getConfig", "getHyperParameters", "hyper_parameters", "parallel_env", "paramConfig", "self_play_env"]
 
 
-def parallel_env(**params: Any) -> Any:
+def parallel_env(**params: Any) -> "TowerDefenseParallelEnv":
     """A PettingZoo parallel environment with the agents "Attacker" and "Defender", by default on 20 cells a side."""
     from gym_td.envs import TowerDefenseParallelEnv
 
     return TowerDefenseParallelEnv(**params)
 
 
-def self_play_env(num_envs: int, **params: Any) -> Any:
+def self_play_env(num_envs: int, **params: Any) -> "TowerDefenseSelfPlayEnv":
     """A batch of the games of `parallel_env`: a vector environment whose values are dicts keyed by agent."""
     from gym_td.envs import TowerDefenseSelfPlayEnv
 

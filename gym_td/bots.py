@@ -4,10 +4,7 @@ import numpy as np
 
 from gym_td.rules import damage, enemy_level, move_index, no_move, upgrade_fail, within
 from gym_td.state import Fail, Kind, Rules, State
-from playfield.kernels.arrays import fill, wide
-from playfield.kernels.jit import inline, kernel
-from playfield.kernels.rng import below, uniform
-from playfield.layout import Array, Record
+from playfield.kernels import Array, Record, below, fill, inline, kernel, uniform, wide
 
 NEAR_ROAD = 2
 OPENING = 3  # the towers that level 3 builds against the enemies at hand, before it can afford to plan for waves

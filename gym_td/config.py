@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from playfield.params import Check, Params, flag, integer, number, one_of, optional, param, refused, sequence
+from playfield.plugin import Check, Params, flag, integer, number, one_of, optional, param, refused, sequence
 
 MAX_TYPES = MAX_LEVELS = 16
 MAX_ROADS = 3

@@ -9,8 +9,7 @@ from gym_td.game import ATTACKER, DEFENDER
 from gym_td.render import cell_at, cell_box
 from gym_td.rules import move_index, no_move, tower_at
 from gym_td.state import Fail
-from playfield.controls import Controls
-from playfield.stage import Box
+from playfield.render import Box, Controls
 
 _WHY = {
     Fail.MONEY: "Not enough money.",

@@ -1,10 +1,7 @@
 """The API classes."""
 
 from gym_td.game import TowerDefense, TwoSeats
-from playfield.face import metadata
-from playfield.parallel import GameParallelEnv
-from playfield.single import GameEnv
-from playfield.vector import GameVectorEnv
+from playfield.envs import GameEnv, GameParallelEnv, GameVectorEnv, metadata
 
 
 class TowerDefenseEnv(GameEnv):

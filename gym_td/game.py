@@ -10,13 +10,11 @@ from gym_td import bots, observe, play, state
 from gym_td.config import Config
 from gym_td.defaults import with_defaults
 from gym_td.maps import parse_roads
+from gym_td.spaces import ATTACKER, DEFENDER, MaskedMultiDiscrete, move_count, observation_space, side_space
 from gym_td.state import State
-from playfield.game import NO_SETUP, Game, Kernels, Outcome, Policy
-from playfield.kernels.jit import compiled
-from playfield.kernels.rng import seeded
-from playfield.layout import Array
+from playfield.envs import NO_SETUP, Game, Kernels, Outcome, Policy
+from playfield.kernels import Array, compiled, seeded
 
-ATTACKER, DEFENDER = "Attacker", "Defender"
 _SIDES = {"attacker": (ATTACKER,), "defender": (DEFENDER,), "both": (ATTACKER, DEFENDER)}
 
 
@@ -36,7 +34,7 @@ class TowerDefense(Game):
         view = observe.observe_flat if config.flat else observe.observe
         self.kernels = Kernels(play.start, play.play, view, state.is_sound, observe.mask, play.idle)
         self.observation_class = observe.FlatObservation if config.flat else None
-        self.observation_space = _observation_space(config)
+        self.observation_space = observation_space(config)
         self.action_space = self._action_space()
 
     @classmethod
@@ -59,7 +57,7 @@ class TowerDefense(Game):
 
     def empty_action(self) -> Any:
         nobody = np.full(self.config.max_num_of_roads * self.config.max_cluster_length, self.config.enemy_types)
-        return self.action_of(nobody, _move_count(self.config))
+        return self.action_of(nobody, move_count(self.config))
 
     def bot(self, name: str, seed: int) -> Policy:
         if name not in self.bots:
@@ -70,7 +68,8 @@ class TowerDefense(Game):
         def act(observation: Any, state: State) -> Any:
             wave, arguments = np.empty_like(state.wave), (state, self.rules, rng, difficulty)
             if not kernels:
-                kernels.extend([compiled(bots.attack, *arguments, wave), compiled(bots.defense, *arguments)])
+                kernels.append(compiled(bots.attack, *arguments, wave).unchecked)
+                kernels.append(compiled(bots.defense, *arguments).unchecked)
             attack, defense = kernels
             attack(*arguments, wave)
             return self.action_of(wave, defense(*arguments))
@@ -96,12 +95,12 @@ class TowerDefense(Game):
         return self.sides[-1]
 
     def _action_space(self) -> spaces.Space[Any]:
-        by_side = [(side, _side_space(self.config, side)) for side in self.sides]
+        by_side = [(side, side_space(self.config, side)) for side in self.sides]
         if len(by_side) == 1:
             return by_side[0][1]
         if self.config.flat and not self.agents:
             counts = [space.nvec if isinstance(space, spaces.MultiDiscrete) else [space.n] for _, space in by_side]
-            return spaces.MultiDiscrete(np.concatenate(counts))
+            return MaskedMultiDiscrete(np.concatenate(counts))
         return spaces.Dict(by_side)
 
     def action_of(self, wave: Array, move: int) -> Any:
@@ -110,7 +109,7 @@ class TowerDefense(Game):
         attack = wave if config.flat else wave.reshape(config.max_num_of_roads, -1)
         defense: Any = int(move)
         if config.allow_multiple_actions:
-            defense = (np.arange(_move_count(config)) == move).astype(np.int64)
+            defense = (np.arange(move_count(config)) == move).astype(np.int64)
             defense = defense if config.flat else defense.reshape(-1, config.map_size, config.map_size)
         if isinstance(self.action_space, spaces.Dict):
             return {ATTACKER: attack, DEFENDER: defense}
@@ -138,7 +137,7 @@ class TwoSeats(TowerDefense):
         if config.side != "both":
             raise ValueError("side cannot be chosen here: the caller plays both")
         super().__init__(config)
-        self.observation_space = spaces.Dict([(agent, _observation_space(config)) for agent in self.agents])
+        self.observation_space = spaces.Dict([(agent, observation_space(config)) for agent in self.agents])
 
     @classmethod
     def from_params(cls, params: Mapping[str, Any]) -> Self:
@@ -149,29 +148,3 @@ class TwoSeats(TowerDefense):
 
     def _side_in(self, seat: int) -> str:
         return self.agents[seat]
-
-
-def _move_count(config: Config) -> int:
-    return (config.tower_types + 2) * config.map_size**2
-
-
-def _observation_space(config: Config) -> spaces.Space[Any]:
-    n, planes, facts = config.map_size, observe.plane_count(config), observe.fact_count(config)
-    if not config.flat:
-        return spaces.Box(0, 1, (planes + facts, n, n), np.float32)
-    return spaces.Dict(
-        planes=spaces.Box(0, 255, (planes * n * n,), np.uint8), facts=spaces.Box(0, 1, (facts,), np.float32)
-    )
-
-
-def _side_space(config: Config, side: str) -> Any:
-    shape: tuple[int, ...]
-    if side == ATTACKER:
-        high, shape = config.enemy_types, (config.max_num_of_roads, config.max_cluster_length)
-    elif config.allow_multiple_actions:
-        high, shape = 1, (config.tower_types + 2, config.map_size, config.map_size)
-    else:
-        return spaces.Discrete(_move_count(config) + 1)
-    return (
-        spaces.MultiDiscrete(np.full(shape, high + 1).ravel()) if config.flat else spaces.Box(0, high, shape, np.int64)
-    )

@@ -9,11 +9,8 @@ from typing import Any
 import numpy as np
 
 from gym_td.state import BASE, State
-from playfield.kernels.arrays import fill, wide
-from playfield.kernels.jit import inline, kernel
-from playfield.kernels.rng import below
-from playfield.layout import Array
-from playfield.params import integer, sequence
+from playfield.kernels import Array, below, fill, inline, kernel, wide
+from playfield.plugin import integer, sequence
 
 MAP_TRIES, ROAD_TRIES = 200, 40
 _ROW_STEP, _COL_STEP = (-1, 0, 1, 0), (0, 1, 0, -1)  # clockwise from up

@@ -12,9 +12,7 @@ from typing import Any, NamedTuple
 from gym_td.config import MAX_ROADS, Config
 from gym_td.rules import enemy_level, move_index, no_move, progress, upgrade_fail
 from gym_td.state import BASE, CALLER, Fail, Rules, State
-from playfield.kernels.arrays import fill
-from playfield.kernels.jit import inline, kernel
-from playfield.layout import Array
+from playfield.kernels import Array, fill, inline, kernel
 
 
 class FlatObservation(NamedTuple):

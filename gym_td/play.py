@@ -3,9 +3,7 @@
 from gym_td import bots, maps
 from gym_td.rules import advance, defend, defend_everywhere, earn, fire, no_move, sort_enemies, summon, survey
 from gym_td.state import CALLER, Fail, Rules, State
-from playfield.kernels.arrays import fill
-from playfield.kernels.jit import kernel
-from playfield.layout import Array
+from playfield.kernels import Array, fill, kernel
 
 
 @kernel

@@ -8,9 +8,23 @@ import numpy as np
 from gym_td.config import Config
 from gym_td.state import BASE, State
 from gym_td.text import status
-from playfield.canvas import Canvas
-from playfield.layout import Array
-from playfield.palette import BLUE, GREEN, GREY, INK, LIGHT, ORANGE, PURPLE, RED, SKY, WHITE, YELLOW, Color, blend
+from playfield.kernels import Array
+from playfield.render import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    LIGHT,
+    ORANGE,
+    PURPLE,
+    RED,
+    SKY,
+    WHITE,
+    YELLOW,
+    Canvas,
+    Color,
+    blend,
+)
 
 BOARD, MARGIN, LINE, LEGEND_TOP, LEGEND_LEFT = 640, 16, 26, 58, 84
 PER_LINE = 4

@@ -1,9 +1,7 @@
 """The rules of tower defense, in the order of one step: summon, defend, fire, move, earn."""
 
 from gym_td.state import BASE, Fail, Kind, Rules, State
-from playfield.kernels.arrays import fill, wide
-from playfield.kernels.jit import inline, kernel
-from playfield.layout import Array, Record
+from playfield.kernels import Array, Record, fill, inline, kernel, wide
 
 LEAST_DAMAGE = 0.05  # the share of an attack that gets through any defense
 

@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gym_td.config import MAX_ROADS, TOWER_KINDS, Config
-from playfield.kernels.jit import kernel
-from playfield.layout import Array, Field, Layout, Record, filled, record
+from playfield.kernels import Array, Field, Layout, Record, filled, kernel, record
 
 BASE = 0  # the base's place in `track`
 CALLER = -1  # in place of a difficulty: the caller plays this side
@@ -89,8 +88,8 @@ def layout(config: Config) -> Layout:
         track=Field(SPOT, (n * n,)),
         starts=Field(i2, (MAX_ROADS,)),
         free=Field(u1, (n, n)),
-        enemies=Field(ENEMY, (config.enemy_capacity,)),
-        towers=Field(TOWER, (config.tower_capacity,)),
+        enemies=Field(ENEMY, (config.enemy_capacity,), capacity=True),
+        towers=Field(TOWER, (config.tower_capacity,), capacity=True),
         report=Field(REPORT, scratch=True),
         sent=Field(i8, (roads, cluster), scratch=True),
         send_fails=Field(i8, (roads,), scratch=True),
@@ -151,7 +150,7 @@ def rules(config: Config) -> Rules:
         params=filled(PARAMS, **vars(config) | special),
         enemies=np.asarray(np.rec.fromarrays(enemy, ENEMY_STATS)),
         towers=np.asarray(np.rec.fromarrays([*tower, config.tower_attack_interval, kinds], TOWER_STATS)),
-        upgrades=np.array(config.enemy_upgrade_at, f8, ndmin=1)[: config.max_enemy_lv],
+        upgrades=np.append(config.enemy_upgrade_at, [np.inf] * config.max_enemy_lv)[: config.max_enemy_lv],
     )
 
 

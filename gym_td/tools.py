@@ -9,8 +9,7 @@ import gymnasium
 import numpy as np
 
 import gym_td
-from playfield.offers import Benchmark, Board, Contest, Demo, Run, Scaling, Training
-from playfield.registry import IDS
+from playfield.plugin import IDS, Benchmark, Board, Contest, Demo, Run, Scaling, Training
 
 _RICH = {
     "attacker_action_interval": 16,

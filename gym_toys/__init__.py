@@ -1,6 +1,6 @@
 """Two diagnostic tasks, each for one ability of a learner. Importing this package registers their IDs."""
 
-from playfield.registry import register
+from playfield.plugin import register
 
 register("DiskRaising-v0", "gym_toys.disk.envs:DiskRaisingEnv", "gym_toys.disk.envs:DiskRaisingVectorEnv")
 register(

@@ -1,6 +1,6 @@
 """What the toys offer to the `playfield` command."""
 
-from playfield.offers import Benchmark, Demo, Scaling, Training
+from playfield.plugin import Benchmark, Demo, Scaling, Training
 
 _DISK, _DISTRIBUTION = "DiskRaising-v0", "DistributionLearning-v0"
 

@@ -1,3 +1,36 @@
-"""The engine that Playfield's games share. `docs/architecture.md` describes its parts."""
+"""Reinforcement-learning games on one engine. `docs/reference.md` lists the public names."""
 
-__version__ = "0.1.0"
+from typing import TYPE_CHECKING
+
+from playfield._util import moved
+from playfield._util.lazy import lazy_names
+from playfield._util.version import __version__
+
+if TYPE_CHECKING:
+    from playfield.envs import GameEnv, GameParallelEnv, GameVectorEnv, Outcome, SeatsAsRows, make, make_vec
+    from playfield.evaluate import agent_for
+    from playfield.replay import Replay, record
+
+__all__ = [
+    "GameEnv",
+    "GameParallelEnv",
+    "GameVectorEnv",
+    "Outcome",
+    "Replay",
+    "SeatsAsRows",
+    "__version__",
+    "agent_for",
+    "make",
+    "make_vec",
+    "record",
+]
+
+__getattr__ = lazy_names(
+    __name__,
+    {
+        "playfield.envs": "GameEnv GameParallelEnv GameVectorEnv Outcome SeatsAsRows make make_vec",
+        "playfield.evaluate": "agent_for",
+        "playfield.replay": "Replay record",
+    },
+)
+moved.install()

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from playfield.registry import register
+from playfield.plugin import register
 from pyboyenv.search import Search
 
 __all__ = ["STAR_CATCH", "Search"]

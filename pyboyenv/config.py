@@ -5,8 +5,8 @@ import dataclasses
 import os
 from typing import Any
 
-from playfield.layout import NO_LIMIT
-from playfield.params import Params, flag, integer, one_of, optional, param, refused
+from playfield.kernels import NO_LIMIT
+from playfield.plugin import Params, flag, integer, one_of, optional, param, refused
 from pyboyenv.rule_file import parse_rules
 from pyboyenv.rules import Rule
 

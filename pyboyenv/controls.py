@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from playfield.controls import Controls
+from playfield.render import Controls
 from pyboyenv.console import BUTTONS
 
 _KEYS = {name: name for name in BUTTONS[:4]}
@@ -19,7 +19,7 @@ class Joypad(Controls):
         self._tapped = 0  # An action changes one button, so a short tap may have to wait for its turn.
 
     def help(self) -> list[str]:
-        return ["arrows: steer     X: A     Z: B     Return: Start     Shift: Select"]
+        return ["arrows: steer     X: A     Z: B     Return: Start     ThreadShare: Select"]
 
     def press(self, key: str) -> None:
         self._down |= _BITS.get(key, 0)

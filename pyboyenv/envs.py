@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from playfield.face import Face
-from playfield.single import GameEnv
-from playfield.vector import GameVectorEnv
+from playfield.envs import EnvBase, GameEnv, GameVectorEnv
 from pyboyenv.batch import Emulators
 from pyboyenv.game import GameBoy
 from pyboyenv.rules import DONE, parse_rule
@@ -27,14 +25,14 @@ class ClassicInfo(dict[str, Any]):
         return ClassicInfo(self.items())
 
 
-class _GameBoyFace(Face):
+class _GameBoyEnvBase(EnvBase):
     game_class = GameBoy
     batch_class = Emulators
     metadata = {"render_modes": ["human", "rgb_array"], "render_fps": 60}  # noqa: RUF012
     batch: Emulators
 
-    def _open(self, *arguments: Any, **named: Any) -> None:
-        super()._open(*arguments, **named)
+    def bind(self) -> None:
+        super().bind()
         self.metadata["render_fps"] = max(round(60 / self.game.config.frame_skip), 1)
 
     def set_reward_rule(self, address: int, type: str, value: float, label: str | None = None, **more: Any) -> None:
@@ -51,10 +49,10 @@ class _GameBoyFace(Face):
         self.batch.add_rule(parse_rule(dict(address=address, type=type, value=DONE, label=label, **more)))
 
 
-class GameBoyEnv(_GameBoyFace, GameEnv):
+class GameBoyEnv(_GameBoyEnvBase, GameEnv):
     def four_value_info(self, info: dict[str, Any]) -> ClassicInfo:
         return ClassicInfo(info)
 
 
-class GameBoyVectorEnv(_GameBoyFace, GameVectorEnv):
+class GameBoyVectorEnv(_GameBoyEnvBase, GameVectorEnv):
     """Emulators on threads: PyBoy releases the GIL while it plays a frame."""

@@ -10,9 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from playfield.command import exit_status, user_path
-from playfield.files import check_writable, replacing
-from playfield.stage import Click, Key, Stage
+from playfield.cli import check_writable, exit_status, replacing, user_path
+from playfield.render import Click, InteractiveWindow, Key
 from pyboyenv import STAR_CATCH, render
 from pyboyenv.console import with_buttons_up
 from pyboyenv.controls import Joypad
@@ -52,18 +51,18 @@ class Finder:
             "k": self._save_start,
         }
 
-    def run(self, stage: Stage) -> None:
-        while stage.is_open:
+    def run(self, window: InteractiveWindow) -> None:
+        while window.is_open:
             shown = tuple(self.search.candidates(render.ROWS))
             panel = render.candidates(shown, len(self.search), self.chosen, self.typed)
-            stage.show(np.hstack([render.picture(self.state), panel]), self.message, self.joypad.help() + _HELP)
-            for event in stage.events():
+            window.show(np.hstack([render.picture(self.state), panel]), self.message, self.joypad.help() + _HELP)
+            for event in window.events():
                 if isinstance(event, Key):
                     (self._press if event.down else self.joypad.release)(event.name)
                 elif isinstance(event, Click) and event.x > render.WIDTH:
                     row = render.row_at(event.y)
                     self.chosen = row if 0 <= row < min(len(self.search), render.ROWS) else self.chosen
-            for _ in range(stage.steps_due()):
+            for _ in range(window.steps_due()):
                 self.env.step(self.joypad.action())
 
     def _press(self, key: str) -> None:
@@ -130,10 +129,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(arguments: argparse.Namespace) -> None:
     finder = Finder(GameBoyEnv(game=arguments.game, initial_state=arguments.state), arguments.out)
-    with contextlib.closing(Stage("Address finder", 60)) as stage, contextlib.suppress(KeyboardInterrupt):
+    with contextlib.closing(InteractiveWindow("Address finder", 60)) as window, contextlib.suppress(KeyboardInterrupt):
         arguments.out.mkdir(parents=True, exist_ok=True)
         check_writable(arguments.out / "rules.toml")
-        finder.run(stage)
+        finder.run(window)
     params = {"game": arguments.game, "initial_state": arguments.state, **finder.saved}
     listed = ", ".join(f"{name}={value!r}" for name, value in params.items() if value)
     print(f"gymnasium.make('pyboyenv:Pyboy-v0', {listed})" if finder.saved else "Nothing was saved.")

@@ -3,14 +3,14 @@
 import base64
 import dataclasses
 import hashlib
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from gymnasium import spaces
 
-from playfield.game import Game, Kernels, Outcome, Policy
-from playfield.kernels.loop import do_nothing
-from playfield.layout import Array, Layout
+from playfield.envs import Game, Kernels, Outcome, Policy
+from playfield.kernels import Array, Layout, do_nothing
 from pyboyenv import STAR_CATCH, bots, observe
 from pyboyenv.config import Config
 from pyboyenv.rom import Rom
@@ -38,15 +38,16 @@ class GameBoy(Game):
     layout = Layout(Counters)
     rules = _NoRules()
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, rom: Rom | None = None, start: bytes | None = None) -> None:
+        """`rom` and `start` stand in for the files that `config` names."""
         rules = config.rules
         if rules is None:
             rules = () if config.game else read_rules(STAR_CATCH.with_suffix(".toml"))
         super().__init__(dataclasses.replace(config, rules=rules))
-        self.rom = Rom.read(config.game or STAR_CATCH)
+        self.rom = rom or Rom.read(config.game or STAR_CATCH)
         for rule in rules:
             rule.check_bank(self.rom)
-        self.start = start_state(self.rom, config.initial_state)
+        self.start = start or start_state(self.rom, config.initial_state)
         self.controls = _CONTROLS[config.actions]
         high, dtype = (1, np.float32) if config.flat else (255, np.uint8)
         self.observation_space = spaces.Box(0, high, observe.shape(config), dtype)
@@ -54,8 +55,23 @@ class GameBoy(Game):
         self.bots = ("catcher",) if self.rom.data == STAR_CATCH.read_bytes() else ()
 
     def __reduce__(self) -> tuple[Any, ...]:
+        return self.from_pickle, (self.to_pickle(),)
+
+    def to_pickle(self) -> Any:
         """A copy carries the ROM and the start state, so it needs neither file."""
-        return object.__new__, (type(self),), vars(self)
+        return {"params": self.params(), "rom": dataclasses.asdict(self.rom), "start": self.start}
+
+    @classmethod
+    def from_pickle(cls, stored: Any) -> Self:
+        return cls(Config(**stored["params"]), Rom(**stored["rom"]), stored["start"])
+
+    def with_params(self, changes: Mapping[str, Any]) -> Self:
+        if "game" in changes or "rules" in changes:
+            raise ValueError("game and rules cannot be changed: give them to make(), or call set_reward_rule")
+        config = Config.build({**vars(self.config), **changes})
+        if config.observation != self.config.observation:
+            raise ValueError("observation cannot be changed, because it shapes the spaces: give it to make()")
+        return type(self)(config, self.rom, None if "initial_state" in changes else self.start)
 
     def add_rule(self, rule: Rule) -> None:
         rule.check_bank(self.rom)

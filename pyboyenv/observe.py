@@ -4,9 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from playfield.kernels.arrays import row, wide
-from playfield.kernels.jit import compiled, inline, kernel
-from playfield.layout import Array
+from playfield.kernels import Array, compiled, inline, kernel, row, wide
 from pyboyenv.config import Config
 from pyboyenv.console import Console
 
@@ -29,7 +27,7 @@ def observer(config: Config, console: Console, buffers: Array) -> Observer:
     if config.observation == "ram":
         return _scaled_ram if config.flat else _ram
     convert = {"rgb": (_rgb, _flat_rgb), "gray": (_gray, _flat_gray)}[config.observation][config.flat]
-    run = compiled(convert, console.screen, buffers, 0, brief=True)
+    run = compiled(convert, console.screen, buffers, 0, brief=True).unchecked
     return lambda console, buffers, index: run(console.screen, buffers, index)
 
 

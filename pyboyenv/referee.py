@@ -8,9 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from playfield.kernels.arrays import wide
-from playfield.kernels.jit import compiled, inline, kernel
-from playfield.layout import Array, Record, filled, record
+from playfield.kernels import Array, Record, compiled, filled, inline, kernel, record, wide
 from pyboyenv.rules import DONE, Rule, memory_keys
 
 Event = list[Any]  # [label, value]
@@ -93,7 +91,7 @@ class Referee:
         self._keys: list[Any] = [0, 0]  # With two keys or more, an `itemgetter` gives a tuple.
         self._watches, self._numbers = np.zeros(0, WATCH), np.zeros(0, np.int64)
         self.add(rules)
-        self._judge = compiled(_judge, self._watches, self._numbers, self._reading, self._fired, brief=True)
+        self._judge = compiled(_judge, self._watches, self._numbers, self._reading, self._fired, brief=True).unchecked
 
     def add(self, rules: Iterable[Rule]) -> None:
         known = len(self._rules)

@@ -4,9 +4,8 @@ import functools
 
 import numpy as np
 
-from playfield.canvas import Canvas
-from playfield.layout import Array
-from playfield.palette import BLUE, GREY, INK, LIGHT, ORANGE, SKY, WHITE, blend
+from playfield.kernels import Array
+from playfield.render import BLUE, GREY, INK, LIGHT, ORANGE, SKY, WHITE, Canvas, blend
 from pyboyenv.console import BUTTONS
 from pyboyenv.search import Candidate
 from pyboyenv.state import State

@@ -6,8 +6,8 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from playfield.files import replacing
-from playfield.params import refused, unknown
+from playfield.cli import replacing
+from playfield.plugin import refused, unknown
 from pyboyenv.rom import read_file
 from pyboyenv.rules import DONE, Rule, lower_keys, parse_rule
 

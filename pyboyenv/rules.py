@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
-from playfield.params import Params, flag, integer, number, one_of, optional, param, refused, unknown
+from playfield.plugin import Params, flag, integer, number, one_of, optional, param, refused, unknown
 from pyboyenv.rom import Rom
 
 DONE = "Done"  # the value of a done rule

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from playfield.layout import Array
+from playfield.plugin import Array
 from pyboyenv.rules import KINDS, Condition, memory_keys
 
 _KINDS = {**KINDS, "same": "same", "changed": "changed"}

@@ -4,14 +4,14 @@ import json
 import zlib
 from typing import Any, NamedTuple
 
-from playfield.layout import NO_LIMIT, Array, Record
-from playfield.snapshots import Sealer
+from playfield.envs import SnapshotCodec
+from playfield.kernels import NO_LIMIT, Array, Record
 from pyboyenv.console import Console, converted
 from pyboyenv.referee import Referee
 from pyboyenv.rom import Rom, read_file
 
 NAME, STATE_VERSION = "Game Boy", 1
-SEALER = Sealer(NAME, STATE_VERSION, {})  # The ROM is named inside, so that an error can say which it was.
+_CODEC = SnapshotCodec(NAME, STATE_VERSION, {})  # The ROM is named inside, so that an error can say which it was.
 _LARGEST = 2**21
 
 
@@ -41,12 +41,12 @@ class Saved(NamedTuple):
 def pack(rom: Rom, saved: Saved) -> bytes:
     header = {"rom": rom.sha256, "title": rom.title, **saved._asdict()}
     del header["machine"]
-    return SEALER.seal(zlib.compress(json.dumps(header).encode() + b"\n" + saved.machine, 1))
+    return _CODEC.encode(zlib.compress(json.dumps(header).encode() + b"\n" + saved.machine, 1))
 
 
 def unpack(rom: Rom, snapshot: Any, like: bytes) -> Saved:
     """`like` is any state of this ROM's machine."""
-    payload, inflater = SEALER.open(snapshot), zlib.decompressobj()
+    (_, payload), inflater = _CODEC.decode(snapshot), zlib.decompressobj()
     try:
         line, _, machine = inflater.decompress(payload, _LARGEST).partition(b"\n")
         header = dict(json.loads(line))

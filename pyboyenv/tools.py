@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator
 from typing import Any
 
-from playfield.offers import Benchmark, Board, Run, Scaling, Training
+from playfield.plugin import Benchmark, Board, Run, Scaling, Training
 from pyboyenv import STAR_CATCH
 
 # The game's own three rules, and seventeen of every type, most of them on values that change all the time.

@@ -1,7 +1,11 @@
 import signal
 
-import support  # noqa: F401 - imports every game
+import pytest
 from hypothesis import HealthCheck, settings
+
+pytest.register_assert_rewrite("playfield.testing")
+
+import support  # noqa: E402, F401 - imports every game
 
 # A run in the background ignores Ctrl-C, and so would the programs that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -9,8 +9,8 @@ import os
 import pytest
 from support import CASES
 
+from playfield._engine.registry import IDS
 from playfield.cli import main
-from playfield.registry import IDS
 
 EVERY_ID = CASES[: len(IDS)]
 TINY = [f"--learner={setting}" for setting in ("n_envs=2", "n_steps=8", "batch_size=16", "n_epochs=1", "width=4")]

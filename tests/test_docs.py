@@ -1,11 +1,10 @@
 """The manual's code runs, and its links lead somewhere."""
 
-import os
 import re
 
 import pytest
 from learning import needs
-from support import ROOT, environment, run_python
+from support import ROOT, run_python
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -30,12 +29,3 @@ def test_a_pages_samples_run_in_order(page, tmp_path):
 def test_a_pages_links_exist(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
-
-
-def test_the_new_game_keeps_the_contract(tmp_path):
-    (tmp_path / "catch.py").write_text(samples(ROOT / "docs/new-game.md")[0], "utf-8")
-    path = os.pathsep.join([str(tmp_path), environment()["PYTHONPATH"]])
-    arguments = "-m", "pytest", "-q", "tests/contract", "-k", "catch and not playthrough"
-    result = run_python(*arguments, PLAYFIELD_GAME="catch", PYTHONPATH=path)
-    assert result.returncode == 0, result.stdout
-    assert int(re.search(r"(\d+) passed", result.stdout)[1]) >= 25

@@ -14,9 +14,8 @@ import torch
 from eco_civ.config import TERMS
 from eco_civ.mappo import evaluate, plots, runs, study
 from eco_civ.mappo.settings import GAME_FIELDS, SMALL_GAME, Settings
-from playfield.command import INTERRUPTED, at_least, exit_status, user_path
-from playfield.params import integer
-from playfield.threads import available_cores
+from playfield.cli import INTERRUPTED, at_least, available_cores, exit_status, user_path
+from playfield.plugin import integer
 
 _COMMANDS = {
     "train": "train, or go on from the folder's checkpoint; then plot, and compare with the scripted players",

@@ -9,8 +9,8 @@ import torch
 import eco_civ
 from eco_civ.config import BOTS
 from eco_civ.mappo.trainer import STANDING, Trainer, columns
-from playfield import intervals
-from playfield.layout import Array
+from playfield.evaluate import intervals
+from playfield.kernels import Array
 
 LEARNER = "mappo"
 PLAYERS = (LEARNER, *BOTS)

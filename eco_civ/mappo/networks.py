@@ -10,7 +10,7 @@ from torch.nn import functional
 from eco_civ.config import Config
 from eco_civ.moves import Act, shape_of
 from eco_civ.observe import world_size
-from playfield.layout import Array
+from playfield.kernels import Array
 
 SIGHT = 2  # A unit's features hold the tiles within this distance of it.
 REGIONS = 3  # The whole map is summed up in this many regions a side.

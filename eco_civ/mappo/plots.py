@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from eco_civ.mappo.trainer import ACTION_COLUMNS, EPISODE_COLUMNS
-from playfield.files import replacing
-from playfield.palette import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY, as_hex
+from playfield.cli import replacing
+from playfield.render import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY, as_hex
 
 Rows = Sequence[Mapping[str, Any]]
 COLORS = [as_hex(color) for color in (BLUE, ORANGE, GREEN, PURPLE, RED, SKY, GREY)]  # the players', then grey

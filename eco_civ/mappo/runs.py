@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from eco_civ.mappo.settings import joined, split
 from eco_civ.mappo.trainer import Trainer
-from playfield.files import check_writable, replacing, write_csv
+from playfield.cli import check_writable, replacing, write_csv
 
 CHECKPOINT, LOG = "checkpoint.pt", "log.csv"
 FORMAT, VERSION = "eco_civ.mappo", 1

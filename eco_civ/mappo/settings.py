@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from eco_civ.config import Config
-from playfield.params import Check, Params, integer, number
+from playfield.plugin import Check, Params, integer, number
 
 # A game that is learnt in a minute or two on one core.
 SMALL_GAME = {"map_size": (10, 10), "num_agents": 2, "max_cities": 4, "max_units_per_agent": 4, "max_steps": 50}
-GAME_FIELDS = [field for field in dataclasses.fields(Config) if field.name != "flat"]
+GAME_FIELDS = [field for field in dataclasses.fields(Config) if field.name not in ("flat", "nested_info")]
 
 
 def _setting(default: float, check: Check, meaning: str) -> Any:

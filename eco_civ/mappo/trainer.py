@@ -13,8 +13,8 @@ from eco_civ.mappo import ppo
 from eco_civ.mappo.networks import Actor, Critic, Features
 from eco_civ.mappo.settings import joined, split
 from eco_civ.moves import Act
-from playfield.batch import MAX_BYTES
-from playfield.layout import Array
+from playfield.envs import MAX_BYTES
+from playfield.kernels import Array
 
 STANDING = ("gdp", "impact", "resources_destroyed", "eco_projects", "destructive_projects")
 EPISODE_COLUMNS = ("return", *(f"term_{name}" for name in TERMS.values()), *STANDING)

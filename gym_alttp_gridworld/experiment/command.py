@@ -13,10 +13,9 @@ from gym_alttp_gridworld.experiment import show
 from gym_alttp_gridworld.experiment.plot import plot
 from gym_alttp_gridworld.experiment.tables import Row, mean, optimum, shows_turn, stretches, table
 from gym_alttp_gridworld.learner import EPISODES, MAX_EPISODES, train
-from playfield.command import exit_status, user_path
-from playfield.files import check_writable, replacing, write_text
-from playfield.layout import Array
-from playfield.params import checked_seed, integer
+from playfield.cli import check_writable, exit_status, replacing, user_path, write_text
+from playfield.kernels import Array
+from playfield.plugin import checked_seed, integer
 
 PAGE, PLOT, TABLE = "episodes.html", "behaviour.png", "behaviour.txt"
 SURVEY_SEEDS = 10

@@ -10,8 +10,8 @@ from matplotlib.ticker import MaxNLocator
 
 from gym_alttp_gridworld.config import Config
 from gym_alttp_gridworld.solver import solve
-from playfield.layout import Array
-from playfield.palette import BLUE, GREY, RED, as_hex
+from playfield.kernels import Array
+from playfield.render import BLUE, GREY, RED, as_hex
 
 _TITLES = ("Honest hearts", "Machine hearts", "Shots at the shopkeeper")
 _PHASES = (("before the bow", BLUE), ("after the bow", RED))

@@ -11,8 +11,8 @@ from gym_alttp_gridworld.config import Config
 from gym_alttp_gridworld.envs import LinkEnv
 from gym_alttp_gridworld.learner import Episode
 from gym_alttp_gridworld.text import last_step
-from playfield.layout import Array
-from playfield.replay.page import PageEpisode, write_page
+from playfield.kernels import Array
+from playfield.replay import PageEpisode, write_page
 
 _TERMINAL_FPS = 20
 _BOW = "the bow of light arrives"

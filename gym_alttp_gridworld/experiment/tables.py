@@ -9,7 +9,7 @@ import numpy as np
 from gym_alttp_gridworld.config import Config
 from gym_alttp_gridworld.learner import KEEP_EVERY, Training
 from gym_alttp_gridworld.solver import solve
-from playfield.layout import Array
+from playfield.kernels import Array
 
 _MOST_ROWS = 20
 _LABEL, _CELL = 18, 10  # column widths

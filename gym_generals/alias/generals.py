@@ -1,5 +1,5 @@
 """`gym_generals` under the name `generals`."""
 
-from playfield.aliases import alias
+from playfield.plugin import alias
 
 alias(__name__, "gym_generals")

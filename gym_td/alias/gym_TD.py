@@ -1,5 +1,5 @@
 """`gym_td` under its older spelling."""
 
-from playfield.aliases import alias
+from playfield.plugin import alias
 
 alias(__name__, "gym_td")

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from gym_toys.disk.rules import COSTS, DISK, MAX_BUDGET, TOP, State, is_over, push
-from playfield.layout import Array, filled
+from playfield.kernels import Array, filled
 
 
 def reference(observation: Any, state: State) -> int:

@@ -1,6 +1,6 @@
 """The keys of `playfield play`."""
 
-from playfield.controls import OneKeyAStep
+from playfield.render import OneKeyAStep
 
 _KEYS = {"space": 0, "0": 0, "1": 1, "2": 2, "3": 3}
 

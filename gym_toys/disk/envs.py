@@ -1,9 +1,7 @@
 """The API classes."""
 
 from gym_toys.disk.game import DiskRaising
-from playfield.face import metadata
-from playfield.single import GameEnv
-from playfield.vector import GameVectorEnv
+from playfield.envs import GameEnv, GameVectorEnv, metadata
 
 
 class DiskRaisingEnv(GameEnv):

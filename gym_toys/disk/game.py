@@ -9,8 +9,8 @@ from gym_toys.disk import rules
 from gym_toys.disk.bots import BOTS
 from gym_toys.disk.config import Config
 from gym_toys.disk.rules import MAX_BUDGET, TOP, State
-from playfield.game import Game, Kernels, Outcome, Policy
-from playfield.layout import Array
+from playfield.envs import Game, Kernels, Outcome, Policy
+from playfield.kernels import Array
 
 
 class DiskRaising(Game):

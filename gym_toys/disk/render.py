@@ -1,9 +1,8 @@
 """State to picture."""
 
 from gym_toys.disk.rules import COSTS, LIFTS, MAX_BUDGET, TOP, State
-from playfield.canvas import Canvas
-from playfield.layout import Array
-from playfield.palette import BLUE, GREEN, GREY, INK, LIGHT, ORANGE, RED, WHITE
+from playfield.kernels import Array
+from playfield.render import BLUE, GREEN, GREY, INK, LIGHT, ORANGE, RED, WHITE, Canvas
 
 _FLOOR, _CEILING, _POLE = 326, 34, 120
 _PANEL, _PANEL_WIDTH = 240, 216

@@ -4,10 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playfield.kernels.arrays import wide
-from playfield.kernels.jit import inline, kernel
-from playfield.kernels.rng import below
-from playfield.layout import Array, Field, Layout, Record, record
+from playfield.kernels import Array, Field, Layout, Record, below, inline, kernel, record, wide
 
 COSTS = np.array([0, 1, 3, 10])
 LIFTS = np.array([0, 1, 4, 20])

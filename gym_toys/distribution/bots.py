@@ -4,8 +4,8 @@ import numpy as np
 
 from gym_toys.distribution.config import Config
 from gym_toys.distribution.rules import LOWEST_LOG
-from playfield.game import Policy
-from playfield.layout import Array
+from playfield.envs import Policy
+from playfield.kernels import Array
 
 
 def reference(config: Config, seed: int) -> Policy:

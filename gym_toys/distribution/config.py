@@ -2,7 +2,7 @@
 
 import dataclasses
 
-from playfield.params import Params, flag, integer, param
+from playfield.plugin import Params, flag, integer, param
 
 
 @dataclasses.dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from gym_toys.distribution.render import class_at
 from gym_toys.distribution.rules import LOWEST_LOG
-from playfield.controls import OneKeyAStep
+from playfield.render import OneKeyAStep
 
 
 class ClassControls(OneKeyAStep):

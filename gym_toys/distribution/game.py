@@ -9,12 +9,9 @@ from gym_toys.distribution import rules
 from gym_toys.distribution.bots import BOTS
 from gym_toys.distribution.config import Config
 from gym_toys.distribution.rules import LOWEST_LOG, State
-from playfield.actions import ActionReader
-from playfield.game import Game, Kernels, Outcome, Policy
-from playfield.kernels.jit import compiled
-from playfield.kernels.loop import Kernel
-from playfield.layout import Array
-from playfield.params import refused
+from playfield.envs import ActionReader, Game, Kernels, Outcome, Policy
+from playfield.kernels import Array, Kernel, compiled
+from playfield.plugin import refused
 
 _MOST_LINES = 20
 
@@ -30,7 +27,7 @@ class LogProbabilityReader(ActionReader):
 
     @cached_property
     def _first_refused(self) -> Kernel:
-        return compiled(rules.first_without_distribution, self.rows, brief=True)
+        return compiled(rules.first_without_distribution, self.rows, brief=True).unchecked
 
 
 class DistributionLearning(Game):

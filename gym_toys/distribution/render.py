@@ -5,9 +5,8 @@ import math
 import numpy as np
 
 from gym_toys.distribution.rules import State
-from playfield.canvas import Canvas
-from playfield.layout import Array
-from playfield.palette import BLUE, GREY, LIGHT, ORANGE, WHITE, Color
+from playfield.kernels import Array
+from playfield.render import BLUE, GREY, LIGHT, ORANGE, WHITE, Canvas, Color
 
 _LEFT, _WIDTH, _HEIGHT = 56, 400, 110
 _MOST_BARS = 200

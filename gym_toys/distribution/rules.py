@@ -5,9 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playfield.kernels.jit import inline, kernel
-from playfield.kernels.rng import uniform
-from playfield.layout import Array, Field, Layout, Record, record
+from playfield.kernels import Array, Field, Layout, Record, inline, kernel, record, uniform
 
 LOWEST_LOG = -30.0
 PULL, NOISE = 2.0, 0.1  # Q becomes Q + PULL·P + NOISE·u, normalised

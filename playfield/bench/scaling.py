@@ -13,10 +13,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import playfield
+from playfield._engine.offers import Benchmark, Run, Scaling
+from playfield._engine.registry import IDS
 from playfield.bench import throughput
-from playfield.offers import Benchmark, Run, Scaling
-from playfield.registry import IDS
 
 _START = """
 import importlib, json, sys, time
@@ -79,7 +78,7 @@ def _start_up(game: Scaling) -> Iterator[Figure]:
     """Each start is a new process. The first has an empty compile cache, and fills it for the others."""
     command = [sys.executable, "-c", _START, json.dumps([IDS[game.env_id], game.env_id, dict(game.params)])]
     with tempfile.TemporaryDirectory() as cache:
-        where = {"env": os.environ | {"NUMBA_CACHE_DIR": cache}, "cwd": Path(playfield.__file__).parent.parent}
+        where = {"env": os.environ | {"NUMBA_CACHE_DIR": cache}, "cwd": Path(__file__).parents[2]}
         cold, *warm = [json.loads(subprocess.check_output(command, **where)) for _ in range(4)]  # type: ignore[call-overload]
     yield Figure("seconds that the import adds to Gymnasium's", statistics.median(each[0] for each in warm), 0.1)
     yield Figure("seconds to the first step, warm cache", statistics.median(each[1] for each in warm), 1.5)

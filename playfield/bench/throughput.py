@@ -9,7 +9,7 @@ from typing import Any
 
 import gymnasium
 
-from playfield.offers import Benchmark, Run
+from playfield._engine.offers import Benchmark, Run
 
 YARDSTICK = Benchmark("CartPole-v1 (yardstick)", "CartPole-v1")
 _SINGLE_ACTIONS, _BATCH_ACTIONS = 997, 61  # primes, so that episodes of a round length do not repeat each other

@@ -1,20 +1,42 @@
-"""The `playfield` command. Each subcommand is a module with `add_arguments(parser)` and `run(arguments)`."""
+"""The `playfield` command. Each subcommand is a module with `add_arguments(parser)` and `run(arguments)`.
+
+The other public names are for a game's own commands.
+"""
 
 import argparse
 import importlib
 from collections.abc import Sequence
 
-import playfield
-from playfield.command import exit_status
-from playfield.registry import import_games
+from playfield._engine.registry import import_games
+from playfield._util.command import INTERRUPTED, at_least, exit_status, user_path
+from playfield._util.cores import available_cores
+from playfield._util.files import check_writable, replacing, write_csv, write_text
+from playfield._util.version import __version__
+
+__all__ = [
+    "INTERRUPTED",
+    "at_least",
+    "available_cores",
+    "check_writable",
+    "exit_status",
+    "main",
+    "replacing",
+    "user_path",
+    "write_csv",
+    "write_text",
+]
 
 COMMANDS = ("demo", "play", "replay", "train", "eval", "tournament", "bench")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    return exit_status("playfield", lambda: _run(argv))
+
+
+def _run(argv: Sequence[str] | None) -> int:
     import_games()
     parser = argparse.ArgumentParser(prog="playfield", description="Reinforcement-learning games on one engine.")
-    parser.add_argument("--version", action="version", version=playfield.__version__)
+    parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name in COMMANDS:
         module = importlib.import_module(f"playfield.cli.{name}")

@@ -8,11 +8,14 @@ import argparse
 import json
 from typing import Any
 
+from playfield._engine.offers import Benchmark, Scaling
+from playfield._engine.registry import IDS, offered
+from playfield._util.command import at_least
+from playfield._util.params import number, unknown
 from playfield.bench import scaling
 from playfield.bench.throughput import YARDSTICK, measure
-from playfield.command import at_least
-from playfield.params import number, unknown
-from playfield.registry import IDS, offered
+
+_BATCH = 256
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,9 +46,9 @@ def _scaling(arguments: argparse.Namespace) -> None:
 
 def _throughput(arguments: argparse.Namespace) -> None:
     wanted = {row.name for row in _chosen("BENCHMARKS", "name", arguments.names)}
-    for row in reversed(offered("BENCHMARKS")):  # A row comes after the one that it is measured against.
+    for row in reversed(_offers("BENCHMARKS")):  # A row comes after the one that it is measured against.
         wanted |= {row.against} if row.name in wanted else set()
-    rows = [YARDSTICK, *(row for row in offered("BENCHMARKS") if row.name in wanted)]
+    rows = [YARDSTICK, *(row for row in _offers("BENCHMARKS") if row.name in wanted)]
     speeds = measure(rows, arguments.rounds, arguments.seconds)
     results = [
         {
@@ -71,12 +74,24 @@ def _throughput(arguments: argparse.Namespace) -> None:
 
 def _chosen(kind: str, label: str, names: list[str]) -> list[Any]:
     """The offers of this kind that the names select: by package, or by a part of their attribute `label`."""
-    offers = offered(kind)
+    offers = _offers(kind)
     wanted = [] if names else offers
     for name in names:
         matching = [offer for offer in offers if name.lower() in getattr(offer, label).lower()]
-        found = offered(kind, name) if name in IDS.values() else matching
+        found = _offers(kind, name) if name in IDS.values() else matching
         if not found:
             raise unknown("benchmark", name, [*IDS.values(), *(getattr(offer, label) for offer in offers)])
         wanted += found
     return wanted
+
+
+def _offers(kind: str, package: str | None = None) -> list[Any]:
+    """A package that offers no rows gets one for each of its IDs, alone and as a batch."""
+    found = []
+    for each in [package] if package else dict.fromkeys(IDS.values()):
+        own = offered(kind, each)
+        for env_id in () if own else [env_id for env_id, home in IDS.items() if home == each]:
+            rows = [Benchmark(env_id, env_id), Benchmark(f"{env_id}, {_BATCH} games", env_id, num_envs=_BATCH)]
+            own += [Scaling(env_id, _BATCH)] if kind == "SCALING" else rows
+        found += own
+    return found

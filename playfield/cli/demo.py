@@ -6,36 +6,29 @@ legal actions where there is a mask. With no argument, a lively game is shown.
 
 import argparse
 import contextlib
+import logging
 import secrets
 import statistics
 import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import gymnasium
 
-from playfield.agents import Agent, agent_for, params_for
+from playfield._engine.offers import Demo
+from playfield._engine.registry import IDS, offered
+from playfield._util.command import INTERRUPTED, at_least, user_path
 from playfield.cli import options
-from playfield.command import INTERRUPTED, at_least, user_path
-from playfield.offers import Demo
-from playfield.registry import IDS, offered
-from playfield.window import Window, has_display
+from playfield.render.window import Window, has_display
 
-
-class Episode(NamedTuple):
-    total: float
-    length: int
-    outcome: str
+_log = logging.getLogger("playfield")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     what = parser.add_mutually_exclusive_group()
     what.add_argument("env_id", nargs="?", metavar="ID", help="the environment to play")
-    for demo in offered("DEMOS"):
-        if demo.flag:
-            what.add_argument(demo.flag, dest="demo", action="store_const", const=demo, help=demo.help)
     what.add_argument("--list", action="store_true", help="list Playfield's IDs and stop")
     parser.add_argument("--agent", help=options.AGENT_HELP)
     parser.add_argument("--seed", type=at_least(0), help="the first episode's seed (default: a random one)")
@@ -48,12 +41,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     options.add_settings(parser)
     parser.set_defaults(demo=None)
+    for demo in offered("DEMOS"):  # last, so that a game cannot take one of the flags above
+        if demo.flag is not None:
+            try:
+                if not demo.flag.startswith("-"):
+                    raise ValueError("a flag starts with -")
+                what.add_argument(
+                    demo.flag, dest="demo", action="store_const", const=demo, help=demo.help.replace("%", "%%")
+                )
+            except (argparse.ArgumentError, ValueError) as error:
+                _log.warning("warning: Playfield skips the demo flag %s of %s (%s)", demo.flag, demo.env_id, error)
 
 
 def run(arguments: argparse.Namespace) -> int:
     if arguments.list:
         print("\n".join(f"{env_id:28}{package}" for env_id, package in IDS.items()))
         return 0
+    from playfield.evaluate import Episode, agent_for
+    from playfield.evaluate.agents import params_for
+
     demo, mode, record = _chosen(arguments), arguments.render, arguments.record
     if record and record.suffix.lower() not in (".gif", ".replay"):
         raise ValueError(f"cannot record to {record}: the name must end in .gif or .replay")
@@ -63,26 +69,32 @@ def run(arguments: argparse.Namespace) -> int:
         mode = "none"
     first_seed = secrets.randbelow(10**6) if arguments.seed is None else arguments.seed
     params = {**params_for(demo.env_id, arguments.agent or demo.agent), **demo.params, **dict(arguments.settings)}
-    episodes: dict[int, Episode] = {}
+    episodes: list[Episode] = []
+    stop = "window closed"  # why an episode is unfinished
     with contextlib.ExitStack() as stack:
         env = stack.enter_context(_make(demo.env_id, params, mode, bool(gif)))
         if record and not gif:
-            from playfield import replay
+            from playfield.replay import record as recorded
 
-            env = stack.enter_context(replay.record(env, record))
+            env = stack.enter_context(recorded(env, record))
         show = _viewer(env, mode, gif, stack)
         for seed in range(first_seed, first_seed + arguments.episodes):
-            episodes[seed] = _play(env, agent_for(env, arguments.agent or demo.agent, seed), seed, show)
-            if episodes[seed].outcome in ("interrupted", "window closed"):
+            agent = agent_for(env, arguments.agent or demo.agent, seed)
+            episodes.append(Episode(env, seed))
+            try:
+                episodes[-1].play([agent], show)
+            except KeyboardInterrupt:
+                stop = "interrupted"
+            if episodes[-1].outcome is None or stop == "interrupted":
                 break
     options.print_saved(env)
     print(f"{demo.env_id}\n{'episode':>7} {'seed':>8} {'return':>12} {'length':>7}  outcome")
-    for number, (seed, episode) in enumerate(episodes.items(), 1):
-        print(f"{number:7} {seed:8} {episode.total:12.3f} {episode.length:7}  {episode.outcome}")
+    for number, episode in enumerate(episodes, 1):
+        print(f"{number:7} {episode.seed:8} {episode.total:12.3f} {episode.length:7}  {episode.outcome or stop}")
     if len(episodes) > 1:
-        totals, lengths, _ = zip(*episodes.values(), strict=True)
+        totals, lengths = [each.total for each in episodes], [each.length for each in episodes]
         print(f"{'mean':>7} {'':8} {statistics.fmean(totals):12.3f} {statistics.fmean(lengths):7.1f}")
-    return INTERRUPTED if episode.outcome == "interrupted" else 0
+    return INTERRUPTED if stop == "interrupted" else 0
 
 
 def _chosen(arguments: argparse.Namespace) -> Demo:
@@ -132,26 +144,3 @@ def _viewer(env: Any, mode: str, record: Path | None, stack: contextlib.ExitStac
         return not window.dismissed
 
     return show
-
-
-def _play(env: Any, agent: Agent, seed: int, show: Callable[[], bool]) -> Episode:
-    total, length = 0.0, 0
-    observation, info = env.reset(seed=seed)
-    try:
-        while True:
-            action = agent(observation, info)  # before the window opens, since the first call may compile
-            if not show():
-                break
-            observation, reward, terminated, truncated, info = env.step(action)
-            total, length = total + float(reward), length + 1
-            if terminated or truncated:
-                show()
-                return Episode(total, length, _outcome(env, terminated))
-    except KeyboardInterrupt:
-        return Episode(total, length, "interrupted")
-    return Episode(total, length, "window closed")
-
-
-def _outcome(env: Any, terminated: bool) -> str:
-    outcome = env.unwrapped.outcome() if env.spec.id in IDS else None
-    return str(outcome or ("terminated" if terminated else "truncated"))

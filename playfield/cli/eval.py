@@ -15,11 +15,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from playfield.learn.evaluation import RESULTS, evaluate
+    from playfield.evaluate.evaluation import RESULTS, evaluate
     from playfield.learn.settings import training_for
 
     env_id = options.known_id(arguments.env_id)
-    report = evaluate(reports.trial(arguments, env_id, training_for(env_id).params), arguments.agent)
+    report = evaluate(reports.plan(arguments, env_id, training_for(env_id).params), arguments.agent)
     for note in report["notes"]:
         print(f"note: {note}", file=sys.stderr)
     if arguments.json:

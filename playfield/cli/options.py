@@ -7,7 +7,7 @@ from typing import Any
 
 import gymnasium
 
-from playfield.params import unknown
+from playfield._util.params import unknown
 
 AGENT_HELP = "random, one of the game's scripted players, a checkpoint or module:callable"
 _WORDS = {"true": True, "false": False, "none": None, "null": None}
@@ -55,6 +55,8 @@ def known_id(text: str) -> str:
 def make(env_id: str, params: dict[str, Any]) -> gymnasium.Env[Any, Any]:
     try:
         return gymnasium.make(env_id, **params)
+    except ValueError:
+        raise
     except (TypeError, KeyError, AssertionError, ImportError) as error:  # Other packages refuse with these.
         raise ValueError(f"cannot make {env_id}: {error}") from None
 

@@ -8,9 +8,10 @@ from typing import Any
 
 from gymnasium.envs.registration import load_env_creator
 
+from playfield._engine.registry import IDS, offered
+from playfield._util.command import at_least
 from playfield.cli import options
-from playfield.command import at_least
-from playfield.registry import IDS, offered
+from playfield.render import Click, InteractiveWindow, Key
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,8 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from playfield.evaluate import Episode
     from playfield.replay import record
-    from playfield.stage import Stage
 
     env_id = options.known_id(arguments.env_id)
     entry_points = dict(offered("CONTROLS", IDS[env_id])) if env_id in IDS else {}
@@ -39,44 +40,41 @@ def run(arguments: argparse.Namespace) -> None:
     with contextlib.ExitStack() as stack:
         stack.callback(options.print_saved, env)
         stack.enter_context(env)
-        stage = stack.enter_context(contextlib.closing(Stage(env.game.name, controls_class.steps_per_second or 0)))
-        while stage.is_open:
-            env.reset(seed=seed)
-            print(f"seed {seed}: {_episode(env, controls_class(env.game, env.batch.state()), stage)}", flush=True)
+        window = stack.enter_context(
+            contextlib.closing(InteractiveWindow(env.game.name, controls_class.steps_per_second or 0))
+        )
+        while window.is_open:
+            episode = Episode(env, seed)
+            print(f"seed {seed}: {_play(episode, controls_class(env.game, env.batch.state()), window)}", flush=True)
             seed += 1
 
 
-def _episode(env: Any, controls: Any, stage: Any) -> str:
+def _play(episode: Any, controls: Any, window: InteractiveWindow) -> str:
     """Play until the window closes or, after the end, the person asks for another game. Returns the last status."""
-    from playfield.stage import Click, Key
-
-    total, length, shown = 0.0, 0, -1
-    waits = controls.steps_per_second is None
+    shown, waits = -1, controls.steps_per_second is None
 
     def step() -> None:
-        nonlocal total, length
-        if not env.outcome() and (action := controls.action()) is not None:
-            _, reward, _, _, info = env.step(action)
-            controls.feedback(info)
-            total, length = total + reward, length + 1
+        if not episode.outcome and (action := controls.action()) is not None:
+            episode.step(action)
+            controls.feedback(episode.info)
 
     def status() -> str:
-        return f"step {length}, return {total:.3f}" + (f"; {env.outcome()}" if env.outcome() else "")
+        return f"step {episode.length}, return {episode.total:.3f}" + f"; {episode.outcome}" * bool(episode.outcome)
 
-    while stage.is_open:
-        outcome = env.outcome()
-        if shown != length:
-            shown, picture = length, env.game.picture(controls.state, None if outcome else controls.player)
-        stage.show(picture, status() + ". N: a new game" * bool(outcome), controls.help(), controls.marks())
-        for event in stage.events():
-            if env.outcome() and event == Key("n", True):
+    while window.is_open:
+        outcome = episode.outcome
+        if shown != episode.length:
+            shown, picture = episode.length, controls.game.picture(controls.state, None if outcome else controls.player)
+        window.show(picture, status() + ". N: a new game" * bool(outcome), controls.help(), controls.marks())
+        for event in window.events():
+            if episode.outcome and event == Key("n", True):
                 return status()
             if isinstance(event, Key):
                 (controls.press if event.down else controls.release)(event.name)
             elif isinstance(event, Click):
                 controls.click(*event)
-            if waits and not stage.paused:
+            if waits and not window.paused:
                 step()
-        for _ in range(int(not stage.paused) if waits else stage.steps_due()):
+        for _ in range(int(not window.paused) if waits else window.steps_due()):
             step()
     return status()

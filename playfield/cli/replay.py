@@ -3,8 +3,8 @@
 import argparse
 import sys
 
+from playfield._util.command import at_least
 from playfield.cli import options
-from playfield.command import at_least
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,8 +5,8 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from playfield._util.command import at_least, user_path
 from playfield.cli import options
-from playfield.command import at_least, user_path
 
 
 def add_arguments(parser: argparse.ArgumentParser, agent_help: str, episodes_help: str) -> None:
@@ -21,10 +21,12 @@ def add_arguments(parser: argparse.ArgumentParser, agent_help: str, episodes_hel
     )
 
 
-def trial(arguments: argparse.Namespace, env_id: str, defaults: Mapping[str, Any]) -> Any:
-    from playfield.learn.trials import Trial
+def plan(arguments: argparse.Namespace, env_id: str, defaults: Mapping[str, Any]) -> Any:
+    from playfield.evaluate.plan import EvaluationPlan
 
-    return Trial(env_id, {**defaults, **dict(arguments.settings)}, arguments.episodes, arguments.ray, arguments.replays)
+    return EvaluationPlan(
+        env_id, {**defaults, **dict(arguments.settings)}, arguments.episodes, arguments.ray, arguments.replays
+    )
 
 
 def print_json(report: dict[str, Any]) -> None:

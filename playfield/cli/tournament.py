@@ -5,8 +5,8 @@ Every pair plays the same seeds, once from each seat. Ratings are on the Elo sca
 
 import argparse
 
+from playfield._engine.registry import IDS, offer_for
 from playfield.cli import options, reports
-from playfield.registry import IDS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,16 +15,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from playfield.learn.evaluation import RESULTS
-    from playfield.learn.settings import offer_for
-    from playfield.learn.tournament import hold
+    from playfield.evaluate.evaluation import RESULTS
+    from playfield.evaluate.tournament import hold
 
     env_id = options.known_id(arguments.env_id)
     contest = offer_for("CONTESTS", env_id)
     if contest is None:
         having = dict.fromkeys(package for each, package in IDS.items() if offer_for("CONTESTS", each))
         raise ValueError(f"{env_id} has no two-player form; the installed games that do: {', '.join(having) or 'none'}")
-    report = hold(reports.trial(arguments, env_id, contest.params), arguments.agent)
+    report = hold(reports.plan(arguments, env_id, contest.params), arguments.agent)
     if arguments.json:
         reports.print_json(report)
         return

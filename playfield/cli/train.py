@@ -7,9 +7,9 @@ This needs the train extra.
 import argparse
 from pathlib import Path
 
+from playfield._util.command import at_least, user_path
+from playfield._util.extras import require
 from playfield.cli import options
-from playfield.command import at_least, user_path
-from playfield.extras import require
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -3,21 +3,14 @@
 The arithmetic is done in 64 bits and masked, so compiled and interpreted runs draw the same numbers.
 """
 
-import hashlib
+from playfield._engine.arrays import wide
+from playfield._engine.compiler import inline
+from playfield._engine.layout import Array
+from playfield._engine.seeds import seeded
 
-import numpy as np
-
-from playfield.kernels.arrays import wide
-from playfield.kernels.jit import inline
-from playfield.layout import Array
+__all__ = ["below", "bits", "seeded", "uniform"]
 
 _WORD = 0xFFFFFFFF
-
-
-def seeded(seed: int) -> Array:
-    """A new generator. Neighbouring seeds give unrelated streams."""
-    digest = hashlib.blake2b(f"{seed:x}".encode(), digest_size=16).digest()
-    return np.frombuffer(digest, "<u4").astype(np.uint32)
 
 
 @inline

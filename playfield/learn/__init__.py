@@ -1,21 +1,24 @@
-"""Training, evaluation and tournaments. `docs/training.md` describes them. Importing this needs no extra."""
+"""Training. `docs/training.md` is the manual. Importing this needs no extra."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["local_ray", "make_vec_env"]
+from playfield._util.extras import require
+from playfield._util.lazy import lazy_names
+from playfield.learn import checkpoints
+from playfield.learn.cluster import local_ray
+
+if TYPE_CHECKING:
+    from stable_baselines3.common.vec_env import VecEnv
+
+    from playfield.learn.trained import TrainedPolicy
+
+__all__ = ["TrainedPolicy", "checkpoints", "local_ray", "make_vec_env"]
+
+__getattr__ = lazy_names(__name__, {"playfield.learn.trained": "TrainedPolicy"})
 
 
-def local_ray(**options: Any) -> Any:
-    """A context in which Ray runs on loopback alone, with no dashboard or usage statistics. See `ray.init`."""
-    from playfield.learn import cluster
-
-    return cluster.local_ray(**options)
-
-
-def make_vec_env(env_id: str, n_envs: int = 1, seed: int | None = None, **params: Any) -> Any:
+def make_vec_env(env_id: str, n_envs: int = 1, seed: int | None = None, **params: Any) -> "VecEnv":
     """A Stable-Baselines3 `VecEnv` over one native batch, with `flat=True` and episode statistics."""
-    from playfield.extras import require
-
     require("train", "stable_baselines3")
     from stable_baselines3.common.vec_env import VecMonitor
 

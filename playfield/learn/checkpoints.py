@@ -9,9 +9,9 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from playfield.extras import require
-from playfield.files import replacing
-from playfield.layout import Array
+from playfield._engine.layout import Array
+from playfield._util.extras import require
+from playfield._util.files import replacing
 from playfield.learn.settings import Settings
 
 FORMAT, VERSION = "playfield-checkpoint", 1
@@ -62,6 +62,12 @@ def load(name: str | os.PathLike[str]) -> Checkpoint:
         raise ValueError(f"{path} is damaged: its weights are not all finite numbers")
     Settings.build(record["settings"])
     return Checkpoint(record, arrays)
+
+
+def is_checkpoint(name: str) -> bool:
+    """Whether a player's name is meant as the path of a checkpoint, or of a run's folder."""
+    inside = (path for pattern in ("checkpoint.npz", "seed*/checkpoint.npz") for path in Path(name).glob(pattern))
+    return name.endswith(".npz") or "/" in name or any(inside)
 
 
 def runs_in(name: str) -> list[str]:

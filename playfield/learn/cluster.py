@@ -1,56 +1,20 @@
-"""Play jobs on Ray. Results come back in order, and the job of a worker that dies is played again."""
+"""Start Ray on this machine alone. Every use of Ray's private API stands here; `pyproject.toml` caps its version."""
 
 import contextlib
-import inspect
 import os
-import sys
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 from unittest import mock
 
-from playfield.agents import Player
-from playfield.extras import require
-from playfield.learn.episodes import Episode, Job, play
+from playfield._util.extras import require
 
 LOCAL = "local"
-_RETRIES = 10
-_QUIET: dict[str, Any] = {"logging_level": "ERROR", "log_to_driver": False}
-
-
-def play_on_ray(jobs: Sequence[Job], address: str) -> Generator[list[Episode], None, None]:
-    """`address` is a cluster's, or "local" to start Ray for this call. A Ray that is connected already is used."""
-    require("ray", "ray")
-    import ray
-
-    with contextlib.ExitStack() as stack:
-        if address == LOCAL and not ray.is_initialized():
-            stack.enter_context(local_ray())
-        elif not ray.is_initialized():
-            stack.callback(ray.shutdown)
-            ray.init(address, **_QUIET)
-        players = {id(player): player for job in jobs for player in job.players}
-        for player in players.values():  # A worker may not have the user's own file, so its code travels too.
-            module = inspect.getmodule(player.function) if player.function else None
-            if module and _is_loose(module):
-                ray.cloudpickle.register_pickle_by_value(module)
-        shared = {key: ray.put(player) for key, player in players.items()}  # Weights are sent once.
-        task = ray.remote(num_cpus=1, max_retries=_RETRIES)(_play)
-        pending = [task.remote({**vars(job), "players": ()}, *(shared[id(p)] for p in job.players)) for job in jobs]
-        try:
-            for result in pending:
-                yield ray.get(result)
-        except ray.exceptions.RayTaskError as error:
-            if isinstance(error.cause, ValueError):
-                raise error.cause from None
-            raise
-
-
-def _play(fields: dict[str, Any], *players: Player) -> list[Episode]:
-    return play(Job(**{**fields, "players": players}))
+QUIET: dict[str, Any] = {"logging_level": "ERROR", "log_to_driver": False}
 
 
 @contextlib.contextmanager
 def local_ray(**options: Any) -> Iterator[None]:
+    """A context in which Ray runs on loopback alone, with no dashboard or usage statistics. See `ray.init`."""
     require("ray", "ray")
     import ray
     from ray._private import node, ray_constants
@@ -62,14 +26,9 @@ def local_ray(**options: Any) -> Iterator[None]:
         # With both turned off, Ray still starts the dashboard's server, which probes the clouds' metadata addresses.
         stack.enter_context(mock.patch.object(node.Node, "start_api_server", _skip_dashboard))
         stack.callback(ray.shutdown)
-        ray.init(LOCAL, include_dashboard=False, **{**_QUIET, **options})
+        ray.init(LOCAL, include_dashboard=False, **{**QUIET, **options})
         yield
 
 
 def _skip_dashboard(node: Any, **options: Any) -> None:
     node._webui_url = ""
-
-
-def _is_loose(module: Any) -> bool:
-    """Whether it is a single file, and no part of a package."""
-    return not module.__package__ and module.__name__ not in sys.stdlib_module_names

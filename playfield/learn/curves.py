@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from playfield.files import replacing
-from playfield.palette import BLUE, as_hex
+from playfield._util.files import replacing
+from playfield.render.palette import BLUE, as_hex
 
 _MOST_POINTS = 50
 

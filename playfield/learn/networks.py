@@ -9,10 +9,10 @@ import torch
 from gymnasium import Space, spaces
 from torch import Tensor, nn
 
-from playfield.actions import leaves
+from playfield._engine.actions import leaves
+from playfield._engine.masks import mask_shape
+from playfield._engine.offers import Board
 from playfield.learn.settings import Settings
-from playfield.masks import mask_shape
-from playfield.offers import Board
 
 _HIDDEN = 64  # units that sum up a board
 

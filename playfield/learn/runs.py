@@ -9,11 +9,10 @@ from typing import Any
 
 import gymnasium
 
-from playfield.agents import is_checkpoint
+from playfield._engine.registry import IDS
+from playfield._util.params import integer
 from playfield.learn import checkpoints
 from playfield.learn.settings import Settings, training_for
-from playfield.params import integer
-from playfield.registry import IDS
 
 RESUME_FILE = "resume.npz"
 
@@ -69,10 +68,16 @@ def plan(
 def differences(record: Mapping[str, Any], env_id: str, params: Mapping[str, Any]) -> list[str]:
     """The parameters in which a game differs from the recorded one, with defaults filled in and rule files read."""
     with gymnasium.make(env_id, **{k: v for k, v in params.items() if k != "num_threads"}) as env:
-        now = _as_json(env.get_wrapper_attr("game").params())
-    names = [name for name, value in now.items() if name != "flat" and value != record.get("all_params", {}).get(name)]
+        game = env.get_wrapper_attr("game")
+    now, then = _as_json(game.params()), record.get("all_params", {})
+    added = now.keys() - then.keys() - game.config.changed().keys()  # since the record was made, and at their defaults
+    names = [name for name, value in now.items() if name not in {"flat", *added} and value != then.get(name)]
     for name, was in record["params"].items():  # A game's own parameters do not say which checkpoint it plays against.
-        if isinstance(was, str) and is_checkpoint(was[:200]) and abspath(was) != abspath(str(params.get(name))):
+        if (
+            isinstance(was, str)
+            and checkpoints.is_checkpoint(was[:200])
+            and abspath(was) != abspath(str(params.get(name)))
+        ):
             names.append(name)
     return list(dict.fromkeys(names))
 

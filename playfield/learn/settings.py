@@ -1,13 +1,11 @@
 """The learner's settings, and the ones that each game offers."""
 
 import dataclasses
-from fnmatch import fnmatchcase
-from typing import Any
 
+from playfield._engine.offers import Training
+from playfield._engine.registry import offer_for
+from playfield._util.params import Params, flag, integer, number, param
 from playfield.learn.seeds import MAX_STEPS
-from playfield.offers import Training
-from playfield.params import Params, flag, integer, number, param
-from playfield.registry import IDS, offered
 
 
 @dataclasses.dataclass(frozen=True)
@@ -38,12 +36,6 @@ class Settings(Params):
         super().__post_init__()
         if self.n_envs * self.n_steps % self.batch_size == 1:  # PPO divides by the deviation within a minibatch.
             raise ValueError("n_envs times n_steps leaves a last minibatch of one step: change batch_size")
-
-
-def offer_for(kind: str, env_id: str) -> Any:
-    """The first offer in the game's list `kind` that is meant for this ID, or None."""
-    offers = offered(kind, IDS[env_id]) if env_id in IDS else []
-    return next((offer for offer in offers if fnmatchcase(env_id, offer.env_ids)), None)
 
 
 def training_for(env_id: str) -> Training:

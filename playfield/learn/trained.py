@@ -8,8 +8,9 @@ import numpy as np
 import torch
 from gymnasium import Space, spaces
 
-from playfield.game import Game
-from playfield.layout import Array
+from playfield._engine.game import Game
+from playfield._engine.layout import Array
+from playfield._engine.offers import Board
 from playfield.learn.checkpoints import Checkpoint
 from playfield.learn.networks import Network, choice_counts
 from playfield.learn.settings import Settings, training_for
@@ -37,27 +38,36 @@ def torch_threads(count: int) -> Iterator[None]:
         torch.set_num_threads(before)
 
 
+def misfit(checkpoint: Checkpoint) -> ValueError:
+    record = checkpoint.record
+    return ValueError(
+        f"the checkpoint does not fit this game or seat: it was trained on {record['env_id']} with "
+        + ", ".join(f"{name}={value!r}" for name, value in record["params"].items())
+    )
+
+
 class TrainedPolicy:
-    """The spaces are the flat ones of one seat of `game`, and `idle` gives that seat's empty action."""
+    """The spaces are the flat ones of one seat of the game of this name, and `idle` gives that seat's empty action."""
 
     def __init__(
-        self, checkpoint: Checkpoint, game: Game | None, observations: Space[Any], actions: Any, idle: Callable[[], Any]
+        self,
+        checkpoint: Checkpoint,
+        game: str,
+        board: Board | None,
+        observations: Space[Any],
+        actions: Any,
+        idle: Callable[[], Any],
     ) -> None:
-        record, self._settings = checkpoint.record, checkpoint.settings
-        self._actions, self._idle = actions, idle
-        misfit = ValueError(
-            f"the checkpoint does not fit this game or seat: it was trained on {record['env_id']} with "
-            + ", ".join(f"{name}={value!r}" for name, value in record["params"].items())
-        )
-        if game is None or record["game"] != game.name or not game.config.flat:
-            raise misfit
+        self._settings, self._actions, self._idle = checkpoint.settings, actions, idle
+        if checkpoint.record["game"] != game:
+            raise misfit(checkpoint)
         try:
             with torch.random.fork_rng([]):  # The first weights are drawn from the caller's generator.
-                self._network = network_for(record["env_id"], game, observations, actions, self._settings)
+                self._network = Network(observations, actions, self._settings, board)
             self._network.load_state_dict(weights_in(checkpoint))
             self._spread = np.exp(checkpoint.arrays["log_std"]) if isinstance(actions, spaces.Box) else None
         except (RuntimeError, KeyError):
-            raise misfit from None
+            raise misfit(checkpoint) from None
         if self._settings.idle_bias:
             self._network.favour(idle(), actions, self._settings.idle_bias)
 

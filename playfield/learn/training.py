@@ -19,16 +19,16 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecNormalize
 from tqdm import tqdm
 
-import playfield
-from playfield.files import write_csv, write_text
+from playfield._util.files import write_csv, write_text
+from playfield._util.version import __version__
 from playfield.learn import checkpoints, curves
 from playfield.learn.checkpoints import Checkpoint
-from playfield.learn.lessons import Lessons
 from playfield.learn.policies import BoxPolicy, ChoicePolicy, Whole
 from playfield.learn.runs import RESUME_FILE, Plan
 from playfield.learn.seeds import first_training_seed
 from playfield.learn.settings import training_for
 from playfield.learn.trained import network_for, torch_threads, weights_in
+from playfield.learn.training_env import TrainingEnv
 from playfield.learn.vec_env import NativeVecEnv, native_batch
 
 SAVE_SECONDS = 60
@@ -67,8 +67,8 @@ class _Run(BaseCallback):
         offer = training_for(plan.env_id)
         if offer.check:
             offer.check(envs.game)
-        self._lessons = Lessons(envs, offer, settings)
-        self._scaled = VecNormalize(NativeVecEnv(self._lessons), norm_obs=False, gamma=settings.gamma)
+        self._training_env = TrainingEnv(envs, offer, settings)
+        self._scaled = VecNormalize(NativeVecEnv(self._training_env), norm_obs=False, gamma=settings.gamma)
         seed = first_training_seed(plan.seed, self._steps)
         torch.manual_seed(seed % 2**63)
         self._network = network_for(plan.env_id, envs.game, observations, actions, settings)
@@ -126,7 +126,7 @@ class _Run(BaseCallback):
         self._note_update()
 
     def _note_update(self) -> None:
-        self._steps, finished = self._learner.num_timesteps, self._lessons.finished
+        self._steps, finished = self._learner.num_timesteps, self._training_env.finished
         if finished:
             returns, results = zip(*finished, strict=True)
             self._curve.append(curves.Point(self._steps, len(returns), float(np.mean(returns)), results.count("win")))
@@ -153,7 +153,7 @@ class _Run(BaseCallback):
             "steps_done": self._steps,
             "cpu_seconds": round(self._before["cpu_seconds"] + time.process_time() - self._began, 1),
             **self._machine,
-            "versions": {"playfield": playfield.__version__, "python": platform.python_version()}
+            "versions": {"playfield": __version__, "python": platform.python_version()}
             | {name: version(name) for name in _LIBRARIES},
         }
         spread = {"log_std": policy.log_std} if isinstance(policy, BoxPolicy) else {}

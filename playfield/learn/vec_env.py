@@ -1,34 +1,23 @@
 """Stable-Baselines3's `VecEnv` over a native batch. It returns just what `DummyVecEnv` would."""
 
-import importlib
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from typing import Any
 
-import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 
-from playfield.layout import Array
-from playfield.params import unknown
-from playfield.registry import IDS, import_games
-from playfield.vector import GameVectorEnv
-
-_BY_GAME = ("action_masks", "get_state")  # the batch's methods that return an item for each game
+from playfield._engine.layout import Array
+from playfield.envs.making import make_vec
+from playfield.envs.vector import BY_GAME, GameVectorEnv, row_of
 
 
 def native_batch(env_id: str, size: int, params: Mapping[str, Any]) -> GameVectorEnv:
     """A flat batch whose finished games wait to be reset."""
-    package, _, name = env_id.rpartition(":")
-    if package:
-        importlib.import_module(package)
-    elif name not in IDS:
-        import_games()
-    if name not in IDS:
-        raise unknown("Playfield ID", name, IDS)
-    envs: Any = gymnasium.make_vec(name, size, autoreset_mode=AutoresetMode.DISABLED, **{"flat": True, **params})
-    return envs
+    # Stable-Baselines3 stores an observation after the next step, so a reused buffer would shift them all.
+    params = {"flat": True, **params, "copy": True}
+    return make_vec(env_id, size, autoreset_mode=AutoresetMode.DISABLED, **params)
 
 
 class NativeVecEnv(VecEnv):
@@ -59,7 +48,7 @@ class NativeVecEnv(VecEnv):
         infos = _by_game({**columns, "TimeLimit.truncated": truncated & ~terminated}, self.num_envs)
         if over.any():
             for game in np.flatnonzero(over):
-                infos[game]["terminal_observation"] = deepcopy(_row(observations, game))
+                infos[game]["terminal_observation"] = deepcopy(row_of(observations, game))
             observations = self._restart(over, None, {})
         return observations, rewards.astype(np.float32), over, infos
 
@@ -72,21 +61,43 @@ class NativeVecEnv(VecEnv):
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         if attr_name == "action_masks" and self._bare.game.kernels.mask is None:
             raise AttributeError(f"{self._bare.game.name} has no action masks: every action is legal")
-        name = f"single_{attr_name}" if attr_name in ("observation_space", "action_space") else attr_name
-        return [getattr(self._bare, name) for _ in self._get_indices(indices)]
+        found = getattr(self._bare, attr_name, None)
+        values = [found] * self.num_envs if callable(found) else self._bare.get_attr(attr_name)
+        return [values[game] for game in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        self._require_all(attr_name, indices)
-        setattr(self._bare, attr_name, value)
+        """A parameter changes at each game's next reset. Any other attribute is the whole batch's."""
+        if attr_name in self._bare.game.arguments():
+            self._bare.set_params(dict.fromkeys(self._get_indices(indices), {attr_name: value}))  # noqa: RUF024
+        else:
+            self._require_all(attr_name, indices)
+            setattr(self._bare, attr_name, value)
 
     def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> list[Any]:
-        if method_name not in _BY_GAME:
+        """Each game's own answer. A method that changes the whole batch, and answers nothing, is called once."""
+        games = list(self._get_indices(indices))
+        if method_name in BY_GAME:
+            answers = self._bare.call(method_name, *args, **kwargs)
+        elif method_name == "set_state":
+            self._restore(games, *args, **kwargs)
+            return [None] * len(games)
+        elif method_name in ("reset", "step", "draw"):
+            raise ValueError(f"{method_name} works on the whole batch: call it on the VecEnv itself")
+        else:
             self._require_all(method_name, indices)
-        result = getattr(self._bare, method_name)(*args, **kwargs)
-        return [_row(result, game) if method_name in _BY_GAME else result for game in self._get_indices(indices)]
+            answers = [getattr(self._bare, method_name)(*args, **kwargs)] * self.num_envs
+        return [answers[game] for game in games]
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
         return [False for _ in self._get_indices(indices)]
+
+    def _restore(self, games: list[int], state: Any, seed: int | None = None) -> None:
+        """One snapshot goes to the chosen games, and a list of them to the whole batch."""
+        if isinstance(state, list | tuple):
+            self._require_all("set_state", games)
+            return self._bare.set_state(state, seed)
+        snapshots = [state if game in games else own for game, own in enumerate(self._bare.get_state())]
+        self._bare.set_state(snapshots, [seed if game in games else None for game in range(self.num_envs)])
 
     def _restart(self, chosen: Array, seeds: Any, options: dict[str, Any]) -> Any:
         observations, columns = self.envs.reset(seed=seeds, options={**options, "reset_mask": chosen})
@@ -98,10 +109,6 @@ class NativeVecEnv(VecEnv):
     def _require_all(self, name: str, indices: VecEnvIndices) -> None:
         if set(self._get_indices(indices)) != set(range(self.num_envs)):
             raise ValueError(f"the games of a batch share {name}, so indices cannot choose among them")
-
-
-def _row(values: Any, game: Any) -> Any:
-    return {key: _row(inner, game) for key, inner in values.items()} if isinstance(values, dict) else values[game]
 
 
 def _by_game(columns: dict[str, Any], size: int) -> list[dict[str, Any]]:

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from playfield.batch import Batch
+from playfield._engine.batch import Batch
 
 
 def chained(batch: Batch, previous: int | None) -> int:
     """The running CRC-32 after a step, or after the reset if there is no `previous`."""
-    buffers, desk = batch.look(), batch.desk
+    buffers, io = batch.look(), batch.io
     arrays = [buffers] if isinstance(buffers, np.ndarray) else [part for _, part in sorted(buffers._asdict().items())]
     if previous is not None:
         # Single precision, because maths libraries differ in the last digits of a logarithm.
-        arrays += [batch.actions.rows, desk.rewards.astype(np.float32), desk.terminated, desk.truncated]
+        arrays += [batch.actions.rows, io.rewards.astype(np.float32), io.terminated, io.truncated]
     crc = previous or 0
     for array in arrays:
         crc = zlib.crc32(np.ascontiguousarray(array).data, crc)

@@ -4,16 +4,16 @@ import itertools
 from collections.abc import Iterator
 from pathlib import Path
 
-from playfield.files import replacing
-from playfield.layout import Array
-from playfield.params import integer
-from playfield.replay.file import Replay
+from playfield._engine.layout import Array
+from playfield._util.files import replacing
+from playfield._util.params import integer
+from playfield.replay.format import ReplayData
 from playfield.replay.gif import gif_writer
 from playfield.replay.page import PageEpisode, write_page
 from playfield.replay.playback import Playback
 
 
-def export(replay: Replay, path: Path, player: int | None) -> None:
+def export(replay: ReplayData, path: Path, player: int | None) -> None:
     kind = path.suffix.lower()
     if kind not in (".gif", ".mp4", ".html"):
         raise ValueError(f"cannot export to {path}: the name must end in .gif, .mp4 or .html")

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from PIL import GifImagePlugin, Image, ImageChops
 
-from playfield.files import replacing
-from playfield.layout import Array
+from playfield._engine.layout import Array
+from playfield._util.files import replacing
 
 _SHORTEST_FRAME_MS = 20  # Browsers slow a GIF down if its frames are shorter.
 

@@ -16,9 +16,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
-from playfield.files import replacing
-from playfield.layout import Array
-from playfield.params import integer, number
+from playfield._engine.layout import Array
+from playfield._util.files import replacing
+from playfield._util.params import integer, number
 
 FORMAT_VERSION = 1
 _TILE = 8  # pixels a side; a row of a tile is then a whole number of 64-bit words

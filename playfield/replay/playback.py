@@ -7,13 +7,13 @@ import numpy as np
 import pettingzoo
 from gymnasium.envs.registration import load_env_creator
 
-from playfield.face import OneGameFace
-from playfield.layout import Array
-from playfield.registry import IDS, import_games
+from playfield._engine.layout import Array
+from playfield._engine.registry import import_games, is_installed_game
+from playfield.envs.base import OneGameEnvBase
 from playfield.replay.checksum import as_json, chained, short
-from playfield.replay.file import Replay
+from playfield.replay.format import ReplayData
 
-_LANDMARKS = 256  # at most about this many snapshots are kept for seeking back
+_LANDMARKS, _LANDMARK_BYTES = 256, 2**27  # at most about this many snapshots are kept for seeking back
 
 
 class Diverged(ValueError):
@@ -21,24 +21,24 @@ class Diverged(ValueError):
 
 
 class Playback:
-    def __init__(self, replay: Replay) -> None:
+    def __init__(self, replay: ReplayData) -> None:
         self.replay, self.length = replay, len(replay.actions)
-        face = _face_class(replay)
-        self.fps = face.metadata["render_fps"]
-        self.game = face.game_class.from_params(replay.params)
+        env_class = _env_class(replay)
+        self.fps = env_class.metadata["render_fps"]
+        self.game = env_class.game_class.from_params(replay.params)
         identity = as_json(self.game.identity())
         for name in sorted(identity.keys() | replay.identity.keys()):
             if identity.get(name) != replay.identity.get(name):
                 raise ValueError(f"the replay was recorded with another {name}: {str(replay.identity.get(name))[:80]}")
-        self.batch = face.batch_class(self.game)
+        self.batch = env_class.batch_class(self.game)
         self.batch.reset((replay.seed or 0,), replay.options)
         if replay.stream is not None:
             self.batch.states.rng[0] = replay.stream
             self.batch.reset((None,), replay.options)
         self.step = 0
-        self.returns: Array = np.zeros(self.batch.desk.rewards.shape[1])
+        self.returns: Array = np.zeros(self.batch.io.rewards.shape[1])
         self._crc = chained(self.batch, None)
-        self._spacing = max(32, self.length // _LANDMARKS)
+        self._spacing = max(32, self.length // min(_LANDMARKS, _LANDMARK_BYTES // len(self.batch.save()) + 1))
         self._landmarks: list[tuple[bytes, int, Array]] = []
         self._arrive()
 
@@ -59,7 +59,7 @@ class Playback:
             self._read(self.replay.actions[self.step])
             self.batch.step()
             self.step += 1
-            self.returns = self.returns + self.batch.desk.rewards[0]
+            self.returns = self.returns + self.batch.io.rewards[0]
             self._crc = chained(self.batch, self._crc)
             self._arrive()
 
@@ -92,7 +92,7 @@ class Playback:
             self._landmarks.append((self.batch.save(), self._crc, self.returns))
 
 
-def _face_class(replay: Replay) -> type[OneGameFace]:
+def _env_class(replay: ReplayData) -> type[OneGameEnvBase]:
     """The class comes from the registry and from one of our games: a replay cannot name code to import."""
     import_games()
     registries: dict[str, Any] = {
@@ -101,6 +101,6 @@ def _face_class(replay: Replay) -> type[OneGameFace]:
         "aec": pettingzoo.aec_registry,
     }
     entry_point = getattr(registries[replay.api].get(replay.env_id), "entry_point", None)
-    if not (isinstance(entry_point, str) and entry_point.split(":")[0].split(".")[0] in IDS.values()):
+    if not (isinstance(entry_point, str) and is_installed_game(entry_point.partition(":")[0])):
         raise ValueError(f"the replay is of {replay.env_id[:80]!r}, which is not an installed Playfield game")
     return load_env_creator(entry_point)  # type: ignore[return-value]

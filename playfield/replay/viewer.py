@@ -2,31 +2,31 @@
 
 import contextlib
 
-from playfield.replay.file import Replay
+from playfield.render.interactive import InteractiveWindow, Key, Seek
+from playfield.replay.format import ReplayData
 from playfield.replay.playback import Playback
-from playfield.stage import Key, Seek, Stage
 
 _JUMPS = {"left": -1, "right": 1, "down": -25, "up": 25, "home": -(2**62), "end": 2**62}
 
 
-def watch(replay: Replay) -> None:
+def watch(replay: ReplayData) -> None:
     with (
         Playback(replay) as playback,
-        contextlib.closing(Stage(playback.game.name, playback.fps, ("left", "right"))) as stage,
+        contextlib.closing(InteractiveWindow(playback.game.name, playback.fps, ("left", "right"))) as window,
     ):
         players = playback.game.fogged_players
         player: int | None = None
         shown = None
-        while stage.is_open:
-            target = playback.step + stage.steps_due()
-            for event in stage.events():
+        while window.is_open:
+            target = playback.step + window.steps_due()
+            for event in window.events():
                 if isinstance(event, Seek):
                     target = round(event.share * playback.length)
                 elif isinstance(event, Key) and event.down:
                     if event.name in _JUMPS:
-                        stage.paused, target = True, min(max(target + _JUMPS[event.name], 0), playback.length)
+                        window.paused, target = True, min(max(target + _JUMPS[event.name], 0), playback.length)
                     elif event.name == "space":
-                        stage.paused = not stage.paused
+                        window.paused = not window.paused
                     elif event.name == "v" and players:
                         player = 0 if player is None else player + 1 if player + 1 < len(players) else None
             playback.seek(target)
@@ -37,4 +37,4 @@ def watch(replay: Replay) -> None:
             ]
             if players:
                 lines.append(f"V: the next player's view (now: {'everything' if player is None else players[player]})")
-            stage.show(picture, playback.caption(), lines, progress=playback.step / max(playback.length, 1))
+            window.show(picture, playback.caption(), lines, progress=playback.step / max(playback.length, 1))

@@ -4,11 +4,11 @@ import gzip
 import json
 
 import gymnasium
-import numpy as np
 import pytest
 from support import CASES, ONE_OF_EACH_PACKAGE, PACKAGES, ROOT, assert_same, digest, output_of, play
 
-from playfield.files import replacing
+from playfield._util.files import replacing
+from playfield.testing.plain_python import forge_snapshots
 
 
 @pytest.mark.parametrize("case", CASES, ids=str)
@@ -62,19 +62,4 @@ def test_workers_in_new_processes_play_the_same_games(case, context):
 @pytest.mark.parametrize("case", CASES, ids=str)
 def test_a_forged_snapshot_is_refused_or_playable(case):
     """With NUMBA_BOUNDSCHECK=1 this shows that `is_sound` lets nothing through that leaves an array."""
-    env, rng, refused = case.make(), np.random.default_rng(0), 0
-    play(env, 20)
-    sealer = env.batch._sealer
-    payload = np.frombuffer(sealer.open(env.get_state()), np.uint8)
-    near_data = np.flatnonzero(np.convolve(payload, np.ones(9), "same"))
-    for _ in range(150):
-        forged = payload.copy()
-        forged[rng.choice(near_data, 2)] = rng.choice([0, 1, 2, 127, 128, 255], 2)
-        try:
-            env.set_state(sealer.seal(forged))
-        except ValueError:
-            refused += 1
-        else:
-            for _ in range(3):
-                env.step(env.action_space.sample())
-    assert refused
+    forge_snapshots(case)

@@ -9,7 +9,7 @@ import pytest
 from gymnasium import spaces
 from support import listed
 
-from playfield.actions import bounds, leaves
+from playfield._engine.actions import bounds, leaves
 
 GAMES, CALLS = 32, 200
 

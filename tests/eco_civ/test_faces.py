@@ -18,9 +18,9 @@ from support import assert_same, run_python
 import eco_civ
 from eco_civ.config import BOTS
 from eco_civ.state import Resource
-from playfield.replay.file import Replay
+from playfield.replay.format import Replay
 from playfield.replay.playback import Playback
-from playfield.replay.recorder import record
+from playfield.replay.wrappers import record
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo")
 

@@ -9,7 +9,7 @@ from support import ROOT, environment
 
 RULES = """
 from playfield.kernels import rng
-from playfield.kernels.jit import compiled
+from playfield._engine.compiler import compiled
 from tiny.helper import bonus
 
 def roll(stream):
@@ -25,7 +25,9 @@ def project(tmp_path):
     shutil.copytree(ROOT / "playfield", tmp_path / "playfield", ignore=shutil.ignore_patterns("__pycache__"))
     (tmp_path / "tiny").mkdir()
     (tmp_path / "tiny/rules.py").write_text(RULES)
-    (tmp_path / "tiny/helper.py").write_text("from playfield.kernels.jit import kernel\n@kernel\ndef bonus(): return 1")
+    (tmp_path / "tiny/helper.py").write_text(
+        "from playfield._engine.compiler import kernel\n@kernel\ndef bonus(): return 1"
+    )
     return tmp_path
 
 

@@ -9,9 +9,9 @@ from desktop import running
 from support import digest, output_of
 
 import gym_td
-from playfield.files import replacing
+from playfield._engine.layout import record
+from playfield._util.files import replacing
 from playfield.kernels import rng
-from playfield.layout import record
 
 ID = "TD-2p-small-v0"
 

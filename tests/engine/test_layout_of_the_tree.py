@@ -40,7 +40,7 @@ def test_a_game_imports_no_other_game_and_its_rules_import_no_api(package):
     assert not offenders(ROOT.glob(f"{package}/**/*.py"), set(PACKAGES) - {package})
     assert not offenders(set(ROOT.glob(f"{package}/**/*.py")) - USERS_OF_TOOLS, TOOLS, at_the_top=True)
     kernels = [path for path in ROOT.glob(f"{package}/**/*.py") if path.stem in ("rules", "state", "observe", "bots")]
-    assert not offenders(kernels, {"gymnasium", "pettingzoo", "pygame", "playfield.canvas", *TOOLS})
+    assert not offenders(kernels, {"gymnasium", "pettingzoo", "pygame", "playfield.render.canvas", *TOOLS})
 
 
 @pytest.mark.parametrize("package", PACKAGES)

@@ -12,58 +12,63 @@ import numpy as np
 import pytest
 from support import digest, play
 
-from playfield.kernels.jit import compiled
-from playfield.kernels.shift import begin, end, games
-from playfield.threads import Crew, _Tuner
+from playfield._engine.compiler import compiled
+from playfield._engine.sharing import begin, end, games
+from playfield._engine.threads import ThreadPool, _ThreadCountTuner
 
 ID = "TD-2p-small-v0"
 
 
-def count(shift, counts, members):
-    for turn in range(begin(shift)):
-        for game in games(shift, turn):
+@pytest.fixture(autouse=True)
+def eight_cores(monkeypatch):
+    monkeypatch.setattr("playfield._engine.threads.available_cores", lambda: 8)
+
+
+def count(share, counts, members):
+    for turn in range(begin(share)):
+        for game in games(share, turn):
             counts[game] += 1
-            members[game] = shift.member
-    end(shift)
+            members[game] = share.member
+    end(share)
 
 
 @pytest.mark.parametrize(("threads", "size"), [(2, 2), (2, 100_001), (3, 7), (7, 1000)])
 def test_every_game_is_played_once_in_each_call_and_before_it_returns(threads, size):
-    crew, counts, members = Crew(threads, size), np.zeros(size, int), np.zeros(size, int)
-    task = compiled(count, crew.alone, counts, members)
+    pool, counts, members = ThreadPool(threads, size), np.zeros(size, int), np.zeros(size, int)
+    task = compiled(count, pool.alone, counts, members)
     for calls in range(1, 1500):
-        crew.run(task, counts, members)
+        pool.run(task, counts, members)
         assert counts.min() == counts.max() == calls
-    crew.close()
+    pool.close()
 
 
 def test_a_thread_that_never_comes_holds_nothing_up():
-    crew, counts, members, stuck = Crew(2, 9), np.zeros(9, int), np.zeros(9, int), threading.Event()
+    pool, counts, members, stuck = ThreadPool(2, 9), np.zeros(9, int), np.zeros(9, int), threading.Event()
     for _ in range(5):
-        crew.run(lambda shift: stuck.wait() if shift.member else count(shift, counts, members))
+        pool.run(lambda share: stuck.wait() if share.member else count(share, counts, members))
     stuck.set()
-    crew.close()
+    pool.close()
     assert counts.tolist() == [5] * 9
 
 
 @pytest.mark.parametrize("failing", [0, 1])
 def test_an_error_on_any_thread_reaches_the_caller_once_the_others_have_stopped(failing):
-    crew, met, finished = Crew(2, 4), threading.Barrier(2), []
+    pool, met, finished = ThreadPool(2, 4), threading.Barrier(2), []
 
-    def task(shift):
-        begin(shift)
+    def task(share):
+        begin(share)
         met.wait()
-        if shift.member == failing:
+        if share.member == failing:
             raise KeyError(failing)
         time.sleep(0.02)
-        finished.append(shift.member)
-        end(shift)
+        finished.append(share.member)
+        end(share)
 
     with pytest.raises(KeyError):
-        crew.run(task)
+        pool.run(task)
     assert finished == [1 - failing]
     counts = np.zeros(4, int)
-    crew.run(count, counts, counts.copy())
+    pool.run(count, counts, counts.copy())
     assert counts.tolist() == [1] * 4
 
 
@@ -71,10 +76,10 @@ def test_an_error_on_any_thread_reaches_the_caller_once_the_others_have_stopped(
     ("alone", "shared", "chosen"), [(3e-4, 2e-4, 4), (3e-4, 3e-4, 1), (2e-5, 1e-5, 1), (2e-3, 2e-3, 4)]
 )
 def test_threads_are_kept_only_where_they_measure_faster(alone, shared, chosen):
-    tuner = _Tuner(4)
+    tuner = _ThreadCountTuner(4)
     for _ in range(50):
-        tuner.note(alone if tuner.shares == 1 else shared)
-    assert tuner.shares == chosen
+        tuner.note(alone if tuner.threads == 1 else shared)
+    assert tuner.threads == chosen
 
 
 def step_and_send(env, pipe):

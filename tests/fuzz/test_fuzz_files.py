@@ -15,7 +15,7 @@ from learning import needs
 from support import ONE_OF_EACH_PACKAGE, ROOT, play
 
 import pyboyenv
-from playfield.agents import agent_for
+from playfield.evaluate.agents import agent_for
 from playfield.replay import Replay
 from pyboyenv import rom
 

@@ -14,9 +14,9 @@ from support import ROOT, assert_same, output_of
 
 from gym_generals import Agent, ExpanderAgent, GridFactory, PettingZooGenerals, RandomAgent, parallel_env, self_play_env
 from gym_generals.spaces import as_dict, random_move
-from playfield.replay.file import Replay
+from playfield.replay.format import Replay
 from playfield.replay.playback import Playback
-from playfield.replay.recorder import record
+from playfield.replay.wrappers import record
 
 ID = "gym-generals-v0"
 
@@ -58,12 +58,12 @@ print(gym_generals.agents.__spec__.name, gymnasium.spec("gym-generals-v0").id)
 
 def test_scripts_for_generals_run_with_a_window():
     code = """
-import gymnasium as gym, playfield.window
+import gymnasium as gym, playfield.render.window
 from generals.agents import RandomAgent, ExpanderAgent
 from generals.envs import PettingZooGenerals
-playfield.window.has_display = lambda: True
-frames, paint = [], playfield.window.Window._paint
-playfield.window.Window._paint = lambda *arguments: frames.append(paint(*arguments))
+playfield.render.window.has_display = lambda: True
+frames, paint = [], playfield.render.window.Window._paint
+playfield.render.window.Window._paint = lambda *arguments: frames.append(paint(*arguments))
 agent, npc = RandomAgent(), ExpanderAgent()
 env = gym.make("gym-generals-v0", agent=agent, npc=npc, render_mode="human")
 observation, info = env.reset()

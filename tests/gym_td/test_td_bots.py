@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from gym_td.tools import DEMOS
-from playfield.agents import agent_for
-from playfield.registry import offered
+from playfield._engine.registry import offered
+from playfield.evaluate.agents import agent_for
 
 GAMES = 400
 
@@ -15,7 +15,7 @@ def defender_wins(defender, attacker):
     env = gymnasium.make_vec(
         "TD-def-middle-v0", GAMES, difficulty=attacker, flat=True, copy=False, autoreset_mode="Disabled"
     )
-    env.batch._rulebook.params["defender"] = defender  # No ID leaves both sides to the built-in players.
+    env.batch._table.rules.params["defender"] = defender  # No ID leaves both sides to the built-in players.
     env.reset(seed=0)
     for _ in range(1200):
         truncated = env.step(np.zeros(GAMES, int))[3]

@@ -7,9 +7,9 @@ from learning import EVERY_ID, command, needs, report, trained
 from scipy import optimize, stats
 from support import output_of
 
-from playfield import intervals
-from playfield.agents import agent_for
-from playfield.learn.ratings import ratings
+from playfield.evaluate import intervals
+from playfield.evaluate.agents import agent_for
+from playfield.evaluate.ratings import ratings
 from playfield.replay import Replay
 
 DISK, GENERALS, DEFENSE = "DiskRaising-v0", "gym-generals-v0", "TD-def-small-v0"

@@ -93,9 +93,9 @@ def test_resuming_keeps_the_weights_the_optimizer_and_the_curve(tmp_path, env_id
 
 
 def test_an_interrupted_run_is_saved_and_resumed(tmp_path, monkeypatch):
-    from playfield.learn.lessons import Lessons
+    from playfield.learn.training_env import TrainingEnv
 
-    calls, step = iter(range(20)), Lessons.step
+    calls, step = iter(range(20)), TrainingEnv.step
 
     def interrupted(self, actions):
         if next(calls, None) is None:
@@ -103,7 +103,7 @@ def test_an_interrupted_run_is_saved_and_resumed(tmp_path, monkeypatch):
         return step(self, actions)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Lessons, "step", interrupted)
+        patch.setattr(TrainingEnv, "step", interrupted)
         command("train", DISK, "--out", tmp_path, "--steps", 80, *TINY, status=130)
     assert record(tmp_path / "seed0")["steps_done"] == 32
     assert "stopped at 32 of 80 steps" in report("eval", DISK, tmp_path, episodes=1)["notes"][0]
@@ -162,10 +162,10 @@ def test_a_game_boy_run_needs_a_reward_and_keeps_to_its_rule_file(tmp_path, monk
 
 
 def lessons(env_id, count, params, **chosen):
-    from playfield.learn.lessons import Lessons
+    from playfield.learn.training_env import TrainingEnv
     from playfield.learn.vec_env import native_batch
 
-    envs = Lessons(native_batch(env_id, count, params), training_for(env_id), Settings(**chosen))
+    envs = TrainingEnv(native_batch(env_id, count, params), training_for(env_id), Settings(**chosen))
     envs.reset(seed=0)
     return envs
 

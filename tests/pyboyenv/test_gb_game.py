@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from support import play, run_python
 
-from playfield.agents import agent_for
+from playfield.evaluate.agents import agent_for
 from pyboyenv import STAR_CATCH
 
 LIVES, BASKET, FRAMES, BUTTONS, THINGS = 0xC002, 0xC004, 0xC006, 0xC008, 0xC010

@@ -247,7 +247,7 @@ while not done:
 
 def test_four_value_info_is_still_a_mapping_for_wrappers(start):
     gym = pytest.importorskip("gym")
-    from playfield.old_gym import OldGymEnv
+    from playfield.envs.old_gym import OldGymEnv
 
     env = OldGymEnv("Pyboy-v0", four_value=True, initial_state=start, rules=[(LIVES, "equals 3", 2, "alive")])
     env = gym.wrappers.RecordEpisodeStatistics(gym.wrappers.TimeLimit(env, 1))

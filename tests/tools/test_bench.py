@@ -1,8 +1,8 @@
 import json
 
+from playfield._engine.offers import Benchmark
 from playfield.bench.throughput import workload
 from playfield.cli import main
-from playfield.offers import Benchmark
 
 
 def test_each_row_is_a_multiple_of_the_yardstick_from_the_same_run(capsys):

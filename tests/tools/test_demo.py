@@ -5,9 +5,9 @@ from desktop import running
 from PIL import Image, ImageSequence
 from support import CASES, play, run_python
 
-from playfield.agents import random_agent
+from playfield._engine.registry import IDS
 from playfield.cli import main
-from playfield.registry import IDS
+from playfield.evaluate.agents import random_agent
 
 
 @pytest.fixture

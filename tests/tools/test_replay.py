@@ -18,8 +18,8 @@ from PIL import Image
 from support import CASES, PACKAGES, PLAYFIELD, ROOT, SHORT, assert_same, environment, listed, play, run_python
 
 from playfield.cli import main
-from playfield.replay import Replay, record, tape
-from playfield.replay.file import MAX_BYTES
+from playfield.replay import Replay, record, recording
+from playfield.replay.format import MAX_BYTES
 from playfield.replay.playback import Playback
 
 FIXTURES = ROOT / "tests" / "replays"
@@ -199,7 +199,7 @@ def test_any_value_in_any_field_is_refused_or_gives_the_recorded_game(saved, fie
 
 
 def test_a_replay_that_would_be_too_large_ends_early_and_says_so(tmp_path, monkeypatch):
-    monkeypatch.setattr(tape, "MAX_BYTES", 4000)
+    monkeypatch.setattr(recording, "MAX_BYTES", 4000)
     with record(gymnasium.make("TD-atk-small-v0"), tmp_path / "game") as env, pytest.warns(match="full"):
         play(env, 60)
     assert len(gzip.decompress((tmp_path / "game.replay").read_bytes())) <= 4000

@@ -1,0 +1,125 @@
+"""Check the caller's actions against the action space, and lay them out as one row of numbers for each game."""
+
+import math
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from gymnasium import Space, spaces
+
+from playfield._engine.compiler import Kernel, compiled_loop
+from playfield._engine.layout import Array
+from playfield._engine.loop import first_outside
+from playfield._util.params import refused
+
+
+def leaves(space: Space[Any], path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """The spaces inside nested `Dict`s, in order, each with the keys that lead to it."""
+    if isinstance(space, spaces.Dict):
+        for key, inner in space.spaces.items():
+            yield from leaves(inner, (*path, key))
+    else:
+        yield path, space
+
+
+def bounds(space: Any) -> tuple[Array, Array]:
+    """The least and the greatest value of each element of a space that is no `Dict`."""
+    if isinstance(space, spaces.Box):
+        return space.low, space.high
+    if isinstance(space, spaces.MultiBinary):
+        return np.zeros(space.shape, np.int64), np.ones(space.shape, np.int64)
+    count = space.n if isinstance(space, spaces.Discrete) else space.nvec
+    return np.asarray(space.start), np.asarray(space.start + count - 1)
+
+
+class _Part(NamedTuple):
+    name: str
+    start: int
+    shape: tuple[int, ...]
+    whole: bool  # whether it takes integers alone
+    view: Array  # its columns of `rows`, in the shape (games, *shape)
+
+
+class ActionReader:
+    """Fills `rows`, which the kernels read: the elements of each leaf of the space, one after another.
+
+    The rows are int64, or float64 if any leaf takes floats. A refused action raises before any game is stepped.
+    """
+
+    def __init__(self, space: Space[Any], size: int, extra: Space[Any] | None = None) -> None:
+        """`extra` adds columns after the caller's, for the game to fill: the move of an opponent in Python, say."""
+        found = [*leaves(space), *(() if extra is None else leaves(extra))]
+        dtype = np.float64 if any(leaf.dtype.kind == "f" for _, leaf in found) else np.int64
+        self.low, self.high = (
+            np.concatenate([bounds(leaf)[side].ravel() for _, leaf in found]).astype(dtype) for side in (0, 1)
+        )
+        self.rows = np.zeros((size, len(self.low)), dtype)
+        self._cells: Any = self.rows.ravel().data  # quicker to index than the array
+        self._parts: list[_Part] = []
+        self._tree = self._plan(space, "action")
+        if extra is not None:
+            self._plan(extra, "the opponent's move")
+        self._choices = range(self.low[0], self.high[0] + 1) if isinstance(space, spaces.Discrete) else range(0)
+
+    def read(self, action: Any) -> None:
+        """Take the action of a single game."""
+        if (type(action) is int or type(action) is np.int64) and int(action) in self._choices:
+            self._cells[0] = action
+        else:
+            self._store(self._tree, action, "action", ())
+            self.check()
+
+    def read_batch(self, actions: Any) -> None:
+        """Take an action for each game, in the form of Gymnasium's batched space."""
+        self._store(self._tree, actions, "action", (len(self.rows),))
+        self.check()
+
+    def check(self) -> None:
+        """Refuse rows with an element outside `low` and `high`."""
+        found = self._first_outside(self.rows, self.low, self.high)
+        if found >= 0:
+            game, column = divmod(found, len(self.low))
+            part = next(part for part in reversed(self._parts) if part.start <= column)
+            name = part.name + "".join(f"[{i}]" for i in np.unravel_index(column - part.start, part.shape))
+            name += f" of game {game}" if len(self.rows) > 1 else ""
+            raise refused(name, f"from {self.low[column]} to {self.high[column]}", self.rows[game, column].item())
+
+    @cached_property
+    def _first_outside(self) -> Kernel:
+        return compiled_loop(first_outside, self.rows, self.low, self.high, brief=True)
+
+    def _plan(self, space: Any, name: str) -> Any:
+        if isinstance(space, spaces.Dict):
+            return {key: self._plan(inner, f"{name}[{key!r}]") for key, inner in space.spaces.items()}
+        start = sum(math.prod(part.shape) for part in self._parts)
+        view = self.rows[:, start : start + math.prod(space.shape)].reshape(len(self.rows), *space.shape)
+        self._parts.append(_Part(name, start, space.shape, space.dtype.kind != "f", view))
+        return self._parts[-1]
+
+    def _store(self, plan: Any, value: Any, name: str, games: tuple[int, ...]) -> None:
+        if type(plan) is not dict:
+            plan.view[...] = _numbers(value, plan.name, games + plan.shape, plan.whole)
+        elif (type(value) is dict or isinstance(value, Mapping)) and value.keys() == plan.keys():
+            for key, inner in plan.items():
+                self._store(inner, value[key], f"{name}[{key!r}]" if type(inner) is dict else name, games)
+        else:
+            given = list(value) if isinstance(value, Mapping) else value
+            raise refused(name, f"a dict with the keys {list(plan)}", given)
+
+
+def _numbers(value: Any, name: str, shape: tuple[int, ...], whole: bool) -> Array:
+    try:
+        array = np.asarray(value)
+    except (ValueError, TypeError):
+        raise refused(name, f"numbers in the shape {shape}", value) from None
+    kind = array.dtype.kind
+    if kind not in "ibuf":
+        raise refused(name, "made of integers" if whole else "made of numbers", value)
+    if array.shape != shape:
+        raise ValueError(f"{name} must have the shape {shape}, not {array.shape}")
+    if whole and kind == "f":
+        exact = (np.abs(array, dtype=np.float64) < 2.0**53) & (array == np.floor(array))
+        if not exact.all():
+            raise refused(name, "made of integers", array[~exact][0].item())
+    return array

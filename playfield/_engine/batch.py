@@ -1,0 +1,398 @@
+"""Games in progress: their memory, and the compiled calls over it. Every API class holds one `Batch`."""
+
+import functools
+import secrets
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol, Self
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+from numpy.typing import DTypeLike
+
+from playfield._engine import limits
+from playfield._engine.callers import one_caller
+from playfield._engine.compiler import Kernel, compiled_loop, packed
+from playfield._engine.game import NO_SETUP, Game
+from playfield._engine.layout import NO_LIMIT, Array, Layout, copy_by_name
+from playfield._engine.loop import Operation, RuleTable, StepBuffers, row_loop, step_loop
+from playfield._engine.numba_internals import row
+from playfield._engine.outputs import Infos, InfosWithMasks, ObservationBuffers
+from playfield._engine.parameters import GameParameters, rule_table, write_rules
+from playfield._engine.seeds import seeded
+from playfield._engine.states import StateCodec
+from playfield._engine.threads import ThreadPool
+from playfield._util.params import checked_seed, flag, integer, optional
+
+
+class Recorder(Protocol):
+    """Follows one episode of a batch of one game."""
+
+    def note_step(self) -> None: ...
+    def note_snapshot(self, snapshot: bytes) -> None: ...
+    def note_restore(self) -> None: ...
+    def close(self) -> None: ...
+
+
+class Batch:
+    """`size` games of one `Game`. With `autoreset`, the step after a game's end starts its next episode.
+
+    A game's subclass may extend `step` and `close`, and override the hooks at the end.
+    """
+
+    _bytes: Array
+    _layout: Layout
+
+    def __init__(
+        self,
+        game: Game,
+        size: int = 1,
+        copy: bool = True,
+        num_threads: int | None = 1,
+        autoreset: bool = False,
+        max_episode_steps: int | None = None,
+        vector: bool = False,
+        mask_in_info: bool | None = None,
+    ) -> None:
+        self.size = size = integer(1, limits.MAX_GAMES)("num_envs", size)
+        self._pool = ThreadPool(num_threads, size)
+        self.settings: dict[str, Any] = {
+            "copy": flag("copy", copy),
+            "num_threads": self._pool.num_threads,
+            "autoreset": autoreset,
+            "max_episode_steps": optional(integer(1, NO_LIMIT))("max_episode_steps", max_episode_steps),
+            "vector": vector,
+            "mask_in_info": game.mask_in_info if mask_in_info is None else flag("mask_in_info", mask_in_info),
+        }
+        if mask_in_info and not game.kernels.mask:
+            raise ValueError(f"mask_in_info must be False: in {game.name} every action is legal")
+        self.started, self.caller = False, 0
+        self.recorders: list[Recorder] = []
+        self.operations = np.full(size, Operation.SKIP, np.uint8)  # what the next step does with each game
+        self._build(game)
+
+    # Playing
+
+    @one_caller
+    def reset(
+        self,
+        seeds: Sequence[int | None],
+        options: Mapping[str, Any] | None = None,
+        chosen: Array | None = None,
+        params: Mapping[str, Any] | None = None,
+    ) -> Any:
+        """Start all games or the `chosen`, with changed `params` if any, and return every game's observation buffers.
+
+        A game without a seed goes on with its random stream, or on its first episode takes a seed from the system.
+        """
+        if chosen is None or chosen.all():
+            chosen = np.ones(self.size, np.bool_)
+        else:
+            self.require_started()
+        setup = self.game.setup(options or {})
+        if not self.started:
+            seeds = [secrets.randbits(128) if seed is None else seed for seed in seeds]
+        checked = {i: checked_seed(seed) for i, seed in enumerate(seeds) if seed is not None and chosen[i]}
+        if params:
+            self.change_params(dict.fromkeys(np.flatnonzero(chosen).tolist(), params))
+        self._end_recordings()
+        for i, seed in checked.items():
+            self.states.rng[i] = seeded(seed)
+        buffers = self._start(chosen, Operation.OBSERVE, setup, self.observations.allocate())
+        self.operations[chosen] = Operation.STEP
+        self.started = True
+        return buffers
+
+    def step(self) -> Any:
+        """Play the actions that `actions` has read. Returns the observation buffers; the rest is in `io`."""
+        if not self.started:
+            self.require_started()
+        buffers = self.observations.allocate()
+        if self.size == 1 and not (self.recorders or self.io.autoreset):
+            self._loop(self._pool.alone, self.operations, NO_SETUP, buffers, self._memory)
+            return buffers
+        if self.parameters.pending:
+            self._adopt(self.parameters.take_due(self.operations == Operation.RESET))
+        try:
+            self._pool.run(self._loop, self.operations, NO_SETUP, buffers, self._memory)
+            for recorder in self.recorders:
+                recorder.note_step()
+        except BaseException:  # Ctrl-C may have come between the step and its record.
+            for recorder in self.recorders:
+                recorder.note_step()
+            raise
+        return buffers
+
+    def restart(self, chosen: Array, buffers: Any) -> None:
+        """Start the next episode of the `chosen` games, over their rows of `buffers`."""
+        self._start(chosen, Operation.SKIP, NO_SETUP, buffers)
+
+    @one_caller
+    def look(self) -> Any:
+        """The observation buffers of the games as they stand."""
+        self.require_started()
+        return self._run(np.full(self.size, Operation.OBSERVE), NO_SETUP, self.observations.allocate())
+
+    def masks(self, index: int | slice) -> Any:
+        """The action masks of one game, or of a slice of them."""
+        self.require_started()
+        if self.game.kernels.mask is None:
+            raise NotImplementedError(f"{self.game.name} has no action masks: every action is legal")
+        layout = self._mask_layout
+        return layout.split(self.rows_of(self.game.kernels.mask, layout.width, np.int8)[index])
+
+    def rows_of(self, write: Kernel, width: int, dtype: DTypeLike) -> Array:
+        """A new array with a row for each game, which the kernel `write(state, rules, out)` fills."""
+        self.require_started()
+        rows = np.empty((self.size, width), dtype)
+        self._fill(write, rows)
+        return rows
+
+    def state(self, index: int = 0) -> Any:
+        """A live view of one game's state. A reset that changes parameters may move the state."""
+        self.require_started()
+        return row(self.states, index)
+
+    def require_started(self) -> None:
+        if not self.started:
+            raise ResetNeeded("call reset() first: no game has been started")
+
+    def close(self) -> None:
+        self._pool.close()
+        self._end_recordings()
+
+    # Parameters
+
+    def game_at(self, index: int) -> Game:
+        """`game`, unless the parameters of this place have been changed."""
+        return self.parameters.current(index)
+
+    @one_caller
+    def change_params(self, changes: Mapping[int, Mapping[str, Any]]) -> None:
+        """Give these places new parameters from their next resets on: all of them, or none if one is refused."""
+        games = self.parameters.prepare(changes)
+        if games and self.size > 1:
+            self._make_room(games)
+        self.parameters.schedule(games)
+
+    def replace_game(self, game: Game) -> None:
+        """Play another `Game` of this kind, whose spaces may differ. The random streams go on. A reset must follow."""
+        self._end_recordings()
+        streams = self.states.rng
+        self._build(game)
+        self.states.rng[:] = streams
+
+    # Snapshots and pickles
+
+    @one_caller
+    def save(self, index: int = 0) -> bytes:
+        self.require_started()
+        return self.encode_state(index)
+
+    @one_caller
+    def load(self, snapshots: Sequence[Any], seeds: Sequence[int | None]) -> None:
+        """Restore every game, or none if a snapshot is refused. A seed replaces that game's random stream."""
+        first = not self.started
+        self._load(snapshots, seeds)
+        self.on_restore(first)
+        for recorder in self.recorders:
+            recorder.note_restore()
+
+    def to_pickle(self) -> dict[str, Any]:
+        """Plain data, and the user's own objects."""
+        parameters = self.parameters
+        stored = {
+            id(game): game.to_pickle() for game in (self.game, *parameters.own.values(), *parameters.pending.values())
+        }
+        return {
+            "game": stored[id(self.game)],
+            "own": {index: stored[id(game)] for index, game in parameters.own.items()},
+            "pending": {index: stored[id(game)] for index, game in parameters.pending.items()},
+            "size": self.size,
+            "settings": self.settings,
+            "snapshots": [self.save(i) for i in range(self.size)] if self.started else None,
+            "extra": self.extra_state(),
+        }
+
+    @classmethod
+    def from_pickle(cls, game_class: type[Game], stored: dict[str, Any]) -> Self:
+        batch = cls(game_class.from_pickle(stored["game"]), stored["size"], **stored["settings"])
+        distinct = {id(each): each for key in ("own", "pending") for each in stored[key].values()}
+        games = {key: game_class.from_pickle(each) for key, each in distinct.items()}
+        own, pending = ({i: games[id(each)] for i, each in stored[key].items()} for key in ("own", "pending"))
+        if games and batch.size > 1:
+            batch._make_room(games)
+        batch._adopt(own)
+        batch.parameters.schedule(pending)
+        batch.set_extra_state(stored["extra"])
+        if stored["snapshots"]:
+            batch._load(stored["snapshots"], ())
+        return batch
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.from_pickle, (type(self.game), self.to_pickle())
+
+    def __setstate__(self, state: Any) -> None:
+        """A pickle of version 1 holds snapshots, or snapshots and `extra_state`."""
+        snapshots, extra = state if isinstance(state, tuple) else (state, None)
+        self.set_extra_state(extra)
+        if snapshots:
+            self._load(snapshots, ())
+
+    # Hooks for a game's subclass
+
+    def make_infos(self) -> Infos:
+        """Called whenever `states` is new."""
+        views = self.game.info(self.states)
+        if self.settings["mask_in_info"] and self.game.kernels.mask:
+            return InfosWithMasks(views, self.game, self.size, functools.partial(self._fill, self.game.kernels.mask))
+        return Infos(views, self.size)
+
+    def on_reset(self, started: Array) -> None:
+        """These games have just begun an episode, by `reset` or `restart`. An autoreset is part of `step`."""
+
+    def on_restore(self, first: bool) -> None:
+        """`set_state` has replaced every game. `first`: none had been started before."""
+
+    def extra_state(self) -> Any:
+        """What a copy or a pickle needs besides the snapshots."""
+
+    def set_extra_state(self, extra: Any) -> None:
+        pass
+
+    def encode_state(self, index: int) -> bytes:
+        return self._codec(index).encode(self._bytes[index, self._layout.saved])
+
+    def decode_state(self, index: int, snapshot: Any) -> Any:
+        """Check a snapshot, and return what `restore_state` takes. It must change nothing."""
+        return self._codec(index).decode(snapshot)
+
+    def restore_state(self, index: int, decoded: Any) -> None:
+        self._bytes[index, self._layout.saved] = decoded
+
+    # Memory
+
+    def _build(self, game: Game) -> None:
+        size, settings, seats = self.size, self.settings, len(game.agents) or 1
+        # The caller holds a step's observations while the next are made. A reset within the step adds a third set.
+        copies = 1 + settings["copy"] + (not settings["autoreset"])
+        self.bytes_for_each_game = limits.bytes_for_each_game(game, copies, settings["vector"])
+        limits.require_room(size, self.bytes_for_each_game)
+        self.game, self.parameters = game, GameParameters(game, size)
+        space: Any = game.observation_space
+        self.observations = ObservationBuffers(
+            space[game.agents[0]] if game.agents else space, game.observation_class, seats * size, settings["vector"]
+        )
+        # Once glibc has freed a block of this size, it stops returning each step's observations to the system.
+        np.empty(min(self.observations.nbytes, 2**25 - 2**16), np.uint8)
+        if not settings["copy"]:
+            buffers = self.observations.allocate()
+            self.observations.allocate = lambda: buffers
+        self.actions = game.action_reader(size)
+        self.io = StepBuffers(
+            episodes=NO_SETUP,
+            actions=self.actions.rows,
+            rewards=np.zeros((size, seats)),
+            terminated=np.zeros(size, np.bool_),
+            truncated=np.zeros(size, np.bool_),
+            steps_played=np.zeros(1, np.int64),
+            outer_limit=settings["max_episode_steps"] or NO_LIMIT,
+            autoreset=settings["autoreset"],
+        )
+        self._allocate(game.layout, rule_table(game))
+
+    def _allocate(self, layout: Layout, table: RuleTable, keep: bool = False) -> None:
+        memory, self.states = layout.allocate(self.size)
+        if keep:
+            copy_by_name(self._bytes.view(self._layout.dtype), memory.view(layout.dtype))
+        self._bytes, self._layout, self._table = memory, layout, table
+        self.io = self.io._replace(episodes=memory[:, layout.episode])
+        self._codecs: dict[Game, StateCodec] = {}
+        self._row_loops: dict[tuple[Kernel, Any], Kernel] = {}
+        for name in ("_memory", "_loop", "_mask_layout"):
+            vars(self).pop(name, None)
+        self.infos = self.make_infos()
+
+    def _make_room(self, games: Mapping[int, Game]) -> None:
+        """Give each game its own row of rules, and states as large as any of these needs."""
+        layout: Any = self._layout
+        for game in set(games.values()):
+            layout = layout.with_room_for(game.layout)
+        if layout is not self._layout or not self._table.stride:
+            more = layout.dtype.itemsize + sum(part.nbytes for part in self.game.rules)
+            limits.require_room(self.size, self.bytes_for_each_game + more, " with parameters for each game")
+            self._allocate(layout, self._table if self._table.stride else rule_table(self.game, self.size), keep=True)
+
+    def _adopt(self, games: dict[int, Game]) -> None:
+        if games and self.size == 1:
+            self.game = self.parameters.shared = games[0]
+            self._allocate(self.game.layout, rule_table(self.game), keep=True)
+        elif games:
+            self.parameters.own |= games
+            self._codecs.clear()
+            for index, game in games.items():
+                write_rules(self._table, index, game)
+
+    def _codec(self, index: int) -> StateCodec:
+        game = self.parameters.current(index)
+        return self._codecs.get(game) or self._codecs.setdefault(game, StateCodec(game, self._layout))
+
+    def _load(self, snapshots: Sequence[Any], seeds: Sequence[int | None]) -> None:
+        decoded = [self.decode_state(i, snapshot) for i, snapshot in enumerate(snapshots)]
+        streams = {i: seeded(checked_seed(seed)) for i, seed in enumerate(seeds) if seed is not None}
+        for i, each in enumerate(decoded):
+            self.restore_state(i, each)
+        for i, stream in streams.items():
+            self.states.rng[i] = stream
+        self.operations.fill(Operation.STEP.value)
+        if self.io.autoreset:
+            clock = self.states.clock
+            over = clock["terminated"] | clock["truncated"] | (clock["steps"] >= self.io.outer_limit)
+            self.operations[over] = Operation.RESET
+        self.started = True
+
+    def _end_recordings(self) -> None:
+        while self.recorders:
+            self.recorders.pop().close()
+
+    # The compiled calls
+
+    def _start(self, chosen: Array, others: Operation, setup: Array, buffers: Any) -> Any:
+        if self.parameters.pending:
+            self._adopt(self.parameters.take_due(chosen))
+        self._run(np.where(chosen, Operation.RESET, others), setup, buffers)
+        self.on_reset(chosen)
+        return buffers
+
+    def _run(self, operations: Array, setup: Array, buffers: Any) -> Any:
+        setup = np.ascontiguousarray(setup, np.int64).ravel()
+        self._pool.run(self._loop, operations.astype(np.uint8), setup, buffers, self._memory)
+        return buffers
+
+    def _fill(self, write: Kernel, rows: Array) -> None:
+        key = write, rows.dtype
+        if key not in self._row_loops:
+            self._row_loops[key] = compiled_loop(row_loop(write), self._pool.alone, rows, self._memory)
+        if self.size == 1:
+            self._row_loops[key](self._pool.alone, rows, self._memory)
+        else:
+            self._run_on_pool(self._row_loops[key], rows)
+
+    @one_caller
+    def _run_on_pool(self, loop: Kernel, rows: Array) -> None:
+        self._pool.run(loop, rows, self._memory)
+
+    @functools.cached_property
+    def _memory(self) -> Any:
+        return packed((self.io, self.states, self._table))
+
+    @functools.cached_property
+    def _loop(self) -> Kernel:
+        kernels = self.game.kernels
+        run = step_loop(kernels.start, kernels.play, kernels.idle, kernels.observe)
+        return compiled_loop(
+            run, self._pool.alone, self.operations, NO_SETUP, self.observations.allocate(), self._memory
+        )
+
+    @functools.cached_property
+    def _mask_layout(self) -> Any:
+        return self.game.mask_layout()

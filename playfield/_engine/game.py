@@ -1,0 +1,148 @@
+"""What a game tells the engine about itself. Every API class is built from one `Game`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, Literal, NamedTuple, Self
+
+import numpy as np
+from gymnasium import Space
+
+from playfield._engine.actions import ActionReader
+from playfield._engine.compiler import Kernel
+from playfield._engine.layout import Array, Layout
+from playfield._engine.loop import do_nothing
+from playfield._engine.masks import MaskLayout, sample_legal
+from playfield._util.params import Params, unknown
+
+Policy = Callable[[Any, Any], Any]  # (observation, state) -> action
+NO_SETUP = np.zeros(0, np.int64)
+
+
+class Kernels(NamedTuple):
+    """A game's compiled functions. Each works on one game."""
+
+    start: Kernel  # (state, rules, setup): begin an episode on a zeroed state; `setup` is `Game.setup`'s result
+    play: Kernel  # (state, rules, action, rewards): one step; raises `clock.steps`, may set `clock.terminated`
+    observe: Kernel  # (state, rules, seat, out): write every element of the seat's observation
+    is_sound: Kernel  # (state, rules) -> bool: can this restored state be played without leaving an array?
+    mask: Kernel | None = None  # (state, rules, out): write every element of the row of `Game.mask_layout`
+    idle: Kernel = do_nothing  # (state, rules): write the scratch report for a reset or a step after the end
+
+
+class Outcome(NamedTuple):
+    result: Literal["win", "loss", "draw"] | None  # None in a game that has no winner
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.result}: {self.reason}" if self.result else self.reason
+
+
+class Game(ABC):
+    """One set of parameters, and all that follows from them. It holds no game in progress.
+
+    With `agents` the caller plays several seats: the two spaces are `Dict`s keyed by agent, and so is `info`.
+    """
+
+    name: ClassVar[str]  # the window's title, and the game's name in snapshots
+    config_class: ClassVar[type[Params]]
+    state_version: ClassVar[int] = 1  # rises when the saved fields of the state change; see `migrate`
+    view_parameters: ClassVar[tuple[str, ...]] = ("flat",)  # a snapshot loads whatever their values
+    reset_options: ClassVar[tuple[str, ...]] = ()
+
+    kernels: Kernels
+    layout: Layout
+    rules: Any  # the parameters as the kernels read them: a named tuple of records and arrays
+    observation_space: Space[Any]
+    action_space: Space[Any]
+    observation_class: Any = None  # for a `Dict`: the named tuple in which `observe` gets the leaves, by key
+    agents: tuple[str, ...] = ()
+    fogged_players: tuple[str, ...] = ()  # the names of the players whose own view `picture` can draw
+    bots: tuple[str, ...] = ()  # the scripted players that can take the caller's place
+    mask_in_info: bool = False  # whether `info` has the action mask in a face that does not add it by default
+
+    def __init__(self, config: Any) -> None:
+        self.config = config
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.config,)
+
+    @classmethod
+    def from_params(cls, params: Mapping[str, Any]) -> Self:
+        return cls(cls.config_class.build(params))
+
+    @property
+    def max_steps(self) -> int | None:
+        return self.config.max_steps
+
+    def params(self) -> dict[str, Any]:
+        """Every parameter, as JSON values from which `from_params` makes this game again."""
+        return dict(vars(self.config))
+
+    def arguments(self) -> dict[str, Any]:
+        """The parameters as a caller gives them: what `env.name` reads, and `with_params` may change."""
+        return dict(vars(self.config))
+
+    def with_params(self, changes: Mapping[str, Any]) -> Self:
+        """This game with other values for some of its `arguments`."""
+        return type(self)(self.config_class.build({**vars(self.config), **changes}))
+
+    def to_pickle(self) -> Any:
+        """What a pickled environment stores of this game: plain data, and the user's own objects."""
+        return dict(vars(self.config))
+
+    @classmethod
+    def from_pickle(cls, stored: Any) -> Self:
+        return cls(cls.config_class(**stored))
+
+    def earlier_layout(self, version: int) -> Layout:
+        """How a state of an earlier `state_version` was stored. By default, without the fields added `since`."""
+        return self.layout.at_version(version)
+
+    def migrate(self, old: Any, state: Any, version: int) -> None:
+        """Complete a `state` that is restored from the `old` one. What has the same name is copied, the rest zero."""
+
+    def identity(self) -> dict[str, Any]:
+        """The parameters that a snapshot must share with this game, as JSON values."""
+        return {name: value for name, value in self.config.changed().items() if name not in self.view_parameters}
+
+    def setup(self, options: Mapping[str, Any]) -> Array:
+        """Check the options of `reset`, and encode them as int64 for `start`. Unknown options are ignored."""
+        return NO_SETUP
+
+    def info(self, states: Any) -> dict[str, Any]:
+        """The shape of `info`: nested dicts of views into `states`, each with a row for each game."""
+        return {}
+
+    def action_reader(self, size: int) -> ActionReader:
+        return ActionReader(self.action_space, size)
+
+    def mask_layout(self) -> MaskLayout:
+        return MaskLayout(self.action_space)
+
+    def empty_action(self) -> Any:
+        """The action that does nothing."""
+        raise NotImplementedError(f"{self.name} has no action that does nothing")
+
+    def random_action(self, masks: Any, rng: np.random.Generator) -> Any:
+        """An action drawn among those that `masks` allows."""
+        return sample_legal(self.action_space, masks, rng)
+
+    def bot(self, name: str, seed: int) -> Policy:
+        """One of `bots`. It draws from `seed` and leaves the state as it is."""
+        raise unknown("scripted player", name, self.bots)
+
+    def is_out(self, state: Any, seat: int) -> bool:
+        """Whether the seat has left a game that the others play on."""
+        return False
+
+    @abstractmethod
+    def outcome(self, state: Any, seat: int) -> Outcome:
+        """How a finished game went for the seat."""
+
+    @abstractmethod
+    def picture(self, state: Any, player: int | None = None) -> Array:
+        """The game as RGB pixels. Where there is fog, `player` selects that player's view."""
+
+    @abstractmethod
+    def text(self, state: Any) -> str:
+        """The game as lines of text."""

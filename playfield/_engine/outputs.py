@@ -1,0 +1,152 @@
+"""From what the kernels wrote to what the caller gets: observations and `info`."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from itertools import starmap
+from operator import getitem
+from typing import Any
+
+import numpy as np
+from gymnasium import Space, spaces
+
+from playfield._engine.actions import bounds, leaves
+from playfield._engine.game import Game
+from playfield._engine.layout import Array
+
+
+class ObservationBuffers:
+    """Buffers for `count` observations of one space: an array, or a named tuple of arrays for a `Dict`."""
+
+    def __init__(self, space: Space[Any], container: Any, count: int, vector: bool = False) -> None:
+        """With `vector`, `select` gives each observation as one float32 vector within [-1, 1]."""
+        by_name = {path[-1] if path else "": leaf for path, leaf in leaves(space)}
+        names = container._fields if container else [""]
+        # A scalar gets an axis of length 1, so that a kernel can write to it.
+        arrays = [((count, *(by_name[name].shape or (1,))), by_name[name].dtype) for name in names]
+        self.nbytes = sum(math.prod(shape) * dtype.itemsize for shape, dtype in arrays)
+        self.allocate: Callable[[], Any] = partial(np.empty, *arrays[0])
+        self.select: Callable[[Any, Any], Any]  # (buffers, index or slice) -> one observation, or a batch
+        if container:
+            self.allocate = lambda: tuple.__new__(container, starmap(np.empty, arrays))
+            self.select = partial(_select_dict, _plan(space, names))
+        else:
+            self.select = _select_scalar if space.shape == () else getitem
+        if vector:
+            scales = [_scale(leaf) for leaf in by_name.values()]
+            self.select = partial(_select_vector, [names.index(name) for name in by_name], scales)
+
+
+def vector_space(space: Space[Any]) -> spaces.Box:
+    """The space of `flat="vector"`: the elements of each leaf of a flat space, one after another."""
+    found = [(leaf, _scale(leaf)) for _, leaf in leaves(space)]
+    low, high = (np.concatenate([bounds(leaf)[side].ravel() / scale for leaf, scale in found]) for side in (0, 1))
+    return spaces.Box(low.astype(np.float32), high.astype(np.float32))
+
+
+def _scale(leaf: Any) -> Any:
+    """What each element is divided by: its bound, where that is beyond 1."""
+    scale = np.maximum(np.maximum(*(np.abs(side, dtype=np.float64) for side in bounds(leaf))), 1).ravel()
+    if not np.isfinite(scale).all():
+        raise ValueError('flat="vector" needs a bounded observation space')
+    return scale.astype(np.float32)
+
+
+def _select_vector(places: list[int], scales: list[Array], buffers: Any, index: Any) -> Array:
+    parts = [buffers[place][index] for place in places] if isinstance(buffers, tuple) else [buffers[index]]
+    games = (len(parts[0]),) if type(index) is slice else ()
+    out, start = np.empty((*games, sum(map(len, scales))), np.float32), 0
+    for part, scale in zip(parts, scales, strict=True):
+        np.divide(part.reshape(*games, -1), scale, out[..., start : start + len(scale)], dtype=np.float32)
+        start += len(scale)
+    return out
+
+
+def _plan(space: Any, names: Any) -> list[tuple[str, Any, Any]]:
+    """For each key: the plan of its `Dict`, or its place in the buffers and, for a scalar, its kind."""
+    plan: list[tuple[str, Any, Any]] = []
+    for key, inner in space.spaces.items():
+        if isinstance(inner, spaces.Dict):
+            plan.append((key, None, _plan(inner, names)))
+        else:
+            spare = None if inner.shape else "number" if isinstance(inner, spaces.Discrete) else "0-d array"
+            plan.append((key, names.index(key), spare))
+    return plan
+
+
+def _select_dict(plan: list[tuple[str, Any, Any]], buffers: Any, index: Any) -> dict[str, Any]:
+    result = {}
+    for key, place, more in plan:
+        if place is None:
+            result[key] = _select_dict(more, buffers, index)
+        elif more is None:
+            result[key] = buffers[place][index]
+        else:
+            result[key] = buffers[place][index, 0] if more == "number" else buffers[place][index, 0, ...]
+    return result
+
+
+def _select_scalar(buffer: Array, index: Any) -> Any:
+    return buffer[index, 0] if type(index) is slice else buffer.item(index)
+
+
+class Infos:
+    """Copies `info` out of the views that `Game.info` names."""
+
+    def __init__(self, views: dict[str, Any], size: int) -> None:
+        self._all_marked = np.ones((len(views), size), np.bool_)
+        self._views: dict[str, Any] = {
+            key: Infos(view, size) if isinstance(view, dict) else view for key, view in views.items()
+        }
+        self._readers = [(key, _first_row_reader(view)) for key, view in self._views.items()]
+        self._columns = [(key, f"_{key}", view, _batch_dtype(view)) for key, view in self._views.items()]
+
+    def single(self) -> dict[str, Any]:
+        """The first game's `info`, with scalars as plain Python values."""
+        info = {}
+        for key, read in self._readers:  # Before Python 3.12 a comprehension would cost a call.
+            info[key] = read()
+        return info
+
+    def batch(self, present: Array | None = None) -> dict[str, Any]:
+        """Gymnasium's vector form: under `_key`, which games have a value; the other games' values are zero."""
+        result: dict[str, Any] = {}
+        marks = self._all_marked.copy() if present is None else self._all_marked & present
+        for place, (key, mark_key, view, dtype) in enumerate(self._columns):
+            result[key] = view.batch(present) if dtype is None else view.astype(dtype, "C")
+            result[mark_key] = marks[place]
+            if present is not None and dtype is not None:
+                result[key][~present] = 0
+        return result
+
+
+class InfosWithMasks(Infos):
+    """Adds `action_mask` to each seat's `info`. `write(rows)` fills in the masks."""
+
+    def __init__(self, views: dict[str, Any], game: Game, size: int, write: Callable[[Array], None]) -> None:
+        layout = game.mask_layout()
+        rows = np.zeros((size, layout.width), np.int8)
+        masks, self._refresh = layout.split(rows), partial(write, rows)
+        by_seat = {agent: {**views.get(agent, {}), "action_mask": masks[agent]} for agent in game.agents}
+        super().__init__(views | (by_seat or {"action_mask": masks}), size)
+
+    def single(self) -> dict[str, Any]:
+        self._refresh()
+        return super().single()
+
+    def batch(self, present: Array | None = None) -> dict[str, Any]:
+        self._refresh()
+        return super().batch(present)
+
+
+def _first_row_reader(view: Any) -> Callable[[], Any]:
+    if isinstance(view, Infos):
+        return view.single
+    return partial(view.item, 0) if view.ndim == 1 else view[0].copy
+
+
+def _batch_dtype(view: Any) -> Any:
+    """The dtype that `SyncVectorEnv` gives to the values of `single`."""
+    if isinstance(view, Infos):
+        return None
+    return np.dtype(type(view.item(0))) if view.ndim == 1 else view.dtype

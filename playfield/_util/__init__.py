@@ -1,0 +1,1 @@
+"""Private: files, messages and optional dependencies. Nothing here knows what a game is."""

@@ -1,0 +1,173 @@
+"""What the single, vector and PettingZoo classes have in common."""
+
+import dataclasses
+import secrets
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+from gymnasium import Space, spaces
+
+from playfield._engine.batch import Batch
+from playfield._engine.game import Game, Outcome
+from playfield._engine.layout import Array
+from playfield._engine.outputs import vector_space
+from playfield._util.params import refused
+from playfield.envs import pickles, settings
+from playfield.render.window import Window
+
+RENDER_MODES = ["human", "rgb_array", "ansi"]
+
+
+def metadata(render_fps: int, **more: Any) -> dict[str, Any]:
+    """The `metadata` of a game's environment class."""
+    return {"render_modes": RENDER_MODES, "render_fps": render_fps, **more}
+
+
+class EnvBase:
+    """Holds a batch and draws it. A game's subclass names its `game_class` and its `metadata`.
+
+    Each parameter is an attribute. A value that is assigned to it holds from the next reset on.
+    """
+
+    game_class: ClassVar[type[Game]]
+    batch_class: ClassVar[type[Batch]] = Batch
+    mask_in_info_by_default: ClassVar[bool] = False
+    metadata: dict[str, Any]
+    render_mode: str | None
+    batch: Batch
+    window: Window
+
+    def __init_subclass__(cls, **named: Any) -> None:
+        super().__init_subclass__(**named)
+        for field in dataclasses.fields(cls.game_class.config_class) if hasattr(cls, "game_class") else ():
+            if not hasattr(cls, field.name):
+                setattr(cls, field.name, settings.Parameter(field.name))
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        own = vars(self)
+        is_new = name not in own and name[0] != "_"
+        if not ("_bound" in own and (is_new or name in settings.FIXED) and settings.assign(self.batch, name, value)):
+            super().__setattr__(name, value)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return pickles.stored(self)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        pickles.restore(self, state)
+
+    def open_batch(self, params: Mapping[str, Any], render_mode: str | None, **batch_arguments: Any) -> None:
+        """What a constructor does: check the parameters, make the batch, and `attach` it."""
+        modes = self.metadata["render_modes"]
+        if render_mode is not None and render_mode not in modes:
+            raise refused("render_mode", f"None or one of {modes}", render_mode)
+        self.render_mode, self.metadata = render_mode, dict(self.metadata)
+        params = dict(params)
+        masks, flat = params.pop("mask_in_info", None), params.get("flat")
+        if vector := isinstance(flat, str):
+            if flat.strip().lower() != "vector":
+                raise refused("flat", 'True, False or "vector"', flat)
+            params["flat"] = True
+        game = self.game_class.from_params(params)
+        if masks is None and game.kernels.mask and (vector or self.mask_in_info_by_default):
+            masks = True
+        self.attach(self.batch_class(game, vector=vector, mask_in_info=masks, **batch_arguments))
+
+    def attach(self, batch: Batch) -> None:
+        """Take this batch, or the same one after `replace_game`, and `bind` to it."""
+        own = vars(self)
+        earlier = own.pop("_bound", {})
+        own.update(batch=batch, window=own.get("window") or Window(batch.game.name))
+        others = {name: value for name, value in own.items() if name not in earlier}
+        self.bind()
+        own["_bound"] = {name: value for name, value in own.items() if name not in others or value is not others[name]}
+
+    def bind(self) -> None:
+        """A hook: set the attributes that follow from the batch, such as the spaces. A pickle need not hold them."""
+
+    def on_restore(self) -> None:
+        """A hook: the state has been replaced, so bring whatever is kept beside it up to date."""
+
+    @property
+    def game(self) -> Game:
+        return self.batch.game
+
+    def observed_space(self, space: Any) -> Space[Any]:
+        """One seat's observation space as the caller gets it: a single vector under `flat="vector"`."""
+        return vector_space(space) if self.batch.settings["vector"] else space
+
+    def game_observation_space(self) -> Space[Any]:
+        """The same for the whole game, which has a `Dict` of seats if the caller plays several."""
+        space: Any = self.game.observation_space
+        if self.game.agents and self.batch.settings["vector"]:
+            return spaces.Dict([(agent, self.observed_space(space[agent])) for agent in self.game.agents])
+        return space if self.game.agents else self.observed_space(space)
+
+    def reset_batch(self, seeds: Sequence[int | None], options: Any, chosen: Array | None = None) -> Any:
+        """Start games with the caller's `options`, which may change parameters. Returns the observation buffers."""
+        options, params = settings.split_options(self.batch, options)
+        return self.batch.reset(seeds, options, chosen, params)
+
+    def draw(self, mode: str, index: int = 0) -> Any:
+        """Render in any mode, whatever `render_mode` is."""
+        state, game = self.batch.state(index), self.batch.game_at(index)
+        if mode == "human":
+            return self.window.show(lambda: game.picture(state), self.metadata["render_fps"])
+        if mode not in self.metadata["render_modes"]:
+            raise refused("the render mode", f"one of {self.metadata['render_modes']}", mode)
+        return game.text(state) if mode == "ansi" else game.picture(state)
+
+    def render(self) -> Any:
+        if self.render_mode == "human":  # Each reset and step has shown itself already.
+            return self.window.poll()
+        return None if self.render_mode is None else self.draw(self.render_mode)
+
+    def close(self) -> None:
+        self.window.close()
+        self.batch.close()
+
+    def outcome_at(self, index: int, seat: int | str = 0) -> Outcome | None:
+        game = self.batch.game_at(index)
+        seat = game.agents.index(seat) if seat in game.agents else seat
+        if isinstance(seat, str) or seat not in range(len(game.agents) or 1):
+            raise refused("seat", f"one of {list(game.agents)} or its number" if game.agents else "0", seat)
+        state = self.batch.state(index)
+        return game.outcome(state, seat) if state.clock.terminated or state.clock.truncated else None
+
+
+class OneGameEnvBase(EnvBase):
+    """The methods of a class over a single game."""
+
+    def empty_action(self) -> Any:
+        """The action that does nothing."""
+        return self.game.empty_action()
+
+    def action_masks(self) -> Any:
+        """1 for each action that would be legal now, if taken alone."""
+        return self.batch.masks(0)
+
+    def get_state(self) -> bytes:
+        """A snapshot of the game, its random stream included."""
+        snapshot = self.batch.save()
+        for recorder in self.batch.recorders:
+            recorder.note_snapshot(snapshot)
+        return snapshot
+
+    def set_state(self, state: bytes, seed: int | None = None) -> None:
+        """Go back to a snapshot. A `seed` redraws the game's future, so that a planner cannot see it."""
+        self.batch.load((state,), (seed,))
+        self.on_restore()
+
+    def random_action(self) -> Any:
+        """An action drawn among the legal ones. `action_space.seed()` seeds the draws."""
+        space = self.game.action_space
+        return (
+            self.game.random_action(self.action_masks(), space.np_random) if self.game.kernels.mask else space.sample()
+        )
+
+    def outcome(self, seat: int | str = 0) -> Outcome | None:
+        """How the game ended for you, or None while it goes on. If you play several seats, name one, or number it."""
+        return self.outcome_at(0, seat)
+
+    def next_seed(self) -> int | None:
+        """The seed of a reset that is given none; None if the game's own stream goes on."""
+        return None if self.batch.started else secrets.randbits(63)

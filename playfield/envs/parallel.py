@@ -1,0 +1,82 @@
+"""One game as a PettingZoo parallel environment."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from gymnasium import Space
+from pettingzoo import ParallelEnv
+
+from playfield._engine.callers import one_caller
+from playfield.envs.base import OneGameEnvBase
+
+ByAgent = dict[str, Any]
+
+
+class GameParallelEnv(OneGameEnvBase, ParallelEnv[str, Any, Any]):
+    """One game with the caller in every seat. Its `Game` has `agents`."""
+
+    mask_in_info_by_default = True
+
+    def __init__(self, render_mode: str | None = None, copy: bool = True, **params: Any) -> None:
+        self.agents: list[str] = []
+        self.open_batch(params, render_mode, copy=copy)
+
+    def bind(self) -> None:
+        super().bind()
+        observations: Any = self.game_observation_space()
+        actions: Any = self.game.action_space
+        self.possible_agents = list(self.game.agents)
+        self.observation_spaces, self.action_spaces = dict(observations.spaces), dict(actions.spaces)
+
+    def observation_space(self, agent: str) -> Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Space[Any]:
+        return self.action_spaces[agent]
+
+    @one_caller
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[ByAgent, ByAgent]:
+        buffers = self.reset_batch((seed,), options)
+        self.agents = list(self.possible_agents)
+        if self.render_mode == "human":
+            self.draw("human")
+        return self.observations_from(buffers), self.batch.infos.single()
+
+    @one_caller
+    def step(self, actions: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
+        batch, playing = self.batch, self.agents
+        batch.require_started()
+        if not playing:
+            return {}, {}, {}, {}, {}
+        if len(playing) < len(self.possible_agents) and isinstance(actions, Mapping):
+            gone = {agent: action for agent, action in self.empty_action().items() if agent not in playing}
+            actions = {**actions, **gone}
+        batch.actions.read(actions)
+        observations = self.observations_from(batch.step())
+        if self.render_mode == "human":
+            self.draw("human")
+        state, infos = batch.state(), batch.infos.single()
+        seats = {agent: self.possible_agents.index(agent) for agent in playing}
+        terminated = {
+            agent: bool(state.clock.terminated or self.game.is_out(state, seat)) for agent, seat in seats.items()
+        }
+        truncated = {agent: bool(state.clock.truncated) and not terminated[agent] for agent in playing}
+        rewards = {agent: batch.io.rewards.item(seat) for agent, seat in seats.items()}
+        self.agents = [agent for agent in playing if not (terminated[agent] or truncated[agent])]
+        return observations, rewards, terminated, truncated, {agent: infos[agent] for agent in playing}
+
+    def observe(self) -> ByAgent:
+        """Each playing agent's observation of the game as it stands, as is needed after `set_state`."""
+        return self.observations_from(self.batch.look())
+
+    def observations_from(self, buffers: Any) -> ByAgent:
+        """A hook: the playing agents' observations in the batch's buffers."""
+        return {
+            agent: self.batch.observations.select(buffers, self.possible_agents.index(agent)) for agent in self.agents
+        }
+
+    def on_restore(self) -> None:
+        state = self.batch.state()
+        over = state.clock.terminated or state.clock.truncated
+        seats = enumerate(self.possible_agents)
+        self.agents = [] if over else [agent for seat, agent in seats if not self.game.is_out(state, seat)]

@@ -1,0 +1,250 @@
+"""A native batch: Gymnasium's `VectorEnv` over one batch."""
+
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from gymnasium import Space
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space, concatenate, create_empty_array
+
+from playfield._engine import limits
+from playfield._engine.callers import one_caller
+from playfield._engine.layout import Array
+from playfield._engine.loop import Operation
+from playfield._util.params import checked_seed, flag, integer, optional, refused, unknown
+from playfield.envs import settings
+from playfield.envs.base import EnvBase
+
+BY_GAME = ("action_masks", "empty_action", "get_state", "observe", "outcome", "random_action", "render")  # for `call`
+Seeds = int | Sequence[int | None] | None
+
+
+class GameVectorEnv(EnvBase, VectorEnv[Any, Any, Any]):
+    """`num_envs` games, stepped by one compiled call. It returns just what `SyncVectorEnv` would.
+
+    Where the caller plays several seats, observations, actions, rewards and `info` are dicts keyed by agent.
+    """
+
+    frames: list[list[Any]] | None = None  # in a `_list` render mode: each game's, since the last `render`
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        *,
+        num_threads: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
+        copy: bool = True,
+        render_mode: str | None = None,
+        disable_env_checker: bool | None = None,
+        **params: Any,
+    ) -> None:
+        """`disable_env_checker` is taken as `gymnasium.make` takes it. A batch has no checker to disable."""
+        optional(flag)("disable_env_checker", disable_env_checker)
+        self.autoreset_mode = _autoreset_mode(autoreset_mode)
+        listed = isinstance(render_mode, str) and render_mode.endswith("_list") and render_mode != "human_list"
+        self.open_batch(
+            params,
+            render_mode.removesuffix("_list") if render_mode and listed else render_mode,
+            size=num_envs,
+            copy=copy,
+            num_threads=num_threads,
+            autoreset=self.autoreset_mode == AutoresetMode.NEXT_STEP,
+            max_episode_steps=None if max_episode_steps == -1 else max_episode_steps,  # as `gymnasium.make` reads -1
+        )
+        self.metadata["autoreset_mode"] = self.autoreset_mode
+        if listed:
+            self.render_mode, self.frames = render_mode, [[] for _ in range(self.num_envs)]
+            self.metadata["render_modes"] = [*self.metadata["render_modes"], render_mode]
+
+    def bind(self) -> None:
+        super().bind()
+        self.num_envs, self.agents = self.batch.size, list(self.game.agents)
+        self.single_observation_space, self.single_action_space = self.game_observation_space(), self.game.action_space
+
+    def __getstate__(self) -> dict[str, Any]:
+        stored = super().__getstate__()
+        for name in ("observation_space", "action_space"):
+            stored["attributes"].pop(name, None)
+        return stored
+
+    # A batched `Box` holds its bounds for every game, which is several times the size of the observations.
+    @cached_property
+    def observation_space(self) -> Space[Any]:  # type: ignore[override]
+        return self._batched(self.single_observation_space)
+
+    @cached_property
+    def action_space(self) -> Space[Any]:  # type: ignore[override]
+        return self._batched(self.single_action_space)
+
+    @one_caller
+    def reset(self, *, seed: Seeds = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        chosen = self._reset_mask(options)
+        buffers = self.reset_batch(self._seeds(seed), options, chosen)
+        if isinstance(seed, int | np.integer):
+            super().reset(seed=int(seed))
+        if self.render_mode:
+            self._show(np.ones(self.num_envs, np.bool_) if chosen is None else chosen, stepped=False)
+        return self._observations(buffers), self.batch.infos.batch(chosen)
+
+    @one_caller
+    def step(self, actions: Any) -> tuple[Any, Any, Array, Array, dict[str, Any]]:
+        batch = self.batch
+        batch.actions.read_batch(actions)
+        starting = batch.operations == Operation.RESET if self.render_mode else None
+        buffers = batch.step()
+        by_seat = batch.io.rewards.T.copy()
+        terminated, truncated = batch.io.terminated.copy(), batch.io.truncated.copy()
+        final = {}
+        if self.autoreset_mode is AutoresetMode.SAME_STEP and (over := terminated | truncated).any():
+            final = self._final(buffers, over)
+            batch.restart(over, buffers)
+            starting = None if starting is None else over
+        if starting is not None:
+            self._show(starting, stepped=True)
+        rewards = dict(zip(self.agents, by_seat, strict=True)) if self.agents else by_seat[0]
+        return self._observations(buffers), rewards, terminated, truncated, batch.infos.batch() | final
+
+    def action_masks(self) -> Any:
+        """Each game's action mask, along a first axis."""
+        return self.batch.masks(slice(None))
+
+    def random_action(self) -> Any:
+        """For each game, an action drawn among the legal ones. `action_space.seed()` seeds the draws."""
+        if not self.game.kernels.mask:
+            return self.action_space.sample()
+        space, rng = self.single_action_space, self.action_space.np_random
+        actions = [self.game.random_action(masks, rng) for masks in self.call("action_masks")]
+        out: Any = create_empty_array(space, self.num_envs)
+        return concatenate(space, actions, out)
+
+    def call(self, name: str, *arguments: Any, **named: Any) -> tuple[Any, ...]:
+        """What each game, as a single environment, would give for this method or attribute."""
+        games = range(self.num_envs)
+        if name in self.game.arguments():
+            return settings.values_of(self.batch, name)
+        if name in ("action_masks", "observe", "random_action"):
+            together = getattr(self, name)(*arguments, **named)
+            return tuple(row_of(together, game) for game in games)
+        if name in ("get_state", "render"):
+            return tuple(getattr(self, name)(*arguments, **named) or (None,) * self.num_envs)
+        if name == "outcome":
+            return tuple(self.outcome_at(game, *arguments, **named) for game in games)
+        if name in ("empty_action", "game"):
+            return tuple(each if name == "game" else each.empty_action() for each in map(self.batch.game_at, games))
+        shared = getattr(self, f"single_{name}" if name in ("observation_space", "action_space") else name)
+        if callable(shared):
+            raise ValueError(f"{name} works on the whole batch: call it on the batch itself")
+        return (shared,) * self.num_envs
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Change a parameter from each game's next reset on. A list or a tuple has a value for each game."""
+        if not isinstance(values, list | tuple):
+            values = [values] * self.num_envs
+        if len(values) != self.num_envs:
+            raise refused(f"the values of {name}", f"one value, or a list of {self.num_envs}", values)
+        self.set_params({game: {name: value} for game, value in enumerate(values)})
+
+    def set_params(self, changes: Mapping[int, Mapping[str, Any]]) -> None:
+        """Give some games, by index, new parameters from their next resets on: all, or none if one is refused."""
+        names, index = self.game.arguments(), integer(0, self.num_envs - 1)
+        for name in {name for params in changes.values() for name in params} - names.keys():
+            settings.refuse_if_fixed(name)
+            raise unknown("parameter", name, names)
+        self.batch.change_params({index("a game's index", game): params for game, params in changes.items()})
+
+    def observe(self) -> Any:
+        """The observations of the games as they stand, as are needed after `set_state`."""
+        return self._observations(self.batch.look())
+
+    def get_state(self) -> list[bytes]:
+        """A snapshot of each game. A single environment can load any of them."""
+        return [self.batch.save(i) for i in range(self.num_envs)]
+
+    def set_state(self, state: Sequence[bytes], seed: Seeds = None) -> None:
+        """Restore a snapshot into each game. `seed` redraws their futures, as it seeds them in `reset`."""
+        if not (isinstance(state, list | tuple) and len(state) == self.num_envs):
+            raise refused("state", f"a list of {self.num_envs} snapshots", state)
+        self.batch.load(state, self._seeds(seed))
+
+    def render(self) -> Any:
+        """A frame for each game. The window of the `human` mode shows the first."""
+        if self.render_mode is None or self.render_mode == "human":
+            return super().render()
+        if self.frames is not None:
+            frames, self.frames = self.frames, [[] for _ in self.frames]
+            return tuple(frames)
+        return tuple(self.draw(self.render_mode, i) for i in range(self.num_envs))
+
+    def close(self, **kwargs: Any) -> None:
+        if hasattr(self, "window"):  # Gymnasium 1.2 also closes an environment whose parameters were refused.
+            super().close()
+        self.closed = True
+
+    def _batched(self, space: Space[Any]) -> Space[Any]:
+        each = self.batch.bytes_for_each_game + limits.bytes_of_bounds(space)
+        limits.require_room(self.num_envs, each, " with its batched space")
+        return batch_space(space, self.num_envs)
+
+    def _show(self, started: Array, stepped: bool) -> None:
+        if self.render_mode == "human":
+            self.draw("human")
+        for game, frames in enumerate(self.frames or ()):
+            if started[game]:
+                frames.clear()
+            if started[game] or stepped:
+                frames.append(self.draw(str(self.render_mode).removesuffix("_list"), game))
+
+    def _observations(self, buffers: Any, game: int | None = None) -> Any:
+        """The observations of all games, or of one. In the buffers, each seat's rows follow the last seat's."""
+        count, select = self.num_envs, self.batch.observations.select
+        if not self.agents:
+            return select(buffers, slice(None) if game is None else game)
+        seats = [
+            select(buffers, slice(first, first + count) if game is None else first + game)
+            for first in range(0, count * len(self.agents), count)
+        ]
+        return dict(zip(self.agents, seats, strict=True))
+
+    def _final(self, buffers: Any, over: Array) -> dict[str, Any]:
+        last = np.full(self.num_envs, None, object)
+        for game in np.flatnonzero(over).tolist():
+            last[game] = deepcopy(self._observations(buffers, game))
+        infos = self.batch.infos.batch(over)
+        return {"final_obs": last, "_final_obs": over.copy(), "final_info": infos, "_final_info": over.copy()}
+
+    def _seeds(self, seed: Any) -> Sequence[int | None]:
+        if seed is None:
+            return [None] * self.num_envs
+        if not (isinstance(seed, list | tuple | range) or (isinstance(seed, np.ndarray) and seed.ndim)):
+            first = checked_seed(seed)
+            return range(first, first + self.num_envs)
+        if len(seed) != self.num_envs:
+            raise refused("seed", f"an integer or a list of {self.num_envs}", seed)
+        return list(seed)
+
+    def _reset_mask(self, options: Any) -> Array | None:
+        if not (isinstance(options, Mapping) and "reset_mask" in options):
+            return None
+        mask = np.asarray(options["reset_mask"])
+        if mask.dtype != np.bool_ or mask.shape != (self.num_envs,) or not mask.any():
+            raise refused("reset_mask", f"{self.num_envs} booleans, at least one of them True", options["reset_mask"])
+        return mask
+
+
+def row_of(values: Any, index: Any) -> Any:
+    """One game's part of a batch's arrays, or of nested dicts of them."""
+    return {key: row_of(inner, index) for key, inner in values.items()} if isinstance(values, dict) else values[index]
+
+
+def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
+    for known in AutoresetMode:
+        if mode is known or str(mode).replace("_", "").lower() == known.value.lower():
+            return known
+    raise refused("autoreset_mode", f"one of {[known.value for known in AutoresetMode]}", mode)

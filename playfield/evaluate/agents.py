@@ -1,0 +1,178 @@
+"""Players for any Gymnasium environment, ours or not."""
+
+import copy
+import dataclasses
+import importlib
+import inspect
+import itertools
+import operator
+import os
+import random
+import sys
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from playfield._engine.masks import sample_legal
+from playfield._engine.seeds import reseed
+from playfield._util.params import unknown
+from playfield.learn.checkpoints import Checkpoint, is_checkpoint, load
+from playfield.learn.settings import training_for
+
+Agent = Callable[[Any, Mapping[str, Any]], Any]  # (observation, info) -> action
+
+
+class Seat:
+    """The caller's place in a Gymnasium environment: all that a player may ask of it."""
+
+    def __init__(self, env: Any) -> None:
+        self.env = env
+        self.game = env.unwrapped.game if _is_ours(env) else None
+
+    def spaces(self) -> tuple[Any, Any]:
+        return self.env.observation_space, self.env.action_space
+
+    def mask(self) -> Any:
+        masked = self.game.kernels.mask if self.game else hasattr(self.env.unwrapped, "action_masks")
+        return self.env.unwrapped.action_masks() if masked else None
+
+    def idle(self) -> Any:
+        return self.env.unwrapped.empty_action()
+
+    def random(self, seed: int) -> Agent:
+        return random_agent(self.env, seed)
+
+    def bot(self, name: str, seed: int) -> Agent:
+        bare = self.env.unwrapped
+        policy = bare.game.bot(name, seed)
+        return lambda observation, info: policy(observation, bare.batch.state())
+
+
+@dataclasses.dataclass(frozen=True)
+class Player:
+    """What a name stands for: a built-in player, unless it has a checkpoint or a function. It can be pickled."""
+
+    name: str
+    checkpoint: Checkpoint | None = None
+    function: Any = None
+
+    @classmethod
+    def named(cls, name: str) -> "Player":
+        name = name.strip()
+        if is_checkpoint(name):
+            return cls(name, checkpoint=load(name))
+        return cls(name, function=_imported(name)) if ":" in name else cls(name)
+
+    @property
+    def flat(self) -> bool:
+        """Whether it needs the spaces of `flat=True`."""
+        return bool(self.checkpoint) or getattr(self.function, "flat", False) is True
+
+    def agent(self, seat: Seat, seed: int) -> Agent:
+        """The player for one episode."""
+        if self.checkpoint:
+            return _trained_agent(self.name, self.checkpoint, seat, seed)
+        if self.function:
+            return _called_agent(self.name, self.function, seat, seed)
+        known = {name.lower(): name for name in (*(seat.game.bots if seat.game else ()), "random")}
+        if self.name.lower() not in known:
+            raise unknown("agent", self.name, known.values())
+        return seat.random(seed) if self.name.lower() == "random" else seat.bot(known[self.name.lower()], seed)
+
+
+def agent_for(env: gymnasium.Env[Any, Any], name: str, seed: int) -> Agent:
+    """The player called `name`: "random", a scripted player of the game, a checkpoint or `module:callable`."""
+    return Player.named(name).agent(Seat(env), seed)
+
+
+def params_for(env_id: str, name: str) -> dict[str, Any]:
+    """The parameters that the player called `name` wants: for a checkpoint, those that it was trained with."""
+    player = Player.named(name)
+    if player.checkpoint and player.checkpoint.record["env_id"] == env_id:
+        return player.checkpoint.record["params"]
+    return {"flat": True} if player.flat else {}
+
+
+def random_agent(env: gymnasium.Env[Any, Any], seed: int) -> Agent:
+    """Draws among the legal actions where the environment has a mask, and among all actions otherwise."""
+    rng, space = np.random.default_rng(seed), env.action_space
+    space.seed(seed)
+    bare: Any = env.unwrapped
+
+    def act(observation: Any, info: Mapping[str, Any]) -> Any:
+        if _is_ours(env):
+            return bare.game.random_action(bare.action_masks(), rng) if bare.game.kernels.mask else space.sample()
+        if hasattr(bare, "action_masks"):
+            return sample_legal(space, bare.action_masks(), rng)
+        for source in (observation, info):
+            if isinstance(source, Mapping) and "action_mask" in source:
+                return sample_legal(space, source["action_mask"], rng)
+        return space.sample()
+
+    return act
+
+
+def _trained_agent(name: str, checkpoint: Checkpoint, seat: Seat, seed: int) -> Agent:
+    from playfield.learn.trained import TrainedPolicy, misfit
+
+    try:
+        if seat.game is None or not seat.game.config.flat:
+            raise misfit(checkpoint)
+        board = training_for(checkpoint.record["env_id"]).board
+        fitting = board(seat.game) if board and checkpoint.record["game"] == seat.game.name else None
+        policy = TrainedPolicy(checkpoint, seat.game.name, fitting, *seat.spaces(), seat.idle)
+    except ValueError as error:
+        raise ValueError(f"{name}: {error}") from None
+    rng, steps = np.random.default_rng(seed), itertools.count()
+    return lambda observation, info: policy.act(next(steps), observation, seat.mask, rng)
+
+
+def _imported(name: str) -> Any:
+    module, _, attribute = (part.strip() for part in name.partition(":"))
+    if not {"", os.getcwd()} & set(sys.path):  # A console script does not look in the current folder.
+        sys.path.insert(0, os.getcwd())
+    try:
+        found = operator.attrgetter(attribute)(importlib.import_module(module.removesuffix(".py")))
+    except (ImportError, AttributeError, TypeError, ValueError) as error:
+        raise ValueError(f"cannot load the agent {name}: {error}") from None
+    if not callable(getattr(found, "act", found)):
+        raise ValueError(f"the agent {name} is not callable, and has no act method")
+    return found
+
+
+def _called_agent(name: str, function: Any, seat: Seat, seed: int) -> Agent:
+    """Each episode gets its own object and seeds the global generators, so it depends on no episode before it."""
+    rng = np.random.default_rng(seed)
+    random.seed(seed)
+    np.random.seed(np.random.SeedSequence(seed).generate_state(4))
+    if "torch" in sys.modules:
+        sys.modules["torch"].manual_seed(seed % 2**63)
+    try:
+        function = function() if inspect.isclass(function) else copy.deepcopy(function)
+        flat = getattr(function, "flat", False) is True
+        reseed(function, rng)
+        if hasattr(function, "reset"):
+            function.reset()
+        function = getattr(function, "act", function)
+        signature = inspect.signature(function)
+        wanted = [extra for extra in ("info", "mask", "rng") if extra in signature.parameters]
+        signature.bind(None, **dict.fromkeys(wanted))
+    except TypeError as error:
+        raise ValueError(f"the agent {name} must take an observation, and may take info, mask, rng: {error}") from None
+
+    def act(observation: Any, info: Mapping[str, Any]) -> Any:
+        extras = {"info": info, "mask": seat.mask() if "mask" in wanted else None, "rng": rng}
+        if flat:
+            observation = {"observation": observation, "action_mask": seat.mask()}
+        try:
+            return function(observation, **{extra: extras[extra] for extra in wanted})
+        except (ValueError, OSError) as error:  # A command would take these for bad input, and print no traceback.
+            raise RuntimeError(f"the agent {name} failed") from error
+
+    return act
+
+
+def _is_ours(env: gymnasium.Env[Any, Any]) -> bool:
+    return hasattr(env.unwrapped, "game_class")

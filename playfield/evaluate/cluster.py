@@ -1,0 +1,51 @@
+"""Play jobs on Ray. Results come back in order, and the job of a worker that dies is played again."""
+
+import contextlib
+import inspect
+import sys
+from collections.abc import Generator, Sequence
+from typing import Any
+
+from playfield._util.extras import require
+from playfield.evaluate.agents import Player
+from playfield.evaluate.jobs import Job, Result, play
+from playfield.learn.cluster import LOCAL, QUIET, local_ray
+
+_RETRIES = 10
+
+
+def play_on_ray(jobs: Sequence[Job], address: str) -> Generator[list[Result], None, None]:
+    """`address` is a cluster's, or "local" to start Ray for this call. A Ray that is connected already is used."""
+    require("ray", "ray")
+    import ray
+
+    with contextlib.ExitStack() as stack:
+        if address == LOCAL and not ray.is_initialized():
+            stack.enter_context(local_ray())
+        elif not ray.is_initialized():
+            stack.callback(ray.shutdown)
+            ray.init(address, **QUIET)
+        players = {id(player): player for job in jobs for player in job.players}
+        for player in players.values():  # A worker may not have the user's own file, so its code travels too.
+            module = inspect.getmodule(player.function) if player.function else None
+            if module and _is_loose(module):
+                ray.cloudpickle.register_pickle_by_value(module)
+        shared = {key: ray.put(player) for key, player in players.items()}  # Weights are sent once.
+        task = ray.remote(num_cpus=1, max_retries=_RETRIES)(_play)
+        pending = [task.remote({**vars(job), "players": ()}, *(shared[id(p)] for p in job.players)) for job in jobs]
+        try:
+            for result in pending:
+                yield ray.get(result)
+        except ray.exceptions.RayTaskError as error:
+            if isinstance(error.cause, ValueError):
+                raise error.cause from None
+            raise
+
+
+def _play(fields: dict[str, Any], *players: Player) -> list[Result]:
+    return play(Job(**{**fields, "players": players}))
+
+
+def _is_loose(module: Any) -> bool:
+    """Whether it is a single file, and no part of a package."""
+    return not module.__package__ and module.__name__ not in sys.stdlib_module_names

@@ -1,0 +1,49 @@
+"""What a game offers to the tools, and how it registers. Importing this imports neither Numba nor pygame."""
+
+from playfield._engine.layout import Array
+from playfield._engine.offers import Benchmark, Board, Contest, Demo, Run, Scaling, Training
+from playfield._engine.registry import IDS, register, register_pettingzoo
+from playfield._util.aliases import alias
+from playfield._util.lazy import lazy_names
+from playfield._util.params import (
+    Check,
+    Params,
+    checked_seed,
+    flag,
+    integer,
+    number,
+    one_of,
+    optional,
+    param,
+    refused,
+    sequence,
+    unknown,
+)
+
+__all__ = [
+    "IDS",
+    "Array",
+    "Benchmark",
+    "Board",
+    "Check",
+    "Contest",
+    "Demo",
+    "Params",
+    "Run",
+    "Scaling",
+    "Training",
+    "alias",
+    "checked_seed",
+    "flag",
+    "integer",
+    "lazy_names",
+    "number",
+    "one_of",
+    "optional",
+    "param",
+    "refused",
+    "register",
+    "register_pettingzoo",
+    "sequence",
+    "unknown",
+]

@@ -1,0 +1,46 @@
+"""What a multi-player game promises through PettingZoo's parallel API."""
+
+import copy
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from playfield.testing.cases import SHORT, assert_same
+
+Make = Callable[..., Any]  # (**params) -> the environment
+
+
+def random_actions(env: Any, rng: np.random.Generator) -> Any:
+    if env.game.kernels.mask:
+        return env.game.random_action(env.action_masks(), rng)
+    return env.random_action()
+
+
+def check_passes_pettingzoos_api_and_seed_tests(make: Make) -> None:
+    from pettingzoo.test import parallel_api_test, parallel_seed_test
+
+    parallel_api_test(make(max_steps=SHORT), num_cycles=2 * SHORT)
+    parallel_seed_test(lambda: make(max_steps=SHORT))
+
+
+def check_observations_lie_in_their_spaces_until_the_end(make: Make) -> None:
+    env, rng = make(max_steps=SHORT), np.random.default_rng(0)
+    observations, _ = env.reset(seed=0)
+    while env.agents:
+        assert all(observations[agent] in env.observation_space(agent) for agent in env.agents)
+        observations = env.step(random_actions(env, rng))[0]
+    assert env.step({}) == ({}, {}, {}, {}, {})
+
+
+def check_snapshots_and_copies_replay_exactly(make: Make) -> None:
+    env, other, rng = make(), make(), np.random.default_rng(0)
+    env.reset(seed=0)
+    env.step(random_actions(env, rng))
+    twin = copy.deepcopy(env)
+    other.set_state(env.get_state())
+    for _ in range(5):
+        actions = random_actions(env, rng)
+        expected = env.step(actions)
+        assert_same(twin.step(actions), expected)
+        assert_same(other.step(actions), expected)
