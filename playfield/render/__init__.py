@@ -1,4 +1,4 @@
-"""Pictures, colours, windows and a person's controls. pygame is imported when something is first drawn."""
+"""Pictures, colours, windows, a person's controls and a replay's story. pygame is imported when it is first needed."""
 
 from playfield.render.canvas import Canvas
 from playfield.render.controls import Controls, OneKeyAStep
@@ -20,6 +20,7 @@ from playfield.render.palette import (
     as_hex,
     blend,
 )
+from playfield.render.story import Figures, Grid, Mark, Move, Participant, Story
 
 __all__ = [
     "BLUE",
@@ -39,9 +40,15 @@ __all__ = [
     "Click",
     "Color",
     "Controls",
+    "Figures",
+    "Grid",
     "InteractiveWindow",
     "Key",
+    "Mark",
+    "Move",
     "OneKeyAStep",
+    "Participant",
+    "Story",
     "as_hex",
     "blend",
     "inside",
