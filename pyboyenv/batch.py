@@ -36,14 +36,33 @@ class Events(Infos):
         return {"events": events, "_events": present.copy()}
 
 
+class Tallies(Events):
+    """`info` in fixed shapes: how often each rule fired in the step, and what it paid."""
+
+    def __init__(self, size: int, batch: "Emulators") -> None:
+        super().__init__(size)
+        self._referees = batch._referees
+
+    def _infos(self) -> Infos:
+        fired, paid = np.array([each.counts for each in self._referees]), np.array([r.paid for r in self._referees])
+        return Infos({"fired": fired, "paid": paid}, len(fired))
+
+    def single(self) -> dict[str, Any]:
+        return self._infos().single()
+
+    def batch(self, present: Array | None = None) -> dict[str, Any]:
+        return self._infos().batch(present)
+
+
 class Emulators(ExternalBatch):
     game: GameBoy
     infos: Events
 
     def __init__(self, game: GameBoy, size: int = 1, *arguments: Any, **named: Any) -> None:
+        self._referees: list[Referee] = []
         super().__init__(game, integer(1, MAX_EMULATORS)("num_envs", size), *arguments, **named)
         self._consoles = [Console(game.rom) for _ in range(self.size)]
-        self._referees = [Referee(console.memory, game.config.rules) for console in self._consoles]
+        self._referees += [Referee(console.memory, game.config.rules) for console in self._consoles]
 
     def add_rule(self, rule: Rule) -> None:
         for game in {self.game, *self.parameters.own.values(), *self.parameters.pending.values()}:
@@ -61,7 +80,7 @@ class Emulators(ExternalBatch):
         return State(self.states.rng[index], self.states.clock[index], self._consoles[index], self._referees[index])
 
     def make_infos(self) -> Events:
-        return Events(self.size)
+        return Events(self.size) if self.game.config.info == "events" else Tallies(self.size, self)
 
     def encode_state(self, index: int) -> bytes:
         rng, clock, console, referee = self.state(index)
@@ -80,6 +99,8 @@ class Emulators(ExternalBatch):
 
     def idle_game(self, index: int) -> None:
         self.infos.lists[index] = []
+        if self.game.config.info == "arrays":
+            self._referees[index].counts[:] = self._referees[index].paid[:] = 0
 
     def start_game(self, index: int) -> None:
         game: Any = self.game_at(index)

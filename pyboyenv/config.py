@@ -34,3 +34,4 @@ class Config(Params):
     observation: str = param("rgb", one_of("rgb", "gray", "ram"))
     actions: str = param("events", one_of("events", "buttons"))
     flat: bool = param(False, flag)
+    info: str = param("events", one_of("events", "arrays"))

@@ -50,8 +50,8 @@ class _GameBoyEnvBase(EnvBase):
 
 
 class GameBoyEnv(_GameBoyEnvBase, GameEnv):
-    def four_value_info(self, info: dict[str, Any]) -> ClassicInfo:
-        return ClassicInfo(info)
+    def four_value_info(self, info: dict[str, Any]) -> dict[str, Any]:
+        return ClassicInfo(info) if "events" in info else info
 
 
 class GameBoyVectorEnv(_GameBoyEnvBase, GameVectorEnv):

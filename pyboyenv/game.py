@@ -66,8 +66,8 @@ class GameBoy(Game):
         return cls(Config(**stored["params"]), Rom(**stored["rom"]), stored["start"])
 
     def with_params(self, changes: Mapping[str, Any]) -> Self:
-        if "game" in changes or "rules" in changes:
-            raise ValueError("game and rules cannot be changed: give them to make(), or call set_reward_rule")
+        if changes.keys() & {"game", "rules", "info"}:
+            raise ValueError("game, info and rules cannot be changed: give them to make(), or call set_reward_rule")
         config = Config.build({**vars(self.config), **changes})
         if config.observation != self.config.observation:
             raise ValueError("observation cannot be changed, because it shapes the spaces: give it to make()")

@@ -99,6 +99,7 @@ class Referee:
         self._watches = np.array([*self._watches, *map(self._watch, self._rules[known:])], WATCH)
         self._read, self._bytes = operator.itemgetter(*self._keys), bytearray(len(self._keys))
         self._reading, self._fired = np.frombuffer(self._bytes, np.uint8), np.zeros((len(self._rules), 2), np.int64)
+        self.counts, self.paid = np.zeros(len(self._rules), np.int64), np.zeros(len(self._rules))  # in this step
         self._look(self._watches[known:])
 
     def begin(self, ending: str | None = None, notes: Mapping[str, Any] | None = None) -> None:
@@ -121,7 +122,9 @@ class Referee:
                 rule = self._rules[index]
                 value = rule.value * amount if rule.scaled else rule.value
                 events.append([rule.name, value])
+                self.counts[index] += 1
                 if value != DONE:
+                    self.paid[index] += value
                     reward += value
                 elif self.ending is None:
                     self.ending = rule.name

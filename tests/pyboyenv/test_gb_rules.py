@@ -256,3 +256,13 @@ def test_four_value_info_is_still_a_mapping_for_wrappers(start):
     for each in (info, info.copy(), copy.deepcopy(info), pickle.loads(pickle.dumps(info))):
         assert list(each) == [["alive", 2]] and each["episode"]["r"] == 2 and "TimeLimit.truncated" in each
         assert dict(each).keys() == {"events", "episode", "TimeLimit.truncated"}
+
+
+def test_info_as_arrays_has_one_shape_and_counts_the_events():
+    listed, counted = (gymnasium.make("Pyboy-v0", frame_skip=200, info=form) for form in ("events", "arrays"))
+    assert counted.reset()[1]["fired"].tolist() == [0, 0, 0]
+    while not counted.outcome():
+        events, (_, reward, _, _, info) = listed.step(16)[4]["events"], counted.step(16)
+        labels = [label for label, _ in events]
+        assert info["fired"].tolist() == [labels.count(label) for label in ("Score", "Life lost", "Game over")]
+        assert info.keys() == {"fired", "paid"} and info["paid"].sum() == reward
