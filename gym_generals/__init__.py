@@ -7,15 +7,18 @@ from gym_generals.config import GridFactory
 from playfield.plugin import register, register_pettingzoo
 
 if TYPE_CHECKING:
-    from gym_generals.agents import Agent, ExpanderAgent, HunterAgent, RandomAgent
+    from gym_generals.agents import Action, Agent, AgentFactory, ExpanderAgent, HunterAgent, Observation, RandomAgent
     from gym_generals.envs import GeneralsSelfPlayEnv, PettingZooGenerals
     from playfield.replay import Replay
 
 __all__ = [
+    "Action",
     "Agent",
+    "AgentFactory",
     "ExpanderAgent",
     "GridFactory",
     "HunterAgent",
+    "Observation",
     "PettingZooGenerals",
     "RandomAgent",
     "Replay",
@@ -25,10 +28,8 @@ __all__ = [
 
 # These need Numba, so their modules are imported on first use.
 _MODULE_OF = {
-    "Agent": "agents",
-    "ExpanderAgent": "agents",
-    "HunterAgent": "agents",
-    "RandomAgent": "agents",
+    **dict.fromkeys(("Action", "Agent", "AgentFactory", "Observation"), "agents"),
+    **dict.fromkeys(("ExpanderAgent", "HunterAgent", "RandomAgent"), "agents"),
     "PettingZooGenerals": "envs",
 }
 

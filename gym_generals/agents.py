@@ -3,7 +3,7 @@
 import functools
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
@@ -14,10 +14,13 @@ from gym_generals.spaces import Shape, as_dict
 from gym_generals.state import CITY, ENEMY, EXPLORED, GENERAL, NEUTRAL, OWN, STRUCTURE, VISIBLE
 from gym_generals.view import View
 from playfield.kernels import Kernel, compiled
-from playfield.plugin import checked_seed, number, optional, refused
+from playfield.plugin import checked_seed, number, optional, refused, unknown
 from playfield.render import Color
 
-__all__ = ["Agent", "ExpanderAgent", "HunterAgent", "RandomAgent"]
+__all__ = ["Action", "Agent", "AgentFactory", "ExpanderAgent", "HunterAgent", "Observation", "RandomAgent"]
+
+Observation: TypeAlias = dict[str, Any]  # "observation" and "action_mask"
+Action: TypeAlias = dict[str, Any]  # "pass", "cell", "direction" and "split"
 
 _BITS = {
     "owned_cells": OWN,
@@ -127,6 +130,15 @@ class HunterAgent(BuiltInAgent):
 
 
 BUILT_IN = {kind.bot: kind for kind in (RandomAgent, ExpanderAgent, HunterAgent)}
+
+
+class AgentFactory:
+    @staticmethod
+    def make_agent(agent_type: str, **settings: Any) -> Agent:
+        """A built-in player by name, with the arguments of its class, such as `id`."""
+        if (name := str(agent_type).strip().lower()) not in BUILT_IN:
+            raise unknown("agent", agent_type, BUILT_IN)
+        return BUILT_IN[name](**settings)
 
 
 class Mind:

@@ -4,7 +4,19 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
-from playfield.plugin import Params, flag, integer, number, one_of, optional, param, refused, sequence
+from playfield.plugin import (
+    MapParams,
+    Params,
+    checked_seed,
+    flag,
+    integer,
+    number,
+    one_of,
+    optional,
+    param,
+    refused,
+    sequence,
+)
 from playfield.render import BLUE, RED
 
 NAME = "Generals"
@@ -19,12 +31,16 @@ checked_color = sequence(integer(0, 255), 3, 3)
 
 @dataclasses.dataclass(frozen=True)
 class GridFactory(Params):
-    """Random maps. The densities are shares of all cells, and plain cells always join the two generals."""
+    """Random maps. The densities are shares of all cells, and plain cells always join the two generals.
+
+    With a `seed`, every reset that has none gives that seed's map.
+    """
 
     grid_dims: tuple[int, int] = param((10, 10), sequence(integer(3, MAX_SIDE), 2, 2))
     mountain_density: float = param(0.2, number(0, 1))
     city_density: float = param(0.05, number(0, 1))
     general_positions: Any = param(None, optional(sequence(sequence(integer(0, MAX_SIDE - 1), 2, 2), 2, 2)))
+    seed: int | None = param(None, optional(lambda name, value: checked_seed(value)))
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -107,7 +123,7 @@ def _checked_factory(name: str, value: Any) -> GridFactory:
 
 
 @dataclasses.dataclass(frozen=True)
-class Config(Params):
+class Config(MapParams):
     """What a game is made from. `Agent`s appear here by their ids, colours and settings alone."""
 
     grid_factory: GridFactory = param(GridFactory(), _checked_factory)
@@ -121,8 +137,15 @@ class Config(Params):
     ids: tuple[str, str] = param(("A", "B"), sequence(checked_id, 2, 2))
     colors: Any = param(COLORS, sequence(checked_color, 2, 2))
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.grid and self.map_numbers:
+            raise ValueError("grid is the map of every episode, so it goes without num_maps, first_map and maps")
+
     @property
     def shape(self) -> tuple[int, int]:
+        for name, text in (self.maps or {}).items():
+            return shape_of(checked_grid(f"the map {name:.80}", text))
         return shape_of(self.grid) if self.grid else self.grid_factory.grid_dims
 
 

@@ -43,7 +43,7 @@ class _OneGame(OneGameEnvBase):
         own_grid, own_shape = own = self._as_made or (game.config.grid, game.shape)
         grid = options.get("grid") if isinstance(options, Mapping) else None
         shape = own_shape if grid is None else shape_of(checked_grid("grid", grid))
-        if shape == game.shape:
+        if shape == game.shape or game.config.map_numbers:
             return
         if seed is not None:
             checked_seed(seed)  # before the game in progress is lost

@@ -45,6 +45,7 @@ class Generals(Game):
         self.observation_space = self._spaces(lambda: observation_space(self.shape, config.max_steps, config.flat))
         self.action_space = self._spaces(lambda: action_space(self.shape, config.flat))
         self._observers: dict[Kernel, Kernel] = {}
+        self.choose_maps("grid", config.grid_factory.seed, repeats=True)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.config, self.players, self.reward_fn)
@@ -56,8 +57,10 @@ class Generals(Game):
         players, settings = cls._seated(rest)
         names = [field.name for field in dataclasses.fields(Config)]
         for name in settings.keys() - names:
-            if name in vars(Config.grid_factory):
+            if name in vars(Config.grid_factory).keys() - {"seed"}:
                 raise ValueError(f"{name} is a parameter of the maps: pass grid_factory=GridFactory({name}=...)")
+            if name == "seed":
+                raise ValueError("seed is no parameter of this environment: give it to reset(), or to GridFactory()")
             raise unknown("parameter", name, {*names, "agent", "agents", "reward_fn", "render_mode"} - {name})
         return cls(Config.build(settings), players, reward_fn)
 
@@ -103,8 +106,8 @@ class Generals(Game):
         grid = checked_grid("grid", options["grid"])
         if shape_of(grid) != self.shape:
             raise ValueError(
-                f"the grid has the shape {shape_of(grid)}, and a batch keeps its own, {self.shape}: "
-                "make the batch with grid=, or with these grid_dims"
+                f"the grid has the shape {shape_of(grid)}, and a batch keeps its own, {self.shape}, as a pool of maps "
+                "does: make it with grid=, or with these grid_dims"
             )
         return state.symbols(grid)
 

@@ -5,6 +5,7 @@ from playfield._engine.offers import Benchmark, Board, Contest, Demo, Run, Scali
 from playfield._engine.registry import IDS, register, register_pettingzoo
 from playfield._util.aliases import alias
 from playfield._util.lazy import lazy_names
+from playfield._util.map_params import MapParams
 from playfield._util.params import (
     Check,
     Params,
@@ -28,6 +29,7 @@ __all__ = [
     "Check",
     "Contest",
     "Demo",
+    "MapParams",
     "Params",
     "Run",
     "Scaling",

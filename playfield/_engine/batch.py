@@ -13,8 +13,9 @@ from playfield._engine import limits
 from playfield._engine.callers import one_caller
 from playfield._engine.compiler import Kernel, compiled_loop, packed
 from playfield._engine.game import NO_SETUP, Game
-from playfield._engine.layout import NO_LIMIT, Array, Layout, copy_by_name
+from playfield._engine.layout import MAP, NO_LIMIT, Array, Layout, copy_by_name
 from playfield._engine.loop import Operation, RuleTable, StepBuffers, row_loop, step_loop
+from playfield._engine.maps import NO_NUMBER, next_in_series
 from playfield._engine.numba_internals import row
 from playfield._engine.outputs import Infos, InfosWithMasks, ObservationBuffers
 from playfield._engine.parameters import GameParameters, rule_table, write_rules
@@ -82,7 +83,7 @@ class Batch:
     ) -> Any:
         """Start all games or the `chosen`, with changed `params` if any, and return every game's observation buffers.
 
-        A game without a seed goes on with its random stream, or on its first episode takes a seed from the system.
+        A game without a seed goes on with its random stream, or on its first episode takes `first_seed`.
         """
         if chosen is None or chosen.all():
             chosen = np.ones(self.size, np.bool_)
@@ -90,14 +91,14 @@ class Batch:
             self.require_started()
         setup = self.game.setup(options or {})
         if not self.started:
-            seeds = [secrets.randbits(128) if seed is None else seed for seed in seeds]
+            seeds = [self.first_seed() if seed is None else seed for seed in seeds]
         checked = {i: checked_seed(seed) for i, seed in enumerate(seeds) if seed is not None and chosen[i]}
         if params:
             self.change_params(dict.fromkeys(np.flatnonzero(chosen).tolist(), params))
         self._end_recordings()
         for i, seed in checked.items():
             self.states.rng[i] = seeded(seed)
-        buffers = self._start(chosen, Operation.OBSERVE, setup, self.observations.allocate())
+        buffers = self._start(chosen, Operation.OBSERVE, setup, self.observations.allocate(), checked)
         self.operations[chosen] = Operation.STEP
         self.started = True
         return buffers
@@ -112,7 +113,11 @@ class Batch:
             return buffers
         if self.parameters.pending:
             self._adopt(self.parameters.take_due(self.operations == Operation.RESET))
+        starting = np.flatnonzero(self.operations == Operation.RESET.value).tolist() if self.game.map_source else ()
         try:
+            if starting:
+                self._start_on_maps(starting, NO_SETUP, buffers, {})
+                self.operations[starting] = Operation.SKIP
             self._pool.run(self._loop, self.operations, NO_SETUP, buffers, self._memory)
             for recorder in self.recorders:
                 recorder.note_step()
@@ -120,11 +125,14 @@ class Batch:
             for recorder in self.recorders:
                 recorder.note_step()
             raise
+        finally:
+            if starting:
+                self.operations[self.operations == Operation.SKIP] = Operation.STEP
         return buffers
 
     def restart(self, chosen: Array, buffers: Any) -> None:
         """Start the next episode of the `chosen` games, over their rows of `buffers`."""
-        self._start(chosen, Operation.SKIP, NO_SETUP, buffers)
+        self._start(chosen, Operation.SKIP, NO_SETUP, buffers, {})
 
     @one_caller
     def look(self) -> Any:
@@ -159,6 +167,23 @@ class Batch:
     def close(self) -> None:
         self._pool.close()
         self._end_recordings()
+
+    # Randomness
+
+    def first_seed(self) -> int:
+        """What stands in for the seed of a first reset that has none: the game's default, or one from the system."""
+        default = self.game.map_source and self.game.map_source.seed
+        return secrets.randbits(63) if default is None else int(default)
+
+    def stream(self) -> list[int]:
+        """All that the first game's next unseeded reset follows from: four words, and two more for a series of maps."""
+        series = () if self._maps is None else divmod(int(self._maps["series"][0]), 2**32)
+        return [*self.states.rng[0].tolist(), *series]
+
+    def set_stream(self, words: Sequence[int]) -> None:
+        self.states.rng[0] = words[:4]
+        if self._maps is not None and words[4:]:
+            self._maps["series"][0] = words[4] * 2**32 + words[5]
 
     # Parameters
 
@@ -243,6 +268,9 @@ class Batch:
     def make_infos(self) -> Infos:
         """Called whenever `states` is new."""
         views = self.game.info(self.states)
+        if self._maps is not None and self.game.map_source and self.game.map_source.pool:
+            more = {"map": self._maps["number"]}
+            views = views | ({agent: views.get(agent, {}) | more for agent in self.game.agents} or more)
         if self.settings["mask_in_info"] and self.game.kernels.mask:
             return InfosWithMasks(views, self.game, self.size, functools.partial(self._fill, self.game.kernels.mask))
         return Infos(views, self.size)
@@ -298,6 +326,8 @@ class Batch:
             outer_limit=settings["max_episode_steps"] or NO_LIMIT,
             autoreset=settings["autoreset"],
         )
+        # What the caller is paid. A subclass may put its own here; `io` keeps the game's, which a replay can check.
+        self.rewards = self.io.rewards
         self._allocate(game.layout, rule_table(game))
 
     def _allocate(self, layout: Layout, table: RuleTable, keep: bool = False) -> None:
@@ -305,6 +335,7 @@ class Batch:
         if keep:
             copy_by_name(self._bytes.view(self._layout.dtype), memory.view(layout.dtype))
         self._bytes, self._layout, self._table = memory, layout, table
+        self._maps = layout.view(memory, MAP) if MAP in layout.fields else None
         self.io = self.io._replace(episodes=memory[:, layout.episode])
         self._codecs: dict[Game, StateCodec] = {}
         self._row_loops: dict[tuple[Kernel, Any], Kernel] = {}
@@ -338,11 +369,13 @@ class Batch:
 
     def _load(self, snapshots: Sequence[Any], seeds: Sequence[int | None]) -> None:
         decoded = [self.decode_state(i, snapshot) for i, snapshot in enumerate(snapshots)]
-        streams = {i: seeded(checked_seed(seed)) for i, seed in enumerate(seeds) if seed is not None}
+        checked = {i: checked_seed(seed) for i, seed in enumerate(seeds) if seed is not None}
         for i, each in enumerate(decoded):
             self.restore_state(i, each)
-        for i, stream in streams.items():
-            self.states.rng[i] = stream
+        for i, seed in checked.items():
+            self.states.rng[i] = seeded(seed)
+            if self._maps is not None:
+                self._maps["series"][i] = next_in_series(seed)
         self.operations.fill(Operation.STEP.value)
         if self.io.autoreset:
             clock = self.states.clock
@@ -356,12 +389,37 @@ class Batch:
 
     # The compiled calls
 
-    def _start(self, chosen: Array, others: Operation, setup: Array, buffers: Any) -> Any:
+    def _start(self, chosen: Array, others: Operation, setup: Array, buffers: Any, seeds: Mapping[int, int]) -> Any:
         if self.parameters.pending:
             self._adopt(self.parameters.take_due(chosen))
-        self._run(np.where(chosen, Operation.RESET, others), setup, buffers)
+        if self.game.map_source:
+            self._start_on_maps(np.flatnonzero(chosen).tolist(), setup, buffers, seeds)
+        self._run(np.where(chosen, Operation.SKIP if self.game.map_source else Operation.RESET, others), setup, buffers)
         self.on_reset(chosen)
         return buffers
+
+    def _start_on_maps(self, places: Sequence[int], setup: Array, buffers: Any, seeds: Mapping[int, int]) -> None:
+        """A map is drawn from a stream of its own, which is lent to `start`. A `setup` of the caller's goes first."""
+        rng, kept = self.states.rng, self._maps
+        sources: list[Any] = [self.game_at(i).map_source for i in places]
+        choices = {
+            i: source.choose(0 if kept is None else int(kept["series"][i]), seeds.get(i))
+            for i, source in zip(places, sources, strict=True)
+        }
+        lent = [i for i in places if choices[i].seed is not None and not len(setup)]
+        streams, calls = rng[lent], dict[int, tuple[Array, Array]]()
+        for i, choice in choices.items():
+            own = setup if len(setup) or choice.setup is None else choice.setup
+            calls.setdefault(id(own), (own, np.zeros(self.size, np.uint8)))[1][i] = Operation.RESET
+        try:
+            for i in lent:
+                rng[i] = seeded(choices[i].seed)
+            for own, operations in calls.values():
+                self._run(operations, own, buffers)
+        finally:
+            rng[lent] = streams
+            for i, choice in choices.items() if kept is not None else ():
+                kept[i] = choice.series, NO_NUMBER if len(setup) else choice.number  # type: ignore[index]
 
     def _run(self, operations: Array, setup: Array, buffers: Any) -> Any:
         setup = np.ascontiguousarray(setup, np.int64).ravel()

@@ -1,5 +1,6 @@
 """What a game tells the engine about itself. Every API class is built from one `Game`."""
 
+import dataclasses
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, Literal, NamedTuple, Self
@@ -9,9 +10,11 @@ from gymnasium import Space
 
 from playfield._engine.actions import ActionReader
 from playfield._engine.compiler import Kernel
-from playfield._engine.layout import Array, Layout
+from playfield._engine.layout import MAP, Array, Layout
 from playfield._engine.loop import do_nothing
+from playfield._engine.maps import MAP_FIELD, MapSource
 from playfield._engine.masks import MaskLayout, sample_legal
+from playfield._util.map_params import MAP_PARAMETERS, MapParams
 from playfield._util.params import Params, unknown
 
 Policy = Callable[[Any, Any], Any]  # (observation, state) -> action
@@ -59,6 +62,7 @@ class Game(ABC):
     fogged_players: tuple[str, ...] = ()  # the names of the players whose own view `picture` can draw
     bots: tuple[str, ...] = ()  # the scripted players that can take the caller's place
     mask_in_info: bool = False  # whether `info` has the action mask in a face that does not add it by default
+    map_source: MapSource | None = None  # see `choose_maps`
 
     def __init__(self, config: Any) -> None:
         self.config = config
@@ -80,7 +84,7 @@ class Game(ABC):
 
     def arguments(self) -> dict[str, Any]:
         """The parameters as a caller gives them: what `env.name` reads, and `with_params` may change."""
-        return dict(vars(self.config))
+        return {field.name: getattr(self.config, field.name) for field in dataclasses.fields(self.config)}
 
     def with_params(self, changes: Mapping[str, Any]) -> Self:
         """This game with other values for some of its `arguments`."""
@@ -103,7 +107,29 @@ class Game(ABC):
 
     def identity(self) -> dict[str, Any]:
         """The parameters that a snapshot must share with this game, as JSON values."""
-        return {name: value for name, value in self.config.changed().items() if name not in self.view_parameters}
+        others = (*self.view_parameters, *MAP_PARAMETERS)
+        return {name: value for name, value in self.config.changed().items() if name not in others}
+
+    def choose_maps(self, option: str | None = None, seed: int | None = None, repeats: bool = False) -> None:
+        """Call this last in `__init__`, for a `Config` that extends `MapParams`, or to have a default `seed`.
+
+        `option` is that of `reset` which takes a map's text. `seed` stands in for that of the first reset, and fixes
+        the maps of later ones that have none: a series, or with `repeats` the first again. Whatever `start` draws
+        counts as the map.
+        """
+        config = self.config if isinstance(self.config, MapParams) else MapParams()
+        if config.maps and option is None:
+            raise ValueError(f"{self.name} takes no maps of your own")
+        setups = []
+        for name, text in (config.maps or {}).items():
+            try:
+                setups.append(self.setup({str(option): text}))
+            except ValueError as error:
+                raise ValueError(f"the map {name:.80}: {error}") from None
+        if config.map_numbers or seed is not None:
+            self.map_source = MapSource(config.map_numbers, setups, seed, repeats and seed is not None)
+            if self.map_source.has_series:
+                self.layout = Layout(self.layout.state_class, **self.layout.fields, **{MAP: MAP_FIELD})
 
     def setup(self, options: Mapping[str, Any]) -> Array:
         """Check the options of `reset`, and encode them as int64 for `start`. Unknown options are ignored."""

@@ -12,6 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 Array = NDArray[Any]
 Record = Any  # one element of a `record` dtype; its fields are attributes
 NO_LIMIT = 2**62
+MAP = "map choice"  # a field that the engine adds for itself, and kernels do not see
 
 
 def record(**fields: DTypeLike) -> np.dtype[Any]:
@@ -66,6 +67,9 @@ class Layout:
     def first_state(self, memory: Array) -> Any:
         return self.state_class(**{name: view[0] for name, view in self._views(memory).items()})
 
+    def view(self, memory: Array, name: str) -> Array:
+        return memory.view(self.dtype)[:, 0][name].view(self.fields[name].dtype)
+
     def at_version(self, version: int) -> "Layout":
         """The layout before the fields of later versions were added."""
         return Layout(SimpleNamespace, **{name: field for name, field in self.fields.items() if field.since <= version})
@@ -82,8 +86,7 @@ class Layout:
         return self if fields == self.fields else Layout(self.state_class, **fields)
 
     def _views(self, memory: Array) -> dict[str, Array]:
-        block = memory.view(self.dtype)[:, 0]
-        return {name: block[name].view(field.dtype) for name, field in self.fields.items()}
+        return {name: self.view(memory, name) for name in self.fields if name != MAP}
 
 
 def copy_by_name(source: Array, target: Array) -> None:

@@ -59,6 +59,8 @@ class GameParameters:
         game, shared = before.with_params(params), self.shared
         spaces = game.observation_space == shared.observation_space and game.action_space == shared.action_space
         fault = "" if spaces and game.kernels == shared.kernels else "it shapes the spaces"
+        if not (game.map_source.can_follow(shared.map_source) if game.map_source else not shared.map_source):
+            fault = "it sets where the maps come from"
         if not fault and self.size > 1:
             alike = all(np.shape(new) == np.shape(old) for new, old in zip(game.rules, shared.rules, strict=True))
             fault = "" if alike and shared.layout.with_room_for(game.layout) else "it shapes a batch's memory"

@@ -7,7 +7,7 @@ import numpy as np
 
 from playfield._engine.compiler import Kernel, compiled_loop
 from playfield._engine.game import Game
-from playfield._engine.layout import Array, Layout, copy_by_name
+from playfield._engine.layout import MAP, Array, Layout, copy_by_name
 from playfield._engine.loop import soundness_check
 from playfield._engine.parameters import rule_table
 from playfield._engine.snapshots import SnapshotCodec
@@ -18,7 +18,8 @@ class StateCodec:
 
     def __init__(self, game: Game, layout: Layout) -> None:
         self._game, self._roomier = game, None if layout.fields == game.layout.fields else layout
-        self._codec = SnapshotCodec(game.name, game.state_version, game.identity())
+        identity = game.identity() | ({"a series of maps": True} if MAP in layout.fields else {})
+        self._codec = SnapshotCodec(game.name, game.state_version, identity)
 
     def encode(self, saved: Array) -> bytes:
         return self._codec.encode(self._moved(saved, self._roomier, self._game.layout) if self._roomier else saved)

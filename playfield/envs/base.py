@@ -1,7 +1,6 @@
 """What the single, vector and PettingZoo classes have in common."""
 
 import dataclasses
-import secrets
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
@@ -170,4 +169,4 @@ class OneGameEnvBase(EnvBase):
 
     def next_seed(self) -> int | None:
         """The seed of a reset that is given none; None if the game's own stream goes on."""
-        return None if self.batch.started else secrets.randbits(63)
+        return None if self.batch.started else self.batch.first_seed()

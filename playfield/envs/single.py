@@ -56,7 +56,8 @@ class GameEnv(OneGameEnvBase, gymnasium.Env[Any, Any]):
             if self.render_mode == "human":
                 self.draw("human")
             io = batch.io
-            return observation, io.rewards.item(0), io.terminated.item(0), io.truncated.item(0), batch.infos.single()
+            reward = batch.rewards.item(0)
+            return observation, reward, io.terminated.item(0), io.truncated.item(0), batch.infos.single()
         finally:
             batch.caller = before
 
@@ -65,7 +66,12 @@ class GameEnv(OneGameEnvBase, gymnasium.Env[Any, Any]):
         return self.batch.observations.select(self.batch.look(), 0)
 
     def next_seed(self) -> int | None:
-        """The first episode, and the one after `np_random` has been replaced, follow from that generator."""
+        """The first episode, and the one after `np_random` has been replaced, follow from that generator.
+
+        A game's default seed goes before it.
+        """
+        if self.game.map_source and self.game.map_source.seed is not None:
+            return super().next_seed()
         goes_on = self.batch.started and self._np_random is self._seeded_by
         return None if goes_on else int(self.np_random.integers(2**63))
 

@@ -96,7 +96,7 @@ def _shared(parse: Callable[[str], Any]) -> Callable[[str], Any]:
 
 def _is_stream(words: Any) -> bool:
     whole = isinstance(words, list) and all(type(word) is int and 0 <= word < 2**32 for word in words)
-    return whole and len(words) == 4 and any(words)
+    return whole and len(words) in (4, 6) and any(words[:4])
 
 
 _CHECKS: dict[str, Any] = {

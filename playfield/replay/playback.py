@@ -33,7 +33,7 @@ class Playback:
         self.batch = env_class.batch_class(self.game)
         self.batch.reset((replay.seed or 0,), replay.options)
         if replay.stream is not None:
-            self.batch.states.rng[0] = replay.stream
+            self.batch.set_stream(replay.stream)
             self.batch.reset((None,), replay.options)
         self.step = 0
         self.returns: Array = np.zeros(self.batch.io.rewards.shape[1])

@@ -33,7 +33,7 @@ class EpisodeRecording:
         except (TypeError, ValueError, RecursionError):
             raise ValueError("the options of reset must be plain data to be recorded") from None
         seed = env.next_seed() if seed is None else checked_seed(seed)
-        header["stream"] = env.batch.states.rng[0].tolist() if seed is None else None
+        header["stream"] = env.batch.stream() if seed is None else None
         self.first = reset(seed)
         header |= as_json({"seed": seed, "params": env.game.params(), "identity": env.game.identity()})
         batch = env.batch
