@@ -61,7 +61,7 @@ def write_page(
         }
         template = resources.files("playfield.replay").joinpath("page.html").read_text("utf-8")
         # Without a "<", no text can end the script element that holds it.
-        draft.write_text(template.replace("{{data}}", json.dumps(data).replace("<", "\\u003c")))
+        draft.write_text(template.replace("{{data}}", json.dumps(data).replace("<", "\\u003c")), "utf-8")
 
 
 class _Tiles:

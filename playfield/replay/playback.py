@@ -1,5 +1,6 @@
 """Play a replay again, to any step, checking each on the way."""
 
+from fnmatch import fnmatchcase
 from typing import Any, Self
 
 import gymnasium
@@ -8,8 +9,9 @@ import pettingzoo
 from gymnasium.envs.registration import load_env_creator
 
 from playfield._engine.layout import Array
-from playfield._engine.registry import import_games, is_installed_game
+from playfield._engine.registry import import_games, is_installed_game, offered
 from playfield.envs.base import OneGameEnvBase
+from playfield.render.story import Story
 from playfield.replay.checksum import as_json, chained, short
 from playfield.replay.format import ReplayData
 
@@ -24,7 +26,6 @@ class Playback:
     def __init__(self, replay: ReplayData) -> None:
         self.replay, self.length = replay, len(replay.actions)
         env_class = _env_class(replay)
-        self.fps = env_class.metadata["render_fps"]
         self.game = env_class.game_class.from_params(replay.params)
         identity = as_json(self.game.identity())
         for name in sorted(identity.keys() | replay.identity.keys()):
@@ -35,6 +36,8 @@ class Playback:
         if replay.stream is not None:
             self.batch.set_stream(replay.stream)
             self.batch.reset((None,), replay.options)
+        self.story = _story_class(replay.env_id)(self.game, self.batch.state())
+        self.fps = self.story.fps or env_class.metadata["render_fps"]
         self.step = 0
         self.returns: Array = np.zeros(self.batch.io.rewards.shape[1])
         self._crc = chained(self.batch, None)
@@ -90,6 +93,11 @@ class Playback:
             raise Diverged(f"the replay diverges at step {self.step}: it was edited, or the game has changed")
         if self.step == len(self._landmarks) * self._spacing:
             self._landmarks.append((self.batch.save(), self._crc, self.returns))
+
+
+def _story_class(env_id: str) -> type[Story]:
+    names = [name for pattern, name in offered("STORIES") if fnmatchcase(env_id, pattern)]
+    return load_env_creator(names[0]) if names else Story  # type: ignore[return-value]
 
 
 def _env_class(replay: ReplayData) -> type[OneGameEnvBase]:
