@@ -1,0 +1,38 @@
+"""An episode of each toy in words, figures and key events, for the replay page."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from gym_toys.disk.rules import COSTS, LIFTS
+from playfield.render import Figures, Mark, Move, Story
+
+
+class DiskStory(Story):
+    def tell(self, action: list[Any], info: Mapping[str, Any]) -> Iterator[Move | Mark]:
+        (wanted,), done = action, self.state.disk.action
+        words = f"push by {LIFTS[wanted]} at a cost of {COSTS[wanted]}" if wanted else "wait"
+        yield Move(0, words if done == wanted else f"{words}: the budget is too small", bool(done != wanted))
+        if self.state.clock.terminated:
+            yield Mark(self.outcome(0).reason)
+
+    def figures(self, info: Mapping[str, Any]) -> Figures:
+        return {"Height": self.state.disk.height, "Budget": self.state.disk.budget}
+
+
+class DistributionStory(Story):
+    def __init__(self, game: Any, state: Any) -> None:
+        super().__init__(game, state)
+        self._q = state.classes["q"].copy()  # before the step
+
+    def tell(self, action: list[Any], info: Mapping[str, Any]) -> Iterator[Move | Mark]:
+        p, q = self.state.classes["p"], self._q
+        top, rank = p.argmax(), np.count_nonzero(q < q[p.argmax()])
+        rarity = f"{rank:,} of {len(q):,} are rarer" if rank else "the rarest"
+        yield Move(0, f"put {p[top]:.0%} on class {top}, where Q was {q[top]:.3g} ({rarity})")
+        q[:] = self.state.classes["q"]
+
+    def figures(self, info: Mapping[str, Any]) -> Figures:
+        q = self.state.classes["q"]
+        return {"Q": {"highest": q.max(), "lowest": q.min()}}
