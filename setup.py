@@ -1,14 +1,23 @@
 """Builds the whole suite as one distribution, from the projects in its folders."""
 
+import shlex
+import subprocess
+import sys
 import tempfile
 import tomllib
 from pathlib import Path
 
+HERE = Path(__file__).resolve().parent
+
+# Python 3.12 has no setuptools in a new environment, and 3.11 an old one, so pip does the installing.
+if sys.argv[1:2] in (["install"], ["develop"]):
+    command = [sys.executable, "-m", "pip", "install", str(HERE)]
+    sys.exit(subprocess.call(command) if sys.argv[1:] == ["install"] else f"Use pip: {shlex.join(command)}")
+
 from setuptools import find_packages, setup
 from setuptools.command.build_py import build_py
 
-ROOT = Path(__file__).resolve().parent
-PARTS = {path.parent.name: tomllib.loads(path.read_text("utf-8")) for path in sorted(ROOT.glob("*/pyproject.toml"))}
+PARTS = {path.parent.name: tomllib.loads(path.read_text("utf-8")) for path in sorted(HERE.glob("*/pyproject.toml"))}
 TEST_TOOLS = ["pytest>=8", "pytest-xdist", "hypothesis", "playwright"]
 
 
@@ -30,13 +39,13 @@ for part in PARTS.values():
         extras[extra] = sorted({*extras.get(extra, ()), *needs})
     package_data |= part["tool"]["setuptools"]["package-data"]
 
-requirements = (ROOT / "requirements.txt").read_text("utf-8").splitlines()
+requirements = (HERE / "requirements.txt").read_text("utf-8").splitlines()
 
 with tempfile.TemporaryDirectory() as fresh:  # Files left from an earlier build must not reach the wheel.
     setup(
         license="MIT",
         packages=find_packages(include=[pattern for name in PARTS for pattern in (name, f"{name}.*")]),
-        py_modules=[path.stem for path in ROOT.glob("*/alias/*.py")],
+        py_modules=[path.stem for path in HERE.glob("*/alias/*.py")],
         package_data=package_data,
         include_package_data=False,
         install_requires=[line for line in requirements if line and not line.startswith("#")],

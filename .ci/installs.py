@@ -44,7 +44,8 @@ class Environment:
     def __init__(self, folder: Path, *arguments: object) -> None:
         self.folder = Path(tempfile.mkdtemp(dir=folder))
         subprocess.run([sys.executable, "-m", "venv", self.folder / "venv"], check=True)
-        self.install(*arguments)
+        if arguments:
+            self.install(*arguments)
 
     def run(self, program: str, *arguments: object) -> str:
         command = [self.folder / "venv" / "bin" / program, *map(str, arguments)]
@@ -84,7 +85,9 @@ def alone(game: str, folder: Path) -> None:
 
 
 def root(folder: Path) -> None:
-    environment = Environment(folder, ROOT)
+    """`setup.py install` runs `pip install` on its folder, so this tries both."""
+    environment = Environment(folder)
+    environment.run("python", ROOT / "setup.py", "install")
     environment.play(GAMES)
     environment.play_classic()
 

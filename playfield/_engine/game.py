@@ -157,6 +157,10 @@ class Game(ABC):
         """One of `bots`. It draws from `seed` and leaves the state as it is."""
         raise unknown("scripted player", name, self.bots)
 
+    def batch_bot(self, name: str, seed: int) -> Callable[[Any, Array], Any] | None:
+        """`bot` for a whole batch in one call, if the game has that: (batch, which games and seats) -> actions."""
+        return None
+
     def is_out(self, state: Any, seat: int) -> bool:
         """Whether the seat has left a game that the others play on."""
         return False

@@ -11,6 +11,7 @@ import gymnasium
 
 from playfield._util.extras import UnsupportedVersion
 from playfield._util.params import UnknownParameter
+from playfield._util.streams import tolerant_streams
 
 REFUSED, INTERRUPTED = 2, 130
 
@@ -18,23 +19,21 @@ REFUSED, INTERRUPTED = 2, 130
 def exit_status(program: str, run: Callable[[], int | None]) -> int:
     """Run a command. Bad input ends it with one line on standard error.
 
-    SIGTERM and a closed terminal act as Ctrl-C does, so that runs and recordings are saved.
+    SIGTERM and a closed terminal act as Ctrl-C does, so that runs and recordings are saved. If the output's
+    reader leaves, as `head` does, the work goes on.
     """
     endings = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
     taken = [each for each in endings if signal.getsignal(each) == signal.SIG_DFL]  # `nohup` keeps its say.
     for each in taken:
         signal.signal(each, signal.default_int_handler)
     try:
-        status = run() or 0
-        sys.stdout.flush()
-        return status
-    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+        with tolerant_streams():
+            return run() or 0
     except (ValueError, OSError, UnsupportedVersion, gymnasium.error.Error) as error:
         # `gymnasium.make` raises a TypeError again, with every parameter added to its message.
         cause = error.__context__ if isinstance(error.__context__, UnknownParameter) else error
-        print(f"{program}: {cause}", file=sys.stderr)
+        with tolerant_streams():
+            print(f"{program}: {cause}", file=sys.stderr)
         return REFUSED
     except KeyboardInterrupt:
         return INTERRUPTED
