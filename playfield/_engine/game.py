@@ -62,6 +62,7 @@ class Game(ABC):
     fogged_players: tuple[str, ...] = ()  # the names of the players whose own view `picture` can draw
     bots: tuple[str, ...] = ()  # the scripted players that can take the caller's place
     mask_in_info: bool = False  # whether `info` has the action mask in a face that does not add it by default
+    passes_out_of_range: bool = False  # whether the rules take an integer outside the action space as a pass
     map_source: MapSource | None = None  # see `choose_maps`
 
     def __init__(self, config: Any) -> None:

@@ -96,25 +96,25 @@ def check_a_bad_snapshot_is_refused_and_changes_nothing(case: Case) -> None:
     assert env.get_state() == good
 
 
-def malformed(space: Any, action: Any) -> Iterator[Any]:
+def malformed(space: Any, action: Any, any_integer: bool = False) -> Iterator[Any]:
     """Variants of a good action, each with one fault."""
     yield from (None, "left", object())
     if isinstance(space, spaces.Dict):
         key = next(iter(space.spaces))
         yield {name: value for name, value in action.items() if name != key}
-        yield from ({**action, key: bad} for bad in malformed(space[key], action[key]))
+        yield from ({**action, key: bad} for bad in malformed(space[key], action[key], any_integer))
         return
     yield np.stack([action, action])
     yield np.full(space.shape, np.nan)
     if space.dtype.kind != "f":
-        yield from (np.full(space.shape, value) for value in (0.7, -1, 10**9))
+        yield from (np.full(space.shape, value) for value in ((0.7,) if any_integer else (0.7, -1, 10**9)))
 
 
 def check_a_malformed_action_is_refused_and_changes_nothing(case: Case) -> None:
     env = case.make()
     play(env, 3)
     before = env.get_state()
-    for action in malformed(env.action_space, env.action_space.sample()):
+    for action in malformed(env.action_space, env.action_space.sample(), env.game.passes_out_of_range):
         with refusal("action"):
             env.step(action)
     assert env.get_state() == before
@@ -172,6 +172,7 @@ def check_pictures_and_text_need_no_display(case: Case) -> None:
         env = case.make(render_mode="ansi")
         env.reset(seed=0)
         assert env.render().strip()
+        assert env.render().isascii(), "a console or a pipe that is not UTF-8 could not print it"
 
 
 def check_scripted_players_act_in_the_space_and_leave_the_game_alone(case: Case) -> None:
