@@ -46,6 +46,8 @@ def _bare_pyboy() -> Iterator[Run]:
 
 CONTROLS = [(env_id, "pyboyenv.controls:Joypad") for env_id in ("Pyboy-v0", "PyBoy-v0")]
 
+STORIES = [("Py[Bb]oy-v0", "pyboyenv.story:GameBoyStory")]
+
 SCALING = [Scaling("Pyboy-v0", 16, long_run=200_000, snapshot_limit=None)]
 
 _BARE, _SINGLE = "PyBoy, bare tick", "Pyboy-v0, 20 rules"
