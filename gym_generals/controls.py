@@ -1,5 +1,6 @@
 """Generals by hand: moves are queued, and one is played on each tick."""
 
+import itertools
 from collections import deque
 from typing import Any
 
@@ -18,7 +19,8 @@ class ArmyControls(Controls):
 
     def __init__(self, game: Any, state: Any) -> None:
         super().__init__(game, state)
-        self._height, self._width = game.shape
+        self._width = game.shape[1]
+        self._shown: tuple[int, int] = game.shape  # the rows and columns that the picture has
         self._cell = divmod(int(state.players[0].general), self._width)
         self._half = False
         self._queue: deque[int] = deque()
@@ -39,8 +41,8 @@ class ArmyControls(Controls):
             self._drop_queue()
 
     def click(self, x: float, y: float, right: bool) -> None:
-        for cell in (divmod(index, self._width) for index in range(self._height * self._width)):
-            if inside(cell_box(self.game.shape, *cell), x, y):
+        for cell in itertools.product(range(self._shown[0]), range(self._shown[1])):
+            if inside(self._box(*cell), x, y):
                 step = cell[0] - self._cell[0], cell[1] - self._cell[1]
                 if not right:
                     self._cell = cell
@@ -51,11 +53,14 @@ class ArmyControls(Controls):
         return self.game.action_of(self._queue.popleft() if self._queue else pass_move(self.game.shape))
 
     def marks(self) -> list[Box]:
-        return [cell_box(self.game.shape, *self._cell)]
+        return [self._box(*self._cell)]
+
+    def _box(self, row: int, col: int) -> Box:
+        return cell_box(self._shown, row, col)
 
     def _move(self, direction: int) -> None:
         (row, col), (down, across) = self._cell, _STEPS[direction]
-        if not (0 <= row + down < self._height and 0 <= col + across < self._width):
+        if not (0 <= row + down < self._shown[0] and 0 <= col + across < self._shown[1]):
             return
         known = int(self.state.known[0, (row + down) * self._width + col + across])
         if not (known & EXPLORED and is_mountain(known)):

@@ -9,10 +9,11 @@ from gym_generals import render
 from gym_generals.config import PYTHON
 from gym_generals.play import ACTION_SIZE
 from gym_generals.spaces import as_move, pass_move
-from gym_generals.state import CITY, ENEMY, EXPLORED, GENERAL, OWNED, STRUCTURE, VISIBLE, State, is_mountain
-from playfield.render import LIGHT, WHITE, Canvas, Color, Figures, Grid, Mark, Move, Participant, Story, blend
+from gym_generals.state import CITY, ENEMY, GENERAL, OWNED, VISIBLE, State
+from gym_generals.tiles import draw_look
+from playfield.render import Canvas, Color, Figures, Grid, Mark, Move, Participant, Story
 
-_DIRECTIONS = ("up", "down", "left", "right")
+DIRECTIONS = ("up", "down", "left", "right")
 
 
 class GeneralsStory(Story):
@@ -48,36 +49,16 @@ class GeneralsStory(Story):
         return {key.capitalize(): dict(enumerate(self.state.players[key])) for key in ("land", "army")}
 
     def grid(self, player: int | None) -> Grid:
-        state = self.state
-        whole = state.board[:-1] | VISIBLE | EXPLORED, state.army[:-1]
-        bits, army = whole if player is None else render._sight(state, player)
-        numbered = (bits & VISIBLE != 0) & ((army > 0) | (bits & (GENERAL | CITY) != 0))
-        return Grid(bits.reshape(self.game.shape), np.where(numbered, army, -1).reshape(self.game.shape))
+        return render.tiles(self.state, self.game.shape, player).as_grid()
 
     def draw_cell(self, canvas: Canvas, look: int) -> tuple[Color, float]:
-        size, ground = canvas.width, self._ground(look)
-        canvas.rect(0, 0, size, size, ground)
-        canvas.rect(0, 0, size, size, blend(ground, render.ROCK, 0.6), outline=size / 64)
-        ink = render._ink_on(ground)
-        if look & VISIBLE and look & (GENERAL | CITY):
-            (render._crown if look & GENERAL else render._city)(canvas, size / 2, size * 0.27, size * 0.46, ink)
-            return ink, 0.74
-        if is_mountain(look) or not look & VISIBLE:
-            render._cell(canvas, size / 2, size / 2, size, look, 0, ground)
-        return ink, 0.5
-
-    def _ground(self, look: int) -> Color:
-        if not look & VISIBLE:
-            return blend(render.FOG, WHITE, 0.12 if look & EXPLORED else 0)
-        if look & OWNED:
-            return self._config.colors[(look & OWNED) - 1]
-        return render.STONE if look & CITY else LIGHT if look & STRUCTURE else WHITE
+        return draw_look(canvas, look, self._config.colors)
 
     def _move(self, seat: int, move: int) -> Move:
         if move == pass_move(self.game.shape):
             return Move(seat, "pass")
         cell, direction, split = move >> 3, move >> 1 & 3, move & 1
-        army, way = int(self._army[cell]), f"{_DIRECTIONS[direction]} from {self._place(cell)}"
+        army, way = int(self._army[cell]), f"{DIRECTIONS[direction]} from {self._place(cell)}"
         if not self.state.illegal[seat]:
             return Move(seat, f"move {army // 2 if split else army - 1:,} of {army:,} {way}")
         if not self._board[cell] >> seat & 1:
