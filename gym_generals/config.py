@@ -71,8 +71,10 @@ def least_distance(factory: GridFactory) -> int:
     return sum(factory.grid_dims) // 3
 
 
-def checked_grid(name: str, text: Any) -> str:
-    """Map text in its clean form: its rows, with capital generals and no spaces."""
+def checked_grid(name: str, text: Any, letters: str = "AB", cities: bool = True) -> str:
+    """Map text in its clean form: its rows, with capital generals and no spaces. It has two `letters` or more."""
+    symbols = ".#" + letters + letters.lower() + "0123456789" * cities
+    foreign = f"is none of . # {' '.join(letters)}{' or a digit' * cities}"
     if not (isinstance(text, str) and len(text) <= MAX_TEXT):
         raise refused(name, f"the text of a map, at most {MAX_SIDE} cells a side", text)
     rows: list[str] = []
@@ -83,9 +85,9 @@ def checked_grid(name: str, text: Any) -> str:
             continue
         width = len(rows[0]) if rows else min(len(row), MAX_SIDE)
         for i, symbol in enumerate(row):
-            if fault := _fault(symbol, generals, len(rows), i, width):
+            if fault := _fault(symbol, generals, len(rows), i, width) if symbol in symbols else f"{symbol!r} {foreign}":
                 raise ValueError(f"{name}, line {line_number}, column {indent + i + 1}: {fault}")
-            if symbol in "ABab":
+            if symbol.isalpha():
                 generals.add(symbol.upper())
         if len(row) < width:
             raise ValueError(
@@ -93,14 +95,12 @@ def checked_grid(name: str, text: Any) -> str:
                 f"this row has {len(row)} cells and the first has {width}"
             )
         rows.append(row.upper())
-    if missing := [general for general in "AB" if general not in generals]:
+    if missing := [general for general in letters[: max(2, len(generals))] if general not in generals]:
         raise ValueError(f"{name} has no general {missing[0]}")
     return "\n".join(rows)
 
 
 def _fault(symbol: str, generals: set[str], row: int, col: int, width: int) -> str | None:
-    if symbol not in ".#ABab0123456789":
-        return f"{symbol!r} is none of . # A B or a digit"
     if max(row, col) >= MAX_SIDE:
         return f"a map has at most {MAX_SIDE} cells a side"
     if col >= width:

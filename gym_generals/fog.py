@@ -1,5 +1,7 @@
 """What each player knows. Observations, bots and a player's picture are made from this and the totals alone."""
 
+from typing import Any
+
 from gym_generals.state import (
     ENEMY,
     EXPLORED,
@@ -17,7 +19,7 @@ from playfield.kernels import inline, kernel, row, wide
 
 
 @inline
-def watch(state: State, rules: Rules, seat: int, cell: int, change: int) -> None:
+def watch(state: Any, rules: Any, seat: int, cell: int, change: int) -> None:
     """Count a cell's owner in (1) or out (-1) among those who see the nine cells around it."""
     watchers, neighbours = row(state.watchers, seat), rules.neighbours
     for middle in (wide(neighbours[cell, 0]), cell, wide(neighbours[cell, 1])):

@@ -1,7 +1,7 @@
 """From what a player knows to the observation and the mask."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -110,7 +110,12 @@ def _scaled(army: int) -> float:
 
 @kernel
 def observe_flat(state: State, rules: Rules, seat: int, out: Array) -> None:
-    """The planes of `PLANES`. A cell in the fog shows what the player last saw there."""
+    write_planes(state, rules, seat, 1 - seat, out)
+
+
+@inline
+def write_planes(state: Any, rules: Any, seat: int, rival: int, out: Array) -> None:
+    """The planes of `PLANES`, with the `rival`'s totals. A cell in the fog shows what the player last saw there."""
     known, known_army, params = row(state.known, seat), row(state.known_army, seat), rules.params
     own_army, enemy_army, neutral_army = out[0].flat, out[1].flat, out[2].flat
     mountains, unexplored = out[7].flat, out[8].flat
@@ -123,7 +128,7 @@ def observe_flat(state: State, rules: Rules, seat: int, out: Array) -> None:
         unexplored[cell] = bits & (STRUCTURE | EXPLORED) == STRUCTURE
     for plane, wanted in ((3, OWN), (4, ENEMY), (5, GENERAL), (6, CITY), (9, VISIBLE), (10, EXPLORED)):
         _mark(row(out, plane), known, wanted)
-    own, enemy, steps = state.players[seat], state.players[1 - seat], state.clock.steps
+    own, enemy, steps = state.players[seat], state.players[rival], state.clock.steps
     constants = (
         np.float32(own.land / params.cells),
         np.float32(_scaled(own.army)),
