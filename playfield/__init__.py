@@ -7,7 +7,16 @@ from playfield._util.lazy import lazy_names
 from playfield._util.version import __version__
 
 if TYPE_CHECKING:
-    from playfield.envs import GameEnv, GameParallelEnv, GameVectorEnv, Outcome, SeatsAsRows, make, make_vec
+    from playfield.envs import (
+        GameEnv,
+        GameParallelEnv,
+        GameVectorEnv,
+        Outcome,
+        SeatsAsRows,
+        make,
+        make_vec,
+        mask_in_observation,
+    )
     from playfield.evaluate import agent_for
     from playfield.replay import Replay, record
 
@@ -22,13 +31,14 @@ __all__ = [
     "agent_for",
     "make",
     "make_vec",
+    "mask_in_observation",
     "record",
 ]
 
 __getattr__ = lazy_names(
     __name__,
     {
-        "playfield.envs": "GameEnv GameParallelEnv GameVectorEnv Outcome SeatsAsRows make make_vec",
+        "playfield.envs": "GameEnv GameParallelEnv GameVectorEnv Outcome SeatsAsRows make make_vec mask_in_observation",
         "playfield.evaluate": "agent_for",
         "playfield.replay": "Replay record",
     },

@@ -33,8 +33,10 @@ class ObservationBuffers:
         else:
             self.select = _select_scalar if space.shape == () else getitem
         if vector:
-            scales = [_scale(leaf) for leaf in by_name.values()]
-            self.select = partial(_select_vector, [names.index(name) for name in by_name], scales)
+            scale = np.concatenate([_scale(leaf) for leaf in by_name.values()])
+            places = [names.index(name) for name in by_name]
+            self.select = partial(_select_vector, places, scale if scale.max() > 1 else None)
+            self.nbytes += count * scale.nbytes
 
 
 def vector_space(space: Space[Any]) -> spaces.Box:
@@ -52,14 +54,14 @@ def _scale(leaf: Any) -> Any:
     return scale.astype(np.float32)
 
 
-def _select_vector(places: list[int], scales: list[Array], buffers: Any, index: Any) -> Array:
+def _select_vector(places: list[int], scale: Array | None, buffers: Any, index: Any) -> Array:
     parts = [buffers[place][index] for place in places] if isinstance(buffers, tuple) else [buffers[index]]
-    games = (len(parts[0]),) if type(index) is slice else ()
-    out, start = np.empty((*games, sum(map(len, scales))), np.float32), 0
-    for part, scale in zip(parts, scales, strict=True):
-        np.divide(part.reshape(*games, -1), scale, out[..., start : start + len(scale)], dtype=np.float32)
-        start += len(scale)
-    return out
+    shape = (len(parts[0]), -1) if type(index) is slice else (-1,)
+    if len(parts) == 1:
+        vector = parts[0].reshape(shape).astype(np.float32, copy=scale is not None)
+    else:
+        vector = np.concatenate([part.reshape(shape) for part in parts], -1, dtype=np.float32)
+    return vector if scale is None else np.divide(vector, scale, vector)
 
 
 def _plan(space: Any, names: Any) -> list[tuple[str, Any, Any]]:

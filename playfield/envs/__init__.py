@@ -13,6 +13,7 @@ from playfield._engine.seeds import reseed
 from playfield._engine.snapshots import SnapshotCodec
 from playfield.envs.base import RENDER_MODES, EnvBase, OneGameEnvBase, metadata
 from playfield.envs.making import make, make_vec
+from playfield.envs.masked import mask_in_observation
 from playfield.envs.parallel import ByAgent, GameParallelEnv
 from playfield.envs.seats import SeatsAsRows
 from playfield.envs.single import GameEnv
@@ -43,6 +44,7 @@ __all__ = [
     "SnapshotCodec",
     "make",
     "make_vec",
+    "mask_in_observation",
     "metadata",
     "one_caller",
     "reseed",

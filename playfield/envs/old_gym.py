@@ -14,11 +14,17 @@ from gymnasium.envs.registration import load_env_creator
 from playfield._util.params import checked_seed, flag
 from playfield.envs import settings
 
-_CLASSIC = tuple(int(part) for part in gym.__version__.split(".")[:2]) < (0, 26)
+_VERSION = tuple(int(part) for part in gym.__version__.split(".")[:3])
+_CLASSIC = _VERSION < (0, 26)
 
 if _CLASSIC:
     # These releases seed their spaces with a subclass of `Generator` that NumPy 2 can neither copy nor pickle.
     copyreg.pickle(gym.utils.seeding.RandomNumberGenerator, lambda rng: (type(rng), (rng.bit_generator,)))
+
+if _VERSION == (0, 24, 1):
+    # Its `make` adds a checker that fails on any `Dict` observation, and an ID cannot yet be registered without it.
+    _checked = gym.envs.registration.PassiveEnvChecker
+    gym.envs.registration.PassiveEnvChecker = lambda env: env if isinstance(env, OldGymEnv) else _checked(env)
 
 
 class OldGymEnv(gym.Env):

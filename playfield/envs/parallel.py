@@ -61,7 +61,7 @@ class GameParallelEnv(OneGameEnvBase, ParallelEnv[str, Any, Any]):
             agent: bool(state.clock.terminated or self.game.is_out(state, seat)) for agent, seat in seats.items()
         }
         truncated = {agent: bool(state.clock.truncated) and not terminated[agent] for agent in playing}
-        rewards = {agent: batch.io.rewards.item(seat) for agent, seat in seats.items()}
+        rewards = {agent: batch.rewards.item(seat) for agent, seat in seats.items()}
         self.agents = [agent for agent in playing if not (terminated[agent] or truncated[agent])]
         return observations, rewards, terminated, truncated, {agent: infos[agent] for agent in playing}
 

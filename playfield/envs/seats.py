@@ -15,8 +15,8 @@ from playfield.envs.vector import GameVectorEnv, row_of
 class SeatsAsRows(VectorEnv[Any, Any, Any]):
     """Of n games, row `seat * n + game` is that seat of that game. A game's rows end together.
 
-    Where the seats act in unlike spaces, a row's action is a dict with a part for each, and only its own is played.
-    `info` has the entries that all seats have in the same shape.
+    Where the seats act in unlike spaces, a row's action and its mask are dicts with a part for each seat, and only the
+    row's own part is played. `info` has the entries that all seats have in the same shape.
     """
 
     def __init__(self, envs: GameVectorEnv) -> None:
@@ -41,12 +41,7 @@ class SeatsAsRows(VectorEnv[Any, Any, Any]):
         return self._rows(observations), self._infos(infos)
 
     def step(self, actions: Any) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
-        games, by_seat = self.envs.num_envs, {}
-        for seat, agent in enumerate(self.agents):
-            if not (self._alike or (isinstance(actions, dict) and agent in actions)):
-                raise refused("action", f"a dict with the keys {self.agents}", actions)
-            end = None if agent == self.agents[-1] else (seat + 1) * games  # so that rows too many are refused
-            by_seat[agent] = row_of(actions if self._alike else actions[agent], slice(seat * games, end))
+        by_seat = {agent: self._own(actions, seat) for seat, agent in enumerate(self.agents)}
         observations, rewards, terminated, truncated, infos = self.envs.step(by_seat)
         return (
             self._rows(observations),
@@ -57,8 +52,12 @@ class SeatsAsRows(VectorEnv[Any, Any, Any]):
         )
 
     def action_masks(self) -> Any:
-        masks = self.envs.action_masks()
-        return self._rows(masks) if self._alike else self._tiled(masks)
+        return self._as_actions(self.envs.action_masks())
+
+    def random_action(self) -> Any:
+        """For each row, an action drawn among the legal ones. `action_space.seed()` seeds the draws."""
+        self.envs.action_space.seed(int(self.action_space.np_random.integers(2**31)))
+        return self._as_actions(self.envs.random_action())
 
     def render(self) -> Any:
         frames = self.envs.render()
@@ -68,6 +67,19 @@ class SeatsAsRows(VectorEnv[Any, Any, Any]):
         if hasattr(self, "envs"):
             self.envs.close()
 
+    def _own(self, actions: Any, seat: int) -> Any:
+        """One seat's actions, for each game."""
+        games = self.envs.num_envs
+        end = (seat + 1) * games if seat + 1 < len(self.agents) else None  # so that rows too many are refused
+        try:
+            return row_of(actions if self._alike else actions[self.agents[seat]], slice(seat * games, end))
+        except (LookupError, TypeError):
+            wanted = "" if self._alike else f"a dict with the keys {self.agents}, each with "
+            raise refused("action", f"{wanted}one for each of the {self.num_envs} rows", actions) from None
+
+    def _as_actions(self, by_seat: Mapping[str, Any]) -> Any:
+        return self._rows(by_seat) if self._alike else self._tiled(by_seat)
+
     def _rows(self, by_seat: Mapping[str, Any]) -> Any:
         return _joined([by_seat[agent] for agent in self.agents])
 
@@ -76,6 +88,10 @@ class SeatsAsRows(VectorEnv[Any, Any, Any]):
 
     def _infos(self, infos: dict[str, Any]) -> dict[str, Any]:
         rows = self._rows(infos) if self.agents[0] in infos else {}
+        if not self._alike and "action_mask" in infos.get(self.agents[0], ()):
+            masks = {agent: infos[agent]["action_mask"] for agent in self.agents}
+            marks = {f"_{agent}": infos[agent]["_action_mask"] for agent in self.agents}
+            rows |= self._tiled({"action_mask": masks | marks, "_action_mask": marks[f"_{self.agents[0]}"]})
         if "final_obs" in infos:
             last = (each and each[agent] for agent in self.agents for each in infos["final_obs"])
             over = self._tiled(infos["_final_obs"])
@@ -88,7 +104,9 @@ def _joined(parts: Sequence[Any]) -> Any:
     if not isinstance(parts[0], dict):
         return np.concatenate(parts)
     unlike = {key for key in parts[0] if len({_form(part.get(key)) for part in parts}) > 1}
-    return {key: _joined([part[key] for part in parts]) for key in parts[0] if not {key, key[1:]} & unlike}
+    return {
+        key: _joined([part[key] for part in parts]) for key in parts[0] if not {key, key.removeprefix("_")} & unlike
+    }
 
 
 def _form(value: Any) -> Any:

@@ -18,7 +18,7 @@ from playfield._util.params import checked_seed, flag, integer, optional, refuse
 from playfield.envs import settings
 from playfield.envs.base import EnvBase
 
-BY_GAME = ("action_masks", "empty_action", "get_state", "observe", "outcome", "random_action", "render")  # for `call`
+_WHOLE_BATCH = ("close", "draw", "reset", "set_state", "step")  # the methods that `call` refuses
 Seeds = int | Sequence[int | None] | None
 
 
@@ -96,7 +96,7 @@ class GameVectorEnv(EnvBase, VectorEnv[Any, Any, Any]):
         batch.actions.read_batch(actions)
         starting = batch.operations == Operation.RESET if self.render_mode else None
         buffers = batch.step()
-        by_seat = batch.io.rewards.T.copy()
+        by_seat = batch.rewards.T.copy()
         terminated, truncated = batch.io.terminated.copy(), batch.io.truncated.copy()
         final = {}
         if self.autoreset_mode is AutoresetMode.SAME_STEP and (over := terminated | truncated).any():
@@ -124,21 +124,19 @@ class GameVectorEnv(EnvBase, VectorEnv[Any, Any, Any]):
     def call(self, name: str, *arguments: Any, **named: Any) -> tuple[Any, ...]:
         """What each game, as a single environment, would give for this method or attribute."""
         games = range(self.num_envs)
-        if name in self.game.arguments():
-            return settings.values_of(self.batch, name)
-        if name in ("action_masks", "observe", "random_action"):
-            together = getattr(self, name)(*arguments, **named)
-            return tuple(row_of(together, game) for game in games)
-        if name in ("get_state", "render"):
-            return tuple(getattr(self, name)(*arguments, **named) or (None,) * self.num_envs)
-        if name == "outcome":
-            return tuple(self.outcome_at(game, *arguments, **named) for game in games)
         if name in ("empty_action", "game"):
             return tuple(each if name == "game" else each.empty_action() for each in map(self.batch.game_at, games))
-        shared = getattr(self, f"single_{name}" if name in ("observation_space", "action_space") else name)
-        if callable(shared):
+        if name in self.game.arguments():
+            return settings.values_of(self.batch, name)
+        if name == "outcome":
+            return tuple(self.outcome_at(game, *arguments, **named) for game in games)
+        if name in _WHOLE_BATCH:
             raise ValueError(f"{name} works on the whole batch: call it on the batch itself")
-        return (shared,) * self.num_envs
+        found = getattr(self, f"single_{name}" if name in ("observation_space", "action_space") else name)
+        if not callable(found):
+            return (found,) * self.num_envs
+        rows = found(*arguments, **named)  # A batch's method answers with a row for each game, or not at all.
+        return tuple(None if rows is None else row_of(rows, game) for game in games)
 
     def get_attr(self, name: str) -> tuple[Any, ...]:
         return self.call(name)

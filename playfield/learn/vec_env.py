@@ -1,23 +1,33 @@
 """Stable-Baselines3's `VecEnv` over a native batch. It returns just what `DummyVecEnv` would."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
+from functools import partial
 from typing import Any
 
 import numpy as np
 from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 
+from playfield._engine.actions import leaves
 from playfield._engine.layout import Array
 from playfield.envs.making import make_vec
-from playfield.envs.vector import BY_GAME, GameVectorEnv, row_of
+from playfield.envs.vector import GameVectorEnv, row_of
 
 
 def native_batch(env_id: str, size: int, params: Mapping[str, Any]) -> GameVectorEnv:
     """A flat batch whose finished games wait to be reset."""
     # Stable-Baselines3 stores an observation after the next step, so a reused buffer would shift them all.
-    params = {"flat": True, **params, "copy": True}
-    return make_vec(env_id, size, autoreset_mode=AutoresetMode.DISABLED, **params)
+    envs = make_vec(env_id, size, autoreset_mode=AutoresetMode.DISABLED, **{"flat": True, **params, "copy": True})
+    parts = (leaf for _, leaf in leaves(envs.single_observation_space))
+    if "flat" not in params and any(leaf.dtype == np.uint8 and leaf.high.max() > 1 for leaf in parts):
+        warnings.warn(
+            f"{env_id} observes bytes up to 255, which saturate Stable-Baselines3's own networks: "
+            'pass flat="vector" and use "MlpPolicy", or pass flat=True if your network scales them',
+            stacklevel=3,
+        )
+    return envs
 
 
 class NativeVecEnv(VecEnv):
@@ -61,8 +71,9 @@ class NativeVecEnv(VecEnv):
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         if attr_name == "action_masks" and self._bare.game.kernels.mask is None:
             raise AttributeError(f"{self._bare.game.name} has no action masks: every action is legal")
-        found = getattr(self._bare, attr_name, None)
-        values = [found] * self.num_envs if callable(found) else self._bare.get_attr(attr_name)
+        if callable(getattr(self._bare, attr_name, None)):
+            return [partial(self._answer, attr_name, game) for game in self._get_indices(indices)]
+        values = self._bare.get_attr(attr_name)
         return [values[game] for game in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
@@ -74,22 +85,21 @@ class NativeVecEnv(VecEnv):
             setattr(self._bare, attr_name, value)
 
     def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> list[Any]:
-        """Each game's own answer. A method that changes the whole batch, and answers nothing, is called once."""
+        """Each game's own answer. A `set_` method that changes the whole batch is called once, for all its games."""
         games = list(self._get_indices(indices))
-        if method_name in BY_GAME:
-            answers = self._bare.call(method_name, *args, **kwargs)
-        elif method_name == "set_state":
+        if method_name == "set_state":
             self._restore(games, *args, **kwargs)
             return [None] * len(games)
-        elif method_name in ("reset", "step", "draw"):
-            raise ValueError(f"{method_name} works on the whole batch: call it on the VecEnv itself")
-        else:
+        if method_name.startswith("set_"):
             self._require_all(method_name, indices)
-            answers = [getattr(self._bare, method_name)(*args, **kwargs)] * self.num_envs
+        answers = self._bare.call(method_name, *args, **kwargs)
         return [answers[game] for game in games]
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
         return [False for _ in self._get_indices(indices)]
+
+    def _answer(self, method_name: str, game: int, /, *args: Any, **kwargs: Any) -> Any:
+        return self.env_method(method_name, *args, indices=game, **kwargs)[0]
 
     def _restore(self, games: list[int], state: Any, seed: int | None = None) -> None:
         """One snapshot goes to the chosen games, and a list of them to the whole batch."""

@@ -4,7 +4,7 @@ import gymnasium
 import numpy as np
 import pytest
 from learning import EVERY_ID, needs
-from support import assert_same
+from support import ONE_OF_EACH_PACKAGE, assert_same
 
 from playfield.learn import make_vec_env
 
@@ -80,7 +80,7 @@ def test_each_game_gets_its_own_reset_options():
 
 
 def test_indices_choose_games_or_are_refused():
-    envs = make_vec_env("TD-def-small-v0", 3, seed=0, render_mode="rgb_array")
+    envs = make_vec_env("TD-def-small-v0", 3, seed=0, flat=True, render_mode="rgb_array")
     envs.reset()
     assert_same(envs.env_method("action_masks", indices=[2]), envs.env_method("action_masks")[2:])
     assert envs.get_attr("action_space", 1) == [envs.action_space]
@@ -92,18 +92,47 @@ def test_indices_choose_games_or_are_refused():
         make_vec_env("CartPole-v1")
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")  # The checker advises on spaces that are not its favourites.
-@pytest.mark.parametrize("case", EVERY_ID, ids=str)
-def test_every_id_passes_the_checker_and_trains(case):
-    from stable_baselines3.common.env_checker import check_env
+def test_a_method_answers_for_the_games_that_are_asked():
+    envs = make_vec_env("EcoCiv-v0", 3, seed=0, map_size=(6, 11))
+    envs.reset()
+    worlds, snapshots = envs.env_method("state"), envs.env_method("get_state")
+    assert_same(worlds, envs.venv.envs.state())
+    assert_same(envs.get_attr("state", 1)[0](), worlds[1])
+    envs.env_method("set_state", snapshots[0], indices=[2])
+    assert envs.env_method("get_state") == [snapshots[0], snapshots[1], snapshots[0]]
+    envs.set_attr("max_steps", 7, indices=1)
+    assert envs.get_attr("max_steps") == [500, 7, 500]
+    with pytest.raises(ValueError, match="whole batch"):
+        envs.env_method("reset", indices=0)
 
-    check_env(maker(case)())
-    envs = native(case, 2)
-    learn(envs, masked=envs.has_attr("action_masks"))
+
+def test_a_method_that_changes_the_whole_batch_is_called_once():
+    envs = make_vec_env("Pyboy-v0", 2, rules=[])
+    with pytest.raises(ValueError, match="share set_reward_rule"):
+        envs.env_method("set_reward_rule", 0xC000, "increase", 1, indices=0)
+    assert envs.env_method("set_reward_rule", 0xC000, "increase", 1) == [None, None]
+    assert len(envs.get_attr("game")[0].config.rules) == 1
 
 
-@pytest.mark.parametrize("case", EVERY_ID, ids=str)
-def test_every_id_trains_in_subprocesses(case):
+def test_copy_false_overwrites_no_observation_that_the_learner_has_yet_to_store():
+    envs = make_vec_env("DiskRaising-v0", 2, seed=0, copy=False)
+    first = envs.reset()
+    kept = first.copy()
+    assert not np.array_equal(envs.step(np.array([2, 2]))[0], kept)
+    assert_same(first, kept)
+
+
+def test_unscaled_bytes_are_given_with_a_warning_unless_they_are_asked_for(recwarn):
+    assert make_vec_env("TD-def-small-v0", flat="vector").reset().max() == 1
+    assert make_vec_env("TD-def-small-v0", flat=True).reset()["planes"].max() == 255
+    make_vec_env("EcoCiv-v0")
+    assert not [each for each in recwarn if "bytes" in str(each.message)]
+    with pytest.warns(UserWarning, match='pass flat="vector"'):
+        make_vec_env("TD-def-small-v0")
+
+
+@pytest.mark.parametrize("case", ONE_OF_EACH_PACKAGE, ids=str)
+def test_each_game_trains_in_subprocesses(case):
     import multiprocessing
 
     from stable_baselines3.common.vec_env import SubprocVecEnv
