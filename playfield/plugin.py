@@ -1,5 +1,6 @@
 """What a game offers to the tools, and how it registers. Importing this imports neither Numba nor pygame."""
 
+from playfield._engine.encoder import Encoded, Encoder
 from playfield._engine.layout import Array
 from playfield._engine.offers import Benchmark, Board, Contest, Demo, Run, Scaling, Training
 from playfield._engine.registry import IDS, register, register_pettingzoo
@@ -30,6 +31,8 @@ __all__ = [
     "Contest",
     "Demo",
     "MapParams",
+    "Encoded",
+    "Encoder",
     "Params",
     "Run",
     "Scaling",

@@ -63,14 +63,25 @@ class Board:
 
 @dataclasses.dataclass(frozen=True)
 class Training:
-    """In `TRAINING`: how `playfield train` learns the IDs that match the shell pattern `env_ids`."""
+    """In `TRAINING`: how `playfield train` learns the IDs that match the shell pattern `env_ids`.
+
+    Of several that match, the first is the default, and the setting `model` names another.
+    """
 
     env_ids: str
     settings: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # see `playfield.learn.settings`
     params: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # defaults for `train` and `eval` alike
     board: Callable[[Any], Board | None] | None = None  # of a `Game`; it selects a convolutional network
-    progress: Callable[[Any, Any], Any] | None = None  # (game, states) -> a number for each game, for shaping
+    progress: Callable[[Any, Any], Any] | None = None  # (game, states) -> shaping's potential by game, or (game, seat)
     check: Callable[[Any], None] | None = None  # raises ValueError for a `Game` in which nothing can be learnt
+    name: str = "dense"
+    encoder: Callable[[Any, int], Any] | None = None  # (game, seat) -> an `Encoder`; by default the flat spaces
+    network: str | None = None  # `module:Class`, made as `Class(encoder, settings)`; by default one that fits
+    forward: Callable[[Any, Any], Any] | None = None  # (weights, inputs) -> `network`'s logits, in NumPy
+    self_play: Callable[..., Any] | None = None  # (num_envs, **params) -> a batch whose caller plays every seat
+    flatten: Callable[[Any, str, Any], Any] | None = None  # (game, agent, action) -> that action in flat form
+    eval_opponents: tuple[str, ...] = ()  # whom `--eval-every` scores against; by default the game's own opponent
+    eval_params: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # defaults that make the seats fair
 
 
 @dataclasses.dataclass(frozen=True)

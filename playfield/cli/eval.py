@@ -19,7 +19,8 @@ def run(arguments: argparse.Namespace) -> None:
     from playfield.learn.settings import training_for
 
     env_id = options.known_id(arguments.env_id)
-    report = evaluate(reports.plan(arguments, env_id, training_for(env_id).params), arguments.agent)
+    offer = training_for(env_id)
+    report = evaluate(reports.plan(arguments, env_id, {**offer.params, **offer.eval_params}), arguments.agent)
     for note in report["notes"]:
         print(f"note: {note}", file=sys.stderr)
     if arguments.json:

@@ -1,27 +1,31 @@
 """Train an agent with PPO, with the network and settings that suit the game.
 
-Each seed's folder gets a checkpoint, a learning curve, and a record of parameters, seeds and versions.
-This needs the train extra.
+Each seed's folder gets a checkpoint, a learning curve, TensorBoard's events, and a record of parameters, seeds and
+versions. This needs the train extra.
 """
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 from playfield._util.command import at_least, user_path
 from playfield._util.extras import require
 from playfield.cli import options
 
+_SETTINGS = ("steps", "cpu_seconds", "self_play", "opponents", "network", "eval_every", "eval_opponents", "keep")
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("env_id", metavar="ID", help="the game to learn")
-    parser.add_argument("--seed", type=at_least(0), nargs="+", action="extend", help="a run for each (default: 0)")
-    parser.add_argument("--steps", type=at_least(1), help="how many in all (default: the game's own)")
-    parser.add_argument(
-        "--out", type=user_path, metavar="FOLDER", help="where each seed's folder goes (default: runs/ID)"
-    )
-    parser.add_argument("--resume", action="store_true", help="go on with the runs that the folder holds")
+    add = parser.add_argument
+    add("env_id", metavar="ID", help="the game to learn")
+    add("--seed", type=at_least(0), nargs="+", action="extend", help="a run for each (default: 0)")
+    budget = parser.add_mutually_exclusive_group().add_argument
+    budget("--steps", type=at_least(1), help="how many in all (default: the game's own)")
+    budget("--cpu-seconds", type=float, metavar="N", help="a budget in place of --steps; the schedules follow it")
+    add("--out", type=user_path, metavar="FOLDER", help="where each seed's folder goes (default: runs/ID)")
+    add("--resume", action="store_true", help="go on with the runs that the folder holds")
     options.add_settings(parser)
-    parser.add_argument(
+    add(
         "--learner",
         action="append",
         default=[],
@@ -29,24 +33,45 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=VALUE",
         help="a setting of the learner, such as learning_rate=3e-4; may be repeated",
     )
-    parser.add_argument("--threads", type=at_least(1), default=1, help="default: 1")
-    parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu", help="default: cpu")
+    add("--self-play", action="store_true", default=None, help="play itself, and a pool of its earlier selves")
+    add("--opponent", dest="opponents", action="append", metavar="NAME", help=f"{options.AGENT_HELP}; may be repeated")
+    add("--init", metavar="CHECKPOINT", help="begin from these weights")
+    add("--network", metavar="MODULE:CLASS", help="your own PyTorch module")
+    add("--eval-every", type=at_least(1), metavar="N", help="score it on held-out seeds after every N steps")
+    add("--eval-opponent", dest="eval_opponents", action="append", metavar="NAME", help="whom to score it against")
+    add("--keep", type=at_least(0), metavar="N", help="keep the last N checkpoints, and the one that scored best")
+    where = parser.add_mutually_exclusive_group().add_argument
+    where("--jobs", type=at_least(1), default=1, metavar="N", help="train this many seeds side by side (default: 1)")
+    where("--ray", nargs="?", const="local", metavar="ADDRESS", help="train on a Ray cluster (default: a local one)")
+    add("--threads", type=at_least(1), default=1, help="for each run (default: 1)")
+    add("--device", choices=("cpu", "cuda"), default="cpu", help="default: cpu")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    require("train", "torch", "stable_baselines3", "sb3_contrib", "matplotlib", "tqdm")
+    require("train", "torch", "matplotlib", "tqdm", "tensorboard", "filelock")
     from playfield.learn import runs
+    from playfield.learn.folders import RunFolder
 
     env_id = options.known_id(arguments.env_id)
-    out = arguments.out or Path("runs", env_id)
-    settings = dict(arguments.learner) | ({"steps": arguments.steps} if arguments.steps else {})
+    out, params = arguments.out or Path("runs", env_id), dict(arguments.settings)
+    settings = dict(arguments.learner) | {name: given for name in _SETTINGS if (given := getattr(arguments, name)) is not None}
     seeds = dict.fromkeys(arguments.seed or [0])
-    plans = [runs.plan(env_id, dict(arguments.settings), settings, seed, out, arguments.resume) for seed in seeds]
-    from playfield.learn.training import train
-
+    plans = [runs.plan(env_id, params, settings, seed, out, arguments.resume, arguments.init) for seed in seeds]
     for plan in plans:
-        if plan.resumed and (done := plan.resumed.record["steps_done"]) >= plan.settings.steps:
-            print(f"{plan.folder}: {done:,} steps are done already; raise --steps to train on")
-            continue
-        record = train(plan, arguments.threads, arguments.device)
-        print(f"{plan.folder}: {record['steps_done']:,} steps in {record['cpu_seconds']:.0f} CPU seconds", flush=True)
+        if plan.resumed and plan.is_done:
+            with RunFolder(plan.folder, plan.resumed) as folder:  # Its last save may have been cut between two files.
+                folder.save(plan.resumed, keep=True)
+            budget = "--cpu-seconds" if plan.settings.cpu_seconds else "--steps"
+            print(f"{plan.folder}: {plan.resumed.record['steps_done']:,} steps are done already; raise {budget} to train on")
+    from playfield.learn.launch import train_all
+    from playfield.learn.training import Machine
+
+    machine = Machine(arguments.threads, arguments.device)
+    for plan, record in train_all([plan for plan in plans if not plan.is_done], machine, arguments.jobs, arguments.ray):
+        _print_result(plan.folder, record)
+
+
+def _print_result(folder: Path, record: dict[str, Any]) -> None:
+    print(f"{folder}: {record['steps_done']:,} steps in {record['cpu_seconds']:.0f} CPU seconds", flush=True)
+    for name, value in record.get("scores", {}).items():
+        print(f"  {name}: {value:{'.0%' if name.startswith('wins') else '.3f'}}", flush=True)

@@ -19,13 +19,17 @@ from playfield._engine.masks import sample_legal
 from playfield._engine.seeds import reseed
 from playfield._util.params import unknown
 from playfield.learn.checkpoints import Checkpoint, is_checkpoint, load
-from playfield.learn.settings import training_for
+from playfield.learn.flat import ForeignGame
+from playfield.learn.importing import imported
+from playfield.learn.trained import TrainedPolicy, misfit
 
 Agent = Callable[[Any, Mapping[str, Any]], Any]  # (observation, info) -> action
 
 
 class Seat:
     """The caller's place in a Gymnasium environment: all that a player may ask of it."""
+
+    index = 0
 
     def __init__(self, env: Any) -> None:
         self.env = env
@@ -37,9 +41,6 @@ class Seat:
     def mask(self) -> Any:
         masked = self.game.kernels.mask if self.game else hasattr(self.env.unwrapped, "action_masks")
         return self.env.unwrapped.action_masks() if masked else None
-
-    def idle(self) -> Any:
-        return self.env.unwrapped.empty_action()
 
     def random(self, seed: int) -> Agent:
         return random_agent(self.env, seed)
@@ -115,28 +116,33 @@ def random_agent(env: gymnasium.Env[Any, Any], seed: int) -> Agent:
 
 
 def _trained_agent(name: str, checkpoint: Checkpoint, seat: Seat, seed: int) -> Agent:
-    from playfield.learn.trained import TrainedPolicy, misfit
-
     try:
-        if seat.game is None or not seat.game.config.flat:
+        if seat.game and not seat.game.config.flat:
             raise misfit(checkpoint)
-        board = training_for(checkpoint.record["env_id"]).board
-        fitting = board(seat.game) if board and checkpoint.record["game"] == seat.game.name else None
-        policy = TrainedPolicy(checkpoint, seat.game.name, fitting, *seat.spaces(), seat.idle)
+        game = seat.game or ForeignGame(seat.env.spec.id if seat.env.spec else "", *seat.spaces())
+        policy = TrainedPolicy(checkpoint, game, seat.index)
     except ValueError as error:
         raise ValueError(f"{name}: {error}") from None
-    rng, steps = np.random.default_rng(seed), itertools.count()
-    return lambda observation, info: policy.act(next(steps), observation, seat.mask, rng)
+    rng, encoder, bare = np.random.default_rng(seed), policy.encoder, seat.env.unwrapped
+
+    def act(observation: Any, info: Mapping[str, Any]) -> Any:
+        if seat.game:
+            action = policy.act(bare.batch, _batch_of_one(observation), rng=rng)[0]
+        else:
+            action = policy.choose(encoder.encode(None, _batch_of_one(observation)), rng)[0]
+        return action if np.ndim(action) else int(action)
+
+    return act
+
+
+def _batch_of_one(observation: Any) -> Any:
+    if isinstance(observation, dict):
+        return {key: _batch_of_one(inner) for key, inner in observation.items()}
+    return np.asarray(observation)[None]
 
 
 def _imported(name: str) -> Any:
-    module, _, attribute = (part.strip() for part in name.partition(":"))
-    if not {"", os.getcwd()} & set(sys.path):  # A console script does not look in the current folder.
-        sys.path.insert(0, os.getcwd())
-    try:
-        found = operator.attrgetter(attribute)(importlib.import_module(module.removesuffix(".py")))
-    except (ImportError, AttributeError, TypeError, ValueError) as error:
-        raise ValueError(f"cannot load the agent {name}: {error}") from None
+    found = imported(name, "agent")
     if not callable(getattr(found, "act", found)):
         raise ValueError(f"the agent {name} is not callable, and has no act method")
     return found

@@ -1,30 +1,20 @@
 """Play jobs on Ray. Results come back in order, and the job of a worker that dies is played again."""
 
-import contextlib
 import inspect
 import sys
 from collections.abc import Generator, Sequence
 from typing import Any
 
-from playfield._util.extras import require
 from playfield.evaluate.agents import Player
 from playfield.evaluate.jobs import Job, Result, play
-from playfield.learn.cluster import LOCAL, QUIET, local_ray
+from playfield.learn.cluster import connected
 
 _RETRIES = 10
 
 
 def play_on_ray(jobs: Sequence[Job], address: str) -> Generator[list[Result], None, None]:
     """`address` is a cluster's, or "local" to start Ray for this call. A Ray that is connected already is used."""
-    require("ray", "ray")
-    import ray
-
-    with contextlib.ExitStack() as stack:
-        if address == LOCAL and not ray.is_initialized():
-            stack.enter_context(local_ray())
-        elif not ray.is_initialized():
-            stack.callback(ray.shutdown)
-            ray.init(address, **QUIET)
+    with connected(address) as ray:
         players = {id(player): player for job in jobs for player in job.players}
         for player in players.values():  # A worker may not have the user's own file, so its code travels too.
             module = inspect.getmodule(player.function) if player.function else None
@@ -33,13 +23,8 @@ def play_on_ray(jobs: Sequence[Job], address: str) -> Generator[list[Result], No
         shared = {key: ray.put(player) for key, player in players.items()}  # Weights are sent once.
         task = ray.remote(num_cpus=1, max_retries=_RETRIES)(_play)
         pending = [task.remote({**vars(job), "players": ()}, *(shared[id(p)] for p in job.players)) for job in jobs]
-        try:
-            for result in pending:
-                yield ray.get(result)
-        except ray.exceptions.RayTaskError as error:
-            if isinstance(error.cause, ValueError):
-                raise error.cause from None
-            raise
+        for result in pending:
+            yield ray.get(result)
 
 
 def _play(fields: dict[str, Any], *players: Player) -> list[Result]:

@@ -33,8 +33,11 @@ def _notes(plan: EvaluationPlan, records: dict[str, Any], groups: dict[str, list
         given = record["params"]
         if other := [key for key in differences(record, plan.env_id, plan.params) if key in given]:
             yield f"{name} was trained with {', '.join(f'{key}={given[key]!r}' for key in other)}, unlike this game"
-        if (done := record["steps_done"]) < (planned := Settings.build(record["settings"]).steps):
-            yield f"{name} stopped at {done:,} of {planned:,} steps"
+        settings, done, seconds = Settings.build(record["settings"]), record["steps_done"], record.get("cpu_seconds", 0)
+        if settings.cpu_seconds and seconds < settings.cpu_seconds:
+            yield f"{name} stopped at {seconds:,.0f} of {settings.cpu_seconds:,g} CPU seconds"
+        elif not settings.cpu_seconds and done < settings.steps:
+            yield f"{name} stopped at {done:,} of {settings.steps:,} steps"
     for name, runs in groups.items():
         made = [{**records[run].get("all_params", {}), **records[run]["settings"]} for run in runs if run in records]
         if unlike := [key for each in made[:1] for key in each if any(each[key] != rest.get(key) for rest in made)]:

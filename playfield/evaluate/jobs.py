@@ -57,15 +57,13 @@ class _TableSeat(Seat):
 
     def __init__(self, env: Any, name: str) -> None:
         self.env, self.game, self._name = env, env.game, name
+        self.index = env.possible_agents.index(name)
 
     def spaces(self) -> tuple[Any, Any]:
         return self.env.observation_space(self._name), self.env.action_space(self._name)
 
     def mask(self) -> Any:
         return self.env.action_masks()[self._name]
-
-    def idle(self) -> Any:
-        return self.env.empty_action()[self._name]
 
     def random(self, seed: int) -> Agent:
         rng = np.random.default_rng(seed)

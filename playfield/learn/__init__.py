@@ -10,11 +10,36 @@ from playfield.learn.cluster import local_ray
 if TYPE_CHECKING:
     from stable_baselines3.common.vec_env import VecEnv
 
+    from playfield.learn.folders import locked
+    from playfield.learn.layers import unrolled
+    from playfield.learn.settings import Settings
     from playfield.learn.trained import TrainedPolicy
+    from playfield.learn.trainer import Trainer
+    from playfield.learn.workers import side_by_side
 
-__all__ = ["TrainedPolicy", "checkpoints", "local_ray", "make_vec_env"]
+__all__ = [
+    "Settings",
+    "TrainedPolicy",
+    "Trainer",
+    "checkpoints",
+    "local_ray",
+    "locked",
+    "make_vec_env",
+    "side_by_side",
+    "unrolled",
+]
 
-__getattr__ = lazy_names(__name__, {"playfield.learn.trained": "TrainedPolicy"})
+__getattr__ = lazy_names(
+    __name__,
+    {
+        "playfield.learn.folders": "locked",
+        "playfield.learn.layers": "unrolled",
+        "playfield.learn.settings": "Settings",
+        "playfield.learn.trained": "TrainedPolicy",
+        "playfield.learn.trainer": "Trainer",
+        "playfield.learn.workers": "side_by_side",
+    },
+)
 
 
 def make_vec_env(env_id: str, n_envs: int = 1, seed: int | None = None, **params: Any) -> "VecEnv":

@@ -14,10 +14,19 @@ QUIET: dict[str, Any] = {"logging_level": "ERROR", "log_to_driver": False}
 
 @contextlib.contextmanager
 def local_ray(**options: Any) -> Iterator[None]:
-    """A context in which Ray runs on loopback alone, with no dashboard or usage statistics. See `ray.init`."""
+    """A context in which Ray runs on loopback alone, with no dashboard or usage statistics. See `ray.init`.
+
+    A Ray that is connected already is used as it is, and left running.
+    """
     require("ray", "ray")
     import ray
     from ray._private import node, ray_constants
+
+    if ray.is_initialized():
+        if options:
+            raise ValueError(f"Ray is running already, so {', '.join(options)} cannot take effect")
+        yield
+        return
 
     variables = {"RAY_USAGE_STATS_ENABLED": "0", ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR: "0"}
     with contextlib.ExitStack() as stack:
@@ -28,6 +37,26 @@ def local_ray(**options: Any) -> Iterator[None]:
         stack.callback(ray.shutdown)
         ray.init(LOCAL, include_dashboard=False, **{**QUIET, **options})
         yield
+
+
+@contextlib.contextmanager
+def connected(address: str) -> Iterator[Any]:
+    """Yields `ray`, on the cluster at `address` or on a "local" one. A Ray that is connected already is used."""
+    require("ray", "ray")
+    import ray
+
+    with contextlib.ExitStack() as stack:
+        if address == LOCAL or ray.is_initialized():
+            stack.enter_context(local_ray())
+        else:
+            stack.callback(ray.shutdown)
+            ray.init(address, **QUIET)
+        try:
+            yield ray
+        except ray.exceptions.RayTaskError as error:
+            if isinstance(error.cause, ValueError):
+                raise error.cause from None
+            raise
 
 
 def _skip_dashboard(node: Any, **options: Any) -> None:

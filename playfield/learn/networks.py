@@ -1,162 +1,134 @@
-"""The networks. Each maps a batch of flat observations to the parameters of an action's distribution, and a value."""
+"""A side's network: the game's own module, the user's or a built-in one, and the distribution of its choices."""
 
-import itertools
+import contextlib
 import math
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import torch
-from gymnasium import Space, spaces
+from gymnasium import spaces
 from torch import Tensor, nn
 
-from playfield._engine.actions import leaves
-from playfield._engine.masks import mask_shape
-from playfield._engine.offers import Board
-from playfield.learn.settings import Settings
+from playfield._engine.encoder import Encoded, Encoder
+from playfield._engine.layout import Array
+from playfield._engine.offers import Training
+from playfield.learn.dense import dense_network
+from playfield.learn.distributions import Choices, Gaussians
+from playfield.learn.flat import FlatEncoder, choice_counts
+from playfield.learn.importing import imported
+from playfield.learn.layers import initialised, perceptron
+from playfield.learn.settings import Settings, idle_logits
 
-_HIDDEN = 64  # units that sum up a board
+_CRITIC_WIDTH = 64
 
 
-def choice_counts(space: Any) -> list[int]:
-    """How many values each element of a discrete action can take."""
-    return [int(space.n)] if isinstance(space, spaces.Discrete) else space.nvec.ravel().tolist()
+class CandidateScorer(nn.Module):
+    """Scores each candidate from its own features and the overall ones. `scorer.scores` is its policy in NumPy.
+
+    A candidate may have several options, each with a logit. The critic reads no candidates.
+    """
+
+    def __init__(self, encoder: Encoder, settings: Settings) -> None:
+        super().__init__()
+        (count, features), (overall,), width = encoder.shapes["candidates"], encoder.shapes["overall"], settings.width
+        self.embed = initialised(nn.Linear(features, width, bias=False))
+        self.context = initialised(nn.Linear(overall, width), 0.5)
+        self.layers = nn.ModuleList(initialised(nn.Linear(width, width)) for _ in range(settings.depth - 1))
+        self.score = initialised(nn.Linear(width, encoder.outputs // count), 0.01)
+        self.bypass = initialised(nn.Linear(features, encoder.outputs // count, bias=False), 0.01)
+        self._judged = {"overall": (overall,), **encoder.critic_shapes}
+        self.critic = perceptron([sum(map(math.prod, self._judged.values())), _CRITIC_WIDTH, _CRITIC_WIDTH, 1], 1)
+
+    def forward(self, inputs: dict[str, Tensor]) -> tuple[Tensor, Tensor | None]:
+        candidates = inputs["candidates"]
+        hidden = (self.embed(candidates) + self.context(inputs["overall"])[:, None]).relu_()
+        for layer in self.layers:
+            hidden = layer(hidden).relu()
+        logits = (self.score(hidden) + self.bypass(candidates)).flatten(1)
+        if not inputs.keys() >= self._judged.keys():
+            return logits, None
+        return logits, self.critic(torch.cat([inputs[key].flatten(1) for key in self._judged], 1))[:, 0]
 
 
-class Network(nn.Module):
-    """Its output has a logit for each entry of the mask, or a mean for each element of a `Box`, and then the value."""
+class ActorCritic(nn.Module):
+    """`body` maps the encoder's inputs to logits or means, and values. With `body.memory` it is recurrent."""
 
     offset: Tensor
     gain: Tensor
 
-    def __init__(self, observations: Space[Any], actions: Any, settings: Settings, board: Board | None) -> None:
+    def __init__(self, offer: Training, encoder: Encoder, settings: Settings, seed: int = 0) -> None:
         super().__init__()
-        found = {path[0] if path else None: leaf for path, leaf in leaves(observations)}
-        self._scales = {key: _scale(leaf) for key, leaf in found.items()}
-        continuous = isinstance(actions, spaces.Box)
-        outputs = math.prod(actions.shape) if continuous else mask_shape(actions)[0]
-        inputs = sum(spaces.flatdim(leaf) for leaf in found.values())
-        self.body: nn.Module
-        if board:
-            self._scales = {board.key: self._scales[board.key]} | self._scales  # The planes come first.
-            self.body = (_ScreenNetwork if board.screen else _BoardNetwork)(board, inputs, outputs, settings)
+        space, self._keys = encoder.choices, [*encoder.shapes, *encoder.critic_shapes, "mask"]
+        self._counts = [] if isinstance(space, spaces.Box) else choice_counts(space)
+        offset, gain = idle_logits(encoder, settings), np.ones(encoder.outputs)
+        if not self._counts:  # A `Box` is learnt in units of half its width, around its middle.
+            offset, gain = ((space.high + sign * space.low).ravel() / 2 for sign in (1, -1))
+            self.log_std = nn.Parameter(torch.tensor(np.log(gain / 2), dtype=torch.float32))
+        self._shifted = not self._counts or bool(offset.any())
+        for name, value in {"offset": offset, "gain": gain}.items():
+            self.register_buffer(name, torch.tensor(value, dtype=torch.float32), persistent=False)
+        with torch.random.fork_rng([]):
+            torch.default_generator.manual_seed(seed % 2**63)
+            self.body: Any = _body(offer, encoder, settings)
+        self.memory: int = getattr(self.body, "memory", 0)
+        if settings.memory and not self.memory:
+            raise ValueError(f"memory must be 0: {type(self.body).__name__} has none; try model=dense")
+
+    def forward(self, inputs: dict[str, Tensor], memory: Tensor, fresh: Tensor) -> tuple[Tensor, Any, Tensor]:
+        """Outputs, values and the last memory. `fresh` has the axes time and row; all else runs through both as one."""
+        if self.memory:
+            by_time = {key: part.unflatten(0, fresh.shape) for key, part in inputs.items()}
+            outputs, values, memory = self.body(by_time, memory, fresh)
+            outputs = outputs.flatten(0, 1)
         else:
-            self.body = _Perceptrons(inputs, outputs, settings)
-        # A `Box` is learnt in units of half its width, around its middle.
-        middle, half = ((actions.high + sign * actions.low).ravel() / 2 for sign in (1, -1)) if continuous else (0, 1)
-        for name, value in {"offset": middle, "gain": half}.items():
-            self.register_buffer(name, torch.tensor(np.broadcast_to(value, outputs), dtype=torch.float32), False)
+            outputs, values = self.body(inputs)
+        if outputs.shape != (fresh.numel(), len(self.offset)):
+            wanted = (fresh.numel(), len(self.offset))
+            raise ValueError(f"{type(self.body).__name__} gives logits of shape {tuple(outputs.shape)}, not {wanted}")
+        outputs = torch.addcmul(self.offset, outputs, self.gain) if self._shifted else outputs
+        return outputs, None if values is None else values.flatten(), memory
 
-    def favour(self, action: Any, space: Any, bias: float) -> None:
-        """Add `bias` to the logits of one discrete action."""
-        starts = np.cumsum([0, *choice_counts(space)[:-1]])
-        self.offset[starts + np.ravel(action)] += bias
+    def distribution(self, outputs: Tensor, mask: Tensor | None) -> Choices | Gaussians:
+        return Choices(outputs, mask, self._counts) if self._counts else Gaussians(outputs, self.log_std)
 
-    def forward(self, observations: Any) -> Tensor:
-        parts = [
-            (observations if key is None else observations[key]).flatten(1) * scale
-            for key, scale in self._scales.items()
-        ]
-        policy, value = self.body(parts)
-        return torch.cat([torch.addcmul(self.offset, policy, self.gain), value], 1)
+    def read_from(self, encoded: Encoded) -> Encoded:
+        """The part of an encoder's result that the network reads."""
+        found = {key: encoded[key] for key in self._keys if key in encoded}
+        return found | ({"mask": found["mask"].astype(np.bool_, copy=False)} if "mask" in found else {})
 
+    def tensor(self, array: Array) -> Tensor:
+        return torch.as_tensor(array, device=self.offset.device)
 
-def _scale(leaf: Any) -> float:
-    """Flat floats come scaled. Integers are divided by their bound."""
-    return 1.0 if leaf.dtype.kind == "f" else 1 / max(1, int(np.max(getattr(leaf, "high", 1))))
+    def tensors(self, encoded: Encoded) -> dict[str, Tensor]:
+        return {key: self.tensor(array) for key, array in self.read_from(encoded).items()}
 
+    def weights(self) -> dict[str, Array]:
+        return {name: tensor.detach().cpu().numpy().copy() for name, tensor in self.state_dict().items()}
 
-def _initialised(layer: Any, gain: float = math.sqrt(2)) -> Any:
-    nn.init.orthogonal_(layer.weight, gain)
-    nn.init.zeros_(layer.bias)
-    return layer
-
-
-def _perceptron(inputs: int, outputs: int, settings: Settings, last_gain: float) -> nn.Sequential:
-    sizes = [inputs] + [settings.width] * settings.depth
-    hidden = [part for pair in itertools.pairwise(sizes) for part in (_initialised(nn.Linear(*pair)), nn.ReLU())]
-    return nn.Sequential(*hidden, _initialised(nn.Linear(settings.width, outputs), last_gain))
+    def load_weights(self, arrays: Mapping[str, Array]) -> None:
+        """Raises RuntimeError if they do not fit."""
+        own = {name: array for name, array in arrays.items() if name.startswith(("body.", "log_std"))}
+        self.load_state_dict({name: torch.tensor(array) for name, array in own.items()})
 
 
-class _Perceptrons(nn.Module):
-    """One for the policy and one for the value."""
-
-    def __init__(self, inputs: int, outputs: int, settings: Settings) -> None:
-        super().__init__()
-        self.policy, self.value = _perceptron(inputs, outputs, settings, 0.01), _perceptron(inputs, 1, settings, 1)
-
-    def forward(self, parts: list[Tensor]) -> tuple[Tensor, Tensor]:
-        inputs = torch.cat(parts, 1)
-        return self.policy(inputs), self.value(inputs)
-
-
-def _planes(board: Board, values: Tensor) -> Tensor:
-    """The planes at the start of each row of `values`, as convolutions want them."""
-    values = values[:, : math.prod(board.shape)]
-    if board.planes_last:
-        return values.unflatten(1, (*board.shape[1:], board.shape[0])).permute(0, 3, 1, 2)
-    return values.unflatten(1, board.shape).contiguous(memory_format=torch.channels_last)
+def _body(offer: Training, encoder: Encoder, settings: Settings) -> nn.Module:
+    if name := settings.network or offer.network:
+        kind = imported(name, "network")
+        if not (isinstance(kind, type) and issubclass(kind, nn.Module)):
+            raise ValueError(f"the network {name} is not a subclass of torch.nn.Module")
+        return kind(encoder, settings)
+    if isinstance(encoder, FlatEncoder):
+        return dense_network(encoder, settings, offer.board(encoder.game) if offer.board else None)
+    return CandidateScorer(encoder, settings)
 
 
-def _either_side(planes: Tensor, across: int) -> Tensor:
-    """For each row, or each column: every plane's greatest value in the lines before it, and in those after it."""
-    lines = planes.permute(0, 2, 3, 1).amax(across)
-    before, after = lines.cummax(1).values, lines.flip(1).cummax(1).values.flip(1)
-    return torch.cat([nn.functional.pad(before, (0, 0, 1, -1)), nn.functional.pad(after, (0, 0, -1, 1))], 2)
-
-
-class _ScreenNetwork(nn.Module):
-    """Strided convolutions over a screen, and perceptrons over what they find."""
-
-    def __init__(self, board: Board, inputs: int, outputs: int, settings: Settings) -> None:
-        super().__init__()
-        self._board = board
-        first, second = _initialised(nn.Conv2d(board.shape[0], 8, 4, 2, 1)), _initialised(nn.Conv2d(8, 16, 4, 2, 1))
-        self.eye = nn.Sequential(first, nn.ReLU(), second, nn.ReLU(), nn.Flatten())
-        self.heads = _Perceptrons(self.eye(torch.zeros(1, *board.shape)).numel(), outputs, settings)
-
-    def forward(self, parts: list[Tensor]) -> tuple[Tensor, Tensor]:
-        planes = _planes(self._board, parts[0])
-        return self.heads([self.eye(3 * (planes - planes.mean((2, 3), keepdim=True)))])
-
-
-class _BoardNetwork(nn.Module):
-    """Residual convolutions score each cell's moves; a summary of the board gives the other logits and the value.
-
-    No weight depends on the board's size, so a checkpoint plays on other sizes too.
-    """
-
-    def __init__(self, board: Board, inputs: int, outputs: int, settings: Settings) -> None:
-        super().__init__()
-        self._board, width = board, settings.width
-        planes, rows, columns = board.shape
-        facts = inputs - planes * rows * columns
-        self.embed = _initialised(nn.Conv2d(planes, width, 1))
-        self.blocks = nn.ModuleList(_initialised(nn.Conv2d(width, width, 3, 1, 1), 1) for _ in range(settings.depth))
-        self.summary = _initialised(nn.Linear(2 * width + facts, _HIDDEN))
-        self.others = _initialised(nn.Linear(_HIDDEN, outputs - board.moves * rows * columns), 0.01)
-        self.value = _initialised(nn.Linear(_HIDDEN, 1), 1)
-        if board.compass:
-            self.compass = nn.ModuleList(_initialised(nn.Linear(2 * planes, width), 0.5) for _ in ("rows", "columns"))
-        if board.moves:
-            self.context = _initialised(nn.Linear(_HIDDEN, width), 0.5)
-            self.moves = _initialised(nn.Linear(width, board.moves), 0.01)
-
-    def forward(self, parts: list[Tensor]) -> tuple[Tensor, Tensor]:
-        board, size = self._board, math.prod(self._board.shape)
-        planes = _planes(board, parts[0])
-        hidden = self.embed(planes)
-        if board.compass:
-            by_row, by_column = (layer(_either_side(planes, 2 - i)).mT for i, layer in enumerate(self.compass))
-            hidden.add_(by_row[..., None]).add_(by_column[..., None, :])
-        hidden = hidden.relu_()
-        for block in self.blocks:
-            hidden = hidden + block(hidden).relu_()
-        cells = hidden.permute(0, 2, 3, 1).flatten(1, 2)
-        peaks = nn.functional.max_pool2d(hidden, board.shape[1:]).flatten(1)
-        summary = self.summary(torch.cat([cells.mean(1), peaks, parts[0][:, size:], *parts[1:]], 1)).relu()
-        logits = self.others(summary)
-        if board.moves:
-            moves = self.moves((cells + self.context(summary)[:, None]).relu_())
-            moves = (moves if board.by_cell else moves.transpose(1, 2)).flatten(1)
-            logits = torch.cat([logits[:, : board.first_move], moves, logits[:, board.first_move :]], 1)
-        return logits, self.value(summary)
+@contextlib.contextmanager
+def torch_threads(count: int) -> Iterator[None]:
+    """Sums are rounded differently on each number of threads."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)

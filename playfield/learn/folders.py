@@ -1,0 +1,101 @@
+"""A run's folder. `resume.npz` holds the whole run and is written first; the other files follow from it."""
+
+import contextlib
+import json
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from playfield._util.extras import require
+from playfield._util.files import write_csv, write_text
+from playfield.learn import checkpoints, curves
+from playfield.learn.checkpoints import Checkpoint
+
+RESUME_FILE, BEST_FILE, _LOCK = "resume.npz", "best.npz", ".lock"
+
+
+@contextlib.contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Make the folder, and refuse it to every other process until the block or this process ends."""
+    require("train", "filelock")
+    import filelock
+
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        held = filelock.FileLock(folder / _LOCK).acquire(blocking=False)
+    except filelock.Timeout:
+        raise ValueError(f"another command is training in {folder}: wait for it, or choose another --out") from None
+    with held:
+        yield
+
+
+def require_unused(folder: Path) -> None:
+    if (folder / _LOCK).exists():
+        with locked(folder):
+            pass
+
+
+class RunFolder:
+    """Holds the folder while it is open. `resumed` is what its `resume.npz` held when the run was planned."""
+
+    def __init__(self, folder: Path, resumed: Checkpoint | None) -> None:
+        self._folder, self._resumed, self._stack = folder, resumed, contextlib.ExitStack()
+        self._events: curves.EventWriter | None = None
+
+    def __enter__(self) -> "RunFolder":
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(locked(self._folder))
+            path = self._folder / RESUME_FILE
+            if (checkpoints.load(path).record if path.exists() else None) != (self._resumed and self._resumed.record):
+                raise ValueError(f"another command has trained in {self._folder} since this one began")
+            for draft in self._folder.glob(".draft-*"):  # left by a process that was killed
+                draft.unlink()
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._stack.close()
+
+    def note(self, row: curves.Row) -> None:
+        with self._writing():
+            if self._events is None:
+                path = self._folder / f"events.out.tfevents.{time.time_ns()}"
+                first_step = self._resumed.record["steps_done"] if self._resumed else 0
+                self._events = curves.EventWriter(self._stack.enter_context(path.open("wb", buffering=0)), first_step)
+            self._events.add(row)
+
+    def save(self, whole: Checkpoint, keep: bool = False) -> None:
+        """With `keep`, the weights also stay under the number of their step, if the setting `keep` asks for any."""
+        folder, record = self._folder, whole.record
+        rows = curves.as_rows(record, whole.arrays["curve"])
+        columns = record.get("curve_columns", curves.FIRST_COLUMNS)
+        with self._writing():
+            whole.save(folder / RESUME_FILE)
+            player = playable(whole)
+            player.save(folder / checkpoints.FILE_NAME)
+            if record.get("best", {}).get("steps") == record["steps_done"]:
+                player.save(folder / BEST_FILE)
+            if keep and (count := whole.settings.keep):
+                player.save(folder / f"step{record['steps_done']}.npz")
+                for old in sorted(folder.glob("step[0-9]*.npz"), key=lambda path: (len(path.name), path))[:-count]:
+                    old.unlink()
+            write_text(folder / "run.json", json.dumps({"version": checkpoints.VERSION, **player.record}, indent=2) + "\n")
+            write_csv(folder / "curve.csv", [columns, *([row.get(name, "") for name in columns] for row in rows)])
+            curves.draw(rows, f"{record['env_id']}, seed {record['seed']}", folder / "curve.png")
+
+    @contextlib.contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            cause = error.strerror or error
+            raise OSError(f"cannot write in {self._folder}: {cause}; --resume goes on from the last save") from None
+
+
+def playable(whole: Checkpoint) -> Checkpoint:
+    """The weights alone."""
+    prefixes = [checkpoints.prefix_of(side, whole.sides) for side in whole.sides]
+    kept = tuple(prefix + start for prefix in prefixes for start in ("body.", "log_std"))
+    record: dict[str, Any] = {name: value for name, value in whole.record.items() if name != "curve_columns"}
+    return Checkpoint(record, {name: array for name, array in whole.arrays.items() if name.startswith(kept)}, whole.network)

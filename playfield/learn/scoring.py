@@ -1,0 +1,68 @@
+"""Score a run in progress against fixed opponents, on seeds that neither training nor `playfield eval` draws."""
+
+import contextlib
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from playfield._engine.offers import Training
+from playfield._engine.registry import IDS
+from playfield._util.map_params import MAP_NUMBERS
+from playfield.learn.checkpoints import Checkpoint
+from playfield.learn.flat import encoder_for
+from playfield.learn.players import CheckpointPlayer, PlayerMaker, play_out
+from playfield.learn.runs import game_of
+from playfield.learn.seats import SeatedBatch, batch_of
+from playfield.learn.seeds import FIRST_VALIDATION
+
+UNSEEN = "unseen maps"
+
+
+def unseen_maps(env_id: str, params: Mapping[str, Any]) -> dict[str, Any] | None:
+    """The parameters that draw from the maps after the pool of `params`; None if there is no pool, or no map after."""
+    config = game_of(env_id, params).config if env_id in IDS else None
+    pool = getattr(config, "map_numbers", None)
+    if config is None or not pool or pool.stop >= (len(config.maps) if config.maps else MAP_NUMBERS):
+        return None
+    return {"first_map": pool.stop, "num_maps": 0}
+
+
+def scores_of(checkpoint: Checkpoint, offer: Training, players: PlayerMaker) -> dict[str, float]:
+    """Columns such as "wins against hunter". With a pool of maps, each has a twin for the maps outside it."""
+    env_id, settings = checkpoint.record["env_id"], checkpoint.settings
+    params = {**offer.eval_params, **checkpoint.record["params"]}
+    # A lone seat is scored in the game that it trains on, unless the user has named opponents.
+    at_table = settings.self_play or bool(settings.opponents)
+    names = settings.eval_opponents or (at_table and (offer.eval_opponents or settings.opponents or ("random",)))
+    variants = {"": params}
+    if unseen := unseen_maps(env_id, params):
+        variants[f" on {UNSEEN}"] = params | unseen
+    found = {}
+    for where, chosen in variants.items():
+        envs = batch_of(env_id, settings.eval_episodes, {"num_threads": 1, **chosen}, offer if names else None)
+        with contextlib.closing(envs):
+            seated = SeatedBatch(envs)
+            for side, seats in _seats_by_side(checkpoint, offer, seated).items():
+                for name in names or ("",):
+                    others = [seat for seat in seated.seats if seats != [seat]]
+                    own = CheckpointPlayer(checkpoint, seated, seats, FIRST_VALIDATION)
+                    other = players(name, seated, others, FIRST_VALIDATION + 1) if name else None
+                    label = f" as {side}" * (len(checkpoint.sides) > 1) + (f" against {name}" if name else "") + where
+                    for figure, value in play_out(seated, own, seats, other, FIRST_VALIDATION).items():
+                        found[f"score: {figure}{label}"] = value
+    return found
+
+
+def _seats_by_side(checkpoint: Checkpoint, offer: Training, seated: SeatedBatch) -> dict[str, list[int]]:
+    sides = [encoder_for(offer, seated.game, seat).side for seat in seated.seats]
+    found = {side: [seat for seat in seated.seats if sides[seat] == side] for side in checkpoint.sides}
+    if not all(found.values()):
+        raise ValueError(f"no seat of {seated.game.name} is like the learner's, so it takes no eval_opponents")
+    return found
+
+
+def merit(scores: Mapping[str, float]) -> float:
+    """What the best checkpoint is chosen by: the mean of the rates of wins, or else of the returns."""
+    seen = {name: value for name, value in scores.items() if not name.endswith(UNSEEN)}
+    return float(np.mean([value for name, value in seen.items() if name.startswith("score: wins")] or [*seen.values()]))

@@ -1,0 +1,109 @@
+"""A batch as its players use it: observations, actions and rewards by seat, whether it has one seat or several."""
+
+from collections.abc import Mapping
+from typing import Any, Protocol
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from gymnasium.vector import AutoresetMode
+
+from playfield._engine.encoder import Encoded, Encoder
+from playfield._engine.layout import Array
+from playfield._engine.offers import Training
+from playfield._engine.registry import IDS
+from playfield.envs.making import make_vec
+from playfield.learn.flat import ForeignGame, of_seat
+
+
+def batch_of(env_id: str, size: int, params: Mapping[str, Any], every_seat: Training | None = None) -> Any:
+    """A flat batch whose finished games wait to be reset. With `every_seat`, it is that offer's self-play batch."""
+    mode = {"autoreset_mode": AutoresetMode.DISABLED}
+    if every_seat and not every_seat.self_play:
+        raise ValueError(f"{env_id} has no seat for an opponent")
+    if env_id not in IDS:
+        own = {name: value for name, value in params.items() if name not in ("flat", "num_threads")}
+        try:
+            return gymnasium.make_vec(env_id, size, "sync", mode, **own)
+        except TypeError as error:  # Other packages refuse a parameter with this.
+            raise ValueError(f"cannot make {env_id}: {error}") from None
+    params = {"flat": True, **params, **mode, "copy": False}
+    if every_seat and every_seat.self_play:
+        return every_seat.self_play(size, **{**gymnasium.spec(env_id).kwargs, **params})
+    return make_vec(env_id, size, **params)
+
+
+class SeatedBatch:
+    """`envs` comes from `batch_of`, and may be wrapped. Arrays with two axes are by game and seat."""
+
+    def __init__(self, envs: Any) -> None:
+        bare = envs.unwrapped
+        self.envs, self.size, self.batch = envs, envs.num_envs, getattr(bare, "batch", None)
+        if self.batch is None:
+            self.game: Any = ForeignGame(bare.envs[0].spec.id, envs.single_observation_space, envs.single_action_space)
+        else:
+            self.game = bare.game
+        self.seats = range(len(self.game.agents) or 1)
+        self._spaces = [of_seat(self.game, seat, self.game.action_space) for seat in self.seats]
+        self.actions = [np.zeros((self.size, *space.shape), space.dtype) for space in self._spaces]  # for `step`
+        self.steps = np.zeros(self.size, np.int64)  # of each game's episode
+        self._encoded: dict[Any, Encoded] = {}
+
+    def reset(self, seed: int | None = None, chosen: Array | None = None) -> None:
+        options = None if chosen is None else {"reset_mask": chosen}
+        self._see(self.envs.reset(seed=seed, options=options)[0])
+        self.steps[slice(None) if chosen is None else chosen] = 0
+
+    def refresh(self) -> None:
+        """Take up the games as they stand, after `set_state`."""
+        self._see(self.envs.unwrapped.observe())
+        self.steps[:] = self.batch.states.clock["steps"]
+
+    def observation(self, seat: int) -> Any:
+        return of_seat(self.game, seat, self._observations)
+
+    def encoded(self, encoder: Encoder) -> Encoded:
+        """Encoders of one kind share the work."""
+        key = type(encoder), encoder.seat, *encoder.shapes.values()
+        if key not in self._encoded:
+            self._encoded[key] = encoder.encode(self.batch, self.observation(encoder.seat))
+        return self._encoded[key]
+
+    def choose(self, encoder: Encoder, games: Any, choices: Array) -> None:
+        """Note the seat's choices in these games as its next actions."""
+        space, rows = encoder.choices, _Rows(self.encoded(encoder), games)
+        choices = choices.reshape(-1, *space.shape)
+        choices = choices.clip(space.low, space.high) if isinstance(space, spaces.Box) else choices
+        self.actions[encoder.seat][games] = encoder.decode(rows, choices)
+
+    def step(self) -> tuple[Array, Array, Array]:
+        """Play `actions`. Returns the rewards, and which games are terminated and which truncated."""
+        agents = self.game.agents
+        actions = dict(zip(agents, self.actions, strict=True)) if agents else self.actions[0]
+        observations, rewards, terminated, truncated, _ = self.envs.step(actions)
+        self._see(observations)
+        self.steps += 1
+        return np.stack([of_seat(self.game, seat, rewards) for seat in self.seats], 1), terminated, truncated
+
+    def result(self, game: int, seat: int) -> str | None:
+        """Whether the seat has won, lost or drawn a finished game; None where there is no winner."""
+        return self.batch and self.batch.game_at(game).outcome(self.batch.state(game), seat).result
+
+    def _see(self, observations: Any) -> None:
+        self._observations = observations
+        self._encoded.clear()
+
+
+class _Rows(dict[str, Array]):
+    """Some games' rows of each array, copied when they are first read. Decoding reads few of the arrays."""
+
+    def __init__(self, encoded: Encoded, games: Any) -> None:
+        self._encoded, self._games = encoded, games
+
+    def __missing__(self, key: str) -> Array:
+        return self.setdefault(key, self._encoded[key][self._games])
+
+
+class BatchPlayer(Protocol):
+    def act(self, seated: SeatedBatch, wanted: Array) -> None:
+        """Write the next action of each game and seat that is `wanted` to `seated.actions`."""

@@ -1,0 +1,225 @@
+"""The loop of training: play a rollout on a batch, and let each side learn from it."""
+
+import time
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+
+from playfield._engine.encoder import Encoded, Encoder
+from playfield._engine.layout import Array
+from playfield._engine.offers import Training
+from playfield.learn.checkpoints import prefix_of, under
+from playfield.learn.flat import encoder_for, rows_of
+from playfield.learn.lineups import Lineups
+from playfield.learn.networks import ActorCritic
+from playfield.learn.pool import Pool
+from playfield.learn.ppo import Learner
+from playfield.learn.seats import BatchPlayer, SeatedBatch
+from playfield.learn.settings import Settings
+
+
+class Episode(NamedTuple):
+    """How a finished game went for one of the learner's seats. `total` has no shaping in it."""
+
+    side: str
+    total: float
+    result: str | None
+
+
+class Report(NamedTuple):
+    losses: dict[str, dict[str, float]]  # by side
+    episodes: list[Episode]
+
+
+class Trainer:
+    """PPO on `envs`, a flat batch without autoreset, which it resets with `seed`.
+
+    The learner plays every seat, but in the games that `Lineups` gives to the `opponents` or to the pool. There it
+    takes one of `own_seats`, by default of all.
+    """
+
+    def __init__(
+        self,
+        envs: Any,
+        offer: Training,
+        settings: Settings,
+        seed: int,
+        device: str = "cpu",
+        opponents: Sequence[BatchPlayer] = (),
+        own_seats: Sequence[int] | None = None,
+    ) -> None:
+        self.seated = seated = SeatedBatch(envs)
+        self._offer, self._settings, self.updates = offer, settings, 0
+        self.generator, rng = torch.Generator().manual_seed(seed % 2**63), np.random.default_rng(seed)
+        self.seconds: Counter[str] = Counter()  # of CPU time, by part of the loop
+        self.encoders = [encoder_for(offer, seated.game, seat) for seat in seated.seats]
+        self._check()
+        seated.reset(seed)
+        self.lineups = Lineups(settings, seated, opponents, seated.seats if own_seats is None else own_seats, rng)
+        # A side's rows are those of its first seat, in the games where the learner has it, then those of the next.
+        self._rows: dict[str, list[tuple[Encoder, Array]]] = {}
+        for encoder in self.encoders:
+            if len(games := np.flatnonzero(self.lineups.learning[:, encoder.seat])):
+                self._rows.setdefault(encoder.side, []).append((encoder, games))
+        self._places = {side: _places(rows) for side, rows in self._rows.items()}
+        self.learners: dict[str, Learner] = {}
+        for index, (side, rows) in enumerate(self._rows.items()):
+            network = ActorCritic(offer, rows[0][0], settings, seed + index).to(device)
+            self.learners[side] = Learner(network, settings, self._inputs(side), self.generator)
+        if self.lineups.pooled.any():
+            networks = {side: learner.network for side, learner in self.learners.items()}
+            self.lineups.pool = Pool(networks, self.encoders, settings, rng, self.generator)
+        self._returns = np.zeros(self.lineups.learning.shape)
+        # Games that last to `max_steps` would stay in step, and each update would see one phase of the game alone.
+        longest = (seated.game.max_steps or np.inf) if settings.stagger else np.inf
+        self._cuts = np.arange(1, seated.size + 1) / seated.size * longest
+
+    def advance(self, spent: float = 0.0) -> Report:
+        """One rollout and one update, with this share of the budget `spent`."""
+        settings, episodes, self._clock = self._settings, [], time.process_time()
+        fading = max(1 - spent / settings.shaping_until, 0) if settings.shaping_until else 1
+        for step in range(settings.n_steps):
+            self._choose(step)
+            episodes += self._play(step, settings.shaping * fading)
+        losses = {}
+        for side, learner in self.learners.items():
+            last_values = learner.values(self._inputs(side), self.seated.steps[self._places[side][0]] == 0)
+            losses[side] = learner.update(last_values, spent)
+        self.updates += 1
+        if self.lineups.pool and self.updates % settings.pool_every == 0:
+            self.lineups.pool.add()
+        self._spend("update")
+        return Report(losses, episodes)
+
+    def refresh(self) -> None:
+        """Take up the games as they stand, after `set_state`."""
+        self.seated.refresh()
+
+    def weights(self) -> dict[str, Array]:
+        return self._joined({side: learner.network.weights() for side, learner in self.learners.items()})
+
+    def state(self) -> dict[str, Array]:
+        """The weights, the optimizers and the pool. The games in progress are no part of it."""
+        pool = self.lineups.pool.state() if self.lineups.pool else {}
+        rest = self._joined({side: learner.state() for side, learner in self.learners.items()})
+        return self.weights() | rest | {f"pool/{name}": array for name, array in pool.items()}
+
+    def load_state(self, arrays: Mapping[str, Array]) -> None:
+        """Raises RuntimeError or KeyError if it does not fit."""
+        for side, learner in self.learners.items():
+            own = under(prefix_of(side, list(self.learners)), arrays)
+            learner.network.load_weights(own)
+            learner.load_state(own)
+        if self.lineups.pool:
+            self.lineups.pool.load_state(under("pool/", arrays))
+
+    def _choose(self, step: int) -> None:
+        for side, learner in self.learners.items():
+            rollout, (games, seats) = learner.rollout, self._places[side]
+            self._inputs(side, {key: array[step] for key, array in rollout.inputs.items()})
+            rollout.playing[step] = ~self._out()[games, seats]
+            self._spend("encoder")
+            choices = learner.act(step, self.seated.steps[games] == 0)
+            for encoder, own in self._rows[side]:
+                self.seated.choose(encoder, own, choices[seats == encoder.seat])
+            self._spend("forward")
+
+    def _play(self, step: int, shaping: float) -> list[Episode]:
+        """One step of the learner, which is `interval` steps of the game. Those after a game's end change nothing."""
+        seated, before, rewards = self.seated, self._potential(shaping), np.zeros(self._returns.shape)
+        for phase in range(self._settings.interval):
+            for encoder in self.encoders if phase == 1 else ():
+                seated.actions[encoder.seat][:] = encoder.idle()
+            if self.lineups.act():
+                self._spend("opponents")
+            paid, terminated, truncated = seated.step()
+            rewards += paid
+            self._spend("game")
+        self._returns += rewards
+        rewards += self._potential(shaping) - before
+        finished, out = terminated | truncated, self._out()
+        over = finished | (seated.steps >= self._cuts)
+        cut = over & ~(terminated if self._settings.bootstrap else finished)
+        for side, learner in self.learners.items():
+            rollout, (games, seats) = learner.rollout, self._places[side]
+            rollout.rewards[step], rollout.ended[step] = rewards[games, seats], over[games] | out[games, seats]
+            rollout.cut[step] = cut[games] & ~out[games, seats]
+            if len(rows := np.flatnonzero(rollout.cut[step])):
+                final = rows_of(self._inputs(side), rows)
+                rollout.final_values[step, rows] = learner.values(final, np.zeros(len(rows), np.bool_), rows)
+        episodes = self._restart(over, finished) if over.any() else []
+        self._spend("game")
+        return episodes
+
+    def _restart(self, over: Array, finished: Array) -> list[Episode]:
+        seated, episodes = self.seated, []
+        for game in np.flatnonzero(over).tolist():
+            # Counting the first episodes that end before their cuts would favour the short ones.
+            counted = finished[game] and self._cuts[game] >= (seated.game.max_steps or 0)
+            for seat in np.flatnonzero(self.lineups.learning[game]).tolist():
+                side, totals = self.encoders[seat].side, self._returns[game]
+                if counted:
+                    episodes.append(Episode(side, float(totals[seat]), seated.result(game, seat)))
+                self.lineups.draw(game, side, _score(episodes[-1], totals) if counted else None)
+        self._returns[over], self._cuts[over] = 0, np.inf
+        seated.reset(chosen=over)
+        return episodes
+
+    def _inputs(self, side: str, into: Encoded | None = None) -> Encoded:
+        """What the side's network reads now, for each of its rows."""
+        parts = []
+        for encoder, games in self._rows[side]:
+            whole = games[-1] - games[0] == len(games) - 1
+            encoded = self.seated.encoded(encoder) | encoder.for_critic(self.seated.batch)
+            keys = [key for key in (*encoder.shapes, *encoder.critic_shapes, "mask") if key in encoded]
+            parts.append({key: encoded[key][slice(games[0], games[-1] + 1) if whole else games] for key in keys})
+        outs: Mapping[str, Any] = into or dict.fromkeys(parts[0])
+        return {key: np.concatenate([part[key] for part in parts], out=out, casting="unsafe") for key, out in outs.items()}
+
+    def _out(self) -> Array:
+        out = np.zeros(self.lineups.learning.shape, np.bool_)
+        for encoder in self.encoders:
+            if (found := encoder.is_out(self.seated.batch)) is not None:
+                out[:, encoder.seat] = found
+        return out
+
+    def _potential(self, shaping: float) -> Any:
+        if not (shaping and self._offer.progress):
+            return 0.0
+        found = self._offer.progress(self.seated.game, self.seated.batch.states)
+        return shaping * np.reshape(found, (self.seated.size, -1))[:, : len(self.encoders)]
+
+    def _check(self) -> None:
+        settings, game = self._settings, self.seated.game
+        if self._offer.check:
+            self._offer.check(game)
+        if settings.shaping and self._offer.progress is None:
+            raise ValueError(f"shaping must be 0: {game.name} has no measure of progress")
+        if settings.interval > 1 or settings.idle_bias:
+            try:
+                self.encoders[0].idle()
+            except NotImplementedError as error:
+                raise ValueError(f"interval must be 1 and idle_bias 0: {error}") from None
+
+    def _joined(self, by_side: Mapping[str, Mapping[str, Array]]) -> dict[str, Array]:
+        sides = list(by_side)
+        return {prefix_of(side, sides) + name: array for side in sides for name, array in by_side[side].items()}
+
+    def _spend(self, part: str) -> None:
+        before, self._clock = self._clock, time.process_time()
+        self.seconds[part] += self._clock - before
+
+
+def _places(rows: list[tuple[Encoder, Array]]) -> tuple[Array, Array]:
+    """The game and the seat of each row."""
+    seats = [np.full(len(games), encoder.seat) for encoder, games in rows]
+    return np.concatenate([games for _, games in rows]), np.concatenate(seats)
+
+
+def _score(episode: Episode, totals: Array) -> float:
+    """From 0 to 1. Where a game has no winner, it is a win to earn more than the table's mean."""
+    by_result: dict[str | None, float] = {"win": 1, "draw": 0.5, "loss": 0}
+    return by_result.get(episode.result, (1 + np.sign(episode.total - totals.mean())) / 2)
