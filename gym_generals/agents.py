@@ -31,6 +31,7 @@ _BITS = {
     "structure": STRUCTURE,
     "visible_cells": VISIBLE | EXPLORED,
 }
+_TOTALS = ("owned_land_count", "owned_army_count", "opponent_land_count", "opponent_army_count")
 _WEIGHTS = np.array(list(_BITS.values()), np.uint8)
 
 
@@ -96,7 +97,10 @@ class BuiltInAgent(Agent):
         if self._mind is None or self._mind.shape != shape or tick < max(self._mind.tick, 1):
             self._mind = Mind(shape)
         self._mind.take_in(seen)
-        return as_dict(self._mind.choose(self.bot, self.rng, self.split_prob, self.idle_prob), shape)
+        return as_dict(self.choose(self._mind), shape)
+
+    def choose(self, mind: "Mind") -> int:
+        return mind.choose(self.bot, self.rng, self.split_prob, self.idle_prob)
 
 
 class RandomAgent(BuiltInAgent):
@@ -146,10 +150,11 @@ class Mind:
 
     def __init__(self, shape: Shape) -> None:
         cells = shape[0] * shape[1]
-        self.shape, self.tick = shape, 0
+        self.shape, self.tick, self.last_move = shape, 0, cells * 8
+        self.totals = (1, 1, 1, 1)  # the player's land and army, and the enemy's
         self.known, self.army = np.full(cells + 1, STRUCTURE, np.uint8), np.zeros(cells + 1, np.int32)
         self._plan = np.zeros(1, state.PLAN)
-        self._work = np.zeros((state.WORK_ROWS, cells + 1), np.int32)
+        self.work = np.zeros((state.WORK_ROWS, cells + 1), np.int32)
         self._moves = np.zeros(cells * 4 + 1, np.int32)
 
     def take_in(self, seen: Mapping[str, Any]) -> None:
@@ -159,6 +164,7 @@ class Mind:
         known[:] = np.where(visible | (known & EXPLORED == 0), bits, faded(known))  # type: ignore[arg-type]
         np.copyto(self.army[:-1], np.ravel(seen["army"]), "unsafe", visible)
         self.tick = int(seen["timestep"])
+        self.totals = tuple(int(seen[key]) for key in _TOTALS)  # type: ignore[assignment]
 
     def choose(self, bot: str, rng: np.random.Generator, split_prob: float, idle_prob: float) -> int:
         return int(_chooser()(self._view(rng), BOTS.index(bot), float(split_prob), float(idle_prob)))
@@ -166,7 +172,7 @@ class Mind:
     def _view(self, rng: np.random.Generator) -> View:
         words = rng.bit_generator.random_raw(2).view(np.uint32)
         neighbours, plan = state.neighbours(*self.shape), self._plan[0]
-        return View(self.known, self.army, neighbours, self.tick, words, plan, self._work, self._moves)
+        return View(self.known, self.army, neighbours, self.tick, words, plan, self.work, self._moves)
 
 
 @functools.cache

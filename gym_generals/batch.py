@@ -9,6 +9,7 @@ import numpy as np
 from gym_generals.agents import Agent
 from gym_generals.game import Generals
 from gym_generals.play import ACTION_SIZE
+from gym_generals.trained import ChampionAgent, TrainedAgent, TrainedNpc
 from playfield.envs import Batch, Operation, reseed
 from playfield.kernels import Array
 from playfield.plugin import refused
@@ -26,10 +27,20 @@ class GeneralsBatch(Batch):
         super().__init__(game, *arguments, **named)
         npc = None if game.agents else game.players[1]
         self.npcs: list[Agent] = []  # one for each game, if the opponent is in Python
-        if npc is not None:
+        self._trained: TrainedNpc | None = None  # in their place, if it is a checkpoint
+        if isinstance(npc, TrainedAgent) and type(npc) in (TrainedAgent, ChampionAgent) and "act" not in vars(npc):
+            self._trained = TrainedNpc(npc, game)
+        elif npc is not None:
             self.npcs = [npc] if self.size == 1 else [copy.deepcopy(npc) for _ in range(self.size)]
 
+    def replace_game(self, game: Any) -> None:
+        super().replace_game(game)
+        self._trained = self._trained and TrainedNpc(game.players[1], game)
+
     def step(self) -> Any:
+        if self._trained:
+            self.require_started()
+            self.actions.rows[:, -1] = self._trained.moves(self)
         if not (self.npcs or self.game.reward_fn):
             return super().step()
         self.require_started()
@@ -56,11 +67,14 @@ class GeneralsBatch(Batch):
             if first:
                 self.npcs[game].reset()
 
-    def extra_state(self) -> list[Agent]:
-        return self.npcs
+    def extra_state(self) -> Any:
+        return self._trained.policy.memory if self._trained else self.npcs
 
-    def set_extra_state(self, extra: list[Agent]) -> None:
-        self.npcs = extra
+    def set_extra_state(self, extra: Any) -> None:
+        if not self._trained:
+            self.npcs = extra
+        elif isinstance(extra, np.ndarray):  # A pickle of version 1 has a copy of the agent for each game.
+            self._trained.policy.memory = extra
 
     def close(self) -> None:
         super().close()

@@ -23,6 +23,8 @@ NAME = "Generals"
 MAX_SIDE = 128
 MAX_TEXT = 1_000_000
 BOTS = ("random", "expander", "hunter")
+CHAMPION = "champion"  # the trained player that ships. It plays from outside the compiled step, as an `Agent` does.
+PLAYERS = (*BOTS, CHAMPION)
 PYTHON = "python"  # as `npc`: an `Agent` of the user's, whose moves reach the rules beside the caller's
 COLORS = (RED, BLUE)
 

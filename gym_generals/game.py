@@ -11,9 +11,11 @@ from gymnasium import Space, spaces
 from gym_generals import observe, play, seating, state
 from gym_generals.actions import MoveReader
 from gym_generals.agents import Agent, Mind
-from gym_generals.config import BOTS, NAME, PYTHON, Config, checked_grid, shape_of
-from gym_generals.spaces import action_space, as_dict, as_move, observation_space, pass_move, random_move
+from gym_generals.batch_bots import ChampionMoves, ScriptedMoves
+from gym_generals.config import BOTS, CHAMPION, NAME, PLAYERS, PYTHON, Config, checked_grid, shape_of
+from gym_generals.spaces import action_space, as_dict, as_dicts, as_move, observation_space, pass_move, random_move
 from gym_generals.state import State
+from gym_generals.trained import ChampionAgent
 from playfield.envs import NO_SETUP, ActionReader, Game, Kernels, MaskLayout, ObservationBuffers, Outcome, Policy
 from playfield.kernels import Array, Kernel, compiled, row
 from playfield.plugin import refused, unknown
@@ -27,7 +29,8 @@ class Generals(Game):
     name = NAME
     config_class = Config
     reset_options = ("grid", "replay_file")
-    bots = BOTS
+    bots = PLAYERS
+    state_version = 2
 
     def __init__(
         self, config: Config, players: seating.Players = (None, None), reward_fn: RewardFn | None = None
@@ -79,7 +82,7 @@ class Generals(Game):
         if "npc" in changes and not self.agents:
             (_, npc), seated = seating.against_npc({"npc": changes["npc"]})
             if npc or self.players[1]:
-                raise ValueError(f"npc can be changed only among {BOTS}: give one in Python to make()")
+                raise ValueError(f"npc can be changed only among {BOTS}: give any other to make()")
             settings |= {"npc": seated["npc"], "ids": (self.config.ids[0], seated["ids"][1])}
             if not isinstance(changes["npc"], str):
                 settings = {name: value for name, value in seated.items() if name.startswith("npc_")} | settings
@@ -95,6 +98,9 @@ class Generals(Game):
 
     def identity(self) -> dict[str, Any]:
         return {"shape": self.shape, "max_steps": self.max_steps, "tie_break": self.config.tie_break}
+
+    def migrate(self, old: Any, state: State, version: int) -> None:
+        state.last_moves[:] = pass_move(self.shape)
 
     def on_grid(self, grid: str | None) -> Self:
         """This game with another `grid` parameter."""
@@ -144,15 +150,29 @@ class Generals(Game):
         if name not in self.bots:
             return super().bot(name, seed)
         rng, minds = np.random.default_rng(seed), [Mind(self.shape), Mind(self.shape)]
+        champion = ChampionAgent(seed=seed) if name == CHAMPION else None
 
         def act(state: State, seat: int) -> Any:
             if state.clock.steps <= minds[seat].tick:
                 minds[seat] = Mind(self.shape)
             mind = minds[seat]
             mind.known[:], mind.army[:], mind.tick = state.known[seat], state.known_army[seat], int(state.clock.steps)
-            return self.action_of(mind.choose(name, rng, Config.npc_split_prob, Config.npc_idle_prob))
+            if champion is None:
+                return self.action_of(mind.choose(name, rng, Config.npc_split_prob, Config.npc_idle_prob))
+            own, enemy, mind.last_move = state.players[seat], state.players[1 - seat], int(state.last_moves[seat])
+            mind.totals = int(own.land), int(own.army), int(enemy.land), int(enemy.army)
+            return self.action_of(champion.choose(mind))
 
         return lambda observation, state: self._by_seat(lambda seat: act(state, seat))
+
+    def batch_bot(self, name: str, seed: int) -> Callable[[Any, Array], Any]:
+        choose = ChampionMoves(seed) if name == CHAMPION else ScriptedMoves(name, seed)
+
+        def act(batch: Any, wanted: Array) -> Any:
+            moves = choose(batch, wanted).T
+            return self._by_seat(lambda seat: moves[seat] if self.config.flat else as_dicts(moves[seat], self.shape))
+
+        return act
 
     def observation(self, state: State, seat: int, flat: bool) -> Any:
         """A seat's observation in either form, whichever this game uses."""

@@ -1,20 +1,17 @@
 """Play the built-in agents against each other: `python -m gym_generals.ladder`."""
 
 import itertools
+import sys
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from gym_generals import self_play_env
-from gym_generals.config import BOTS, Config, GridFactory
-from gym_generals.play import bot_move
-from gym_generals.rules import tick
-from gym_generals.state import PLAN
+from gym_generals.config import PLAYERS, GridFactory
+from playfield.cli import exit_status
 from playfield.evaluate import intervals
-from playfield.kernels import Array, compiled, row
 
 GAMES = 1000
-_SPLIT_PROB, _IDLE_PROB = Config.npc_split_prob, Config.npc_idle_prob
 
 
 class Score(NamedTuple):
@@ -25,26 +22,19 @@ class Score(NamedTuple):
 
 def match(bot: str, other: str, side: int, games: int = GAMES, swap: bool = True) -> Score:
     """The score of `bot` with random ties. Game i has the seed i; with `swap`, `bot` is general B where i is odd."""
-    env = self_play_env(games, grid_factory=GridFactory((side, side)), tie_break="random")
+    params = {"grid_factory": GridFactory((side, side)), "tie_break": "random", "flat": True, "copy": False}
+    env: Any = self_play_env(games, autoreset_mode="Disabled", **params)
     env.reset(seed=0)
-    index = np.arange(games)
-    seats = index % 2 * swap
-    lineups = np.full((games, 2), BOTS.index(other))
-    lineups[index, seats] = BOTS.index(bot)
-    arguments = (env.batch.states, env.game.rules, lineups, np.zeros((games, 2), PLAN))
-    compiled(_play_out, *arguments)(*arguments)
+    own = np.equal.outer(np.arange(games) % 2 * swap, range(2))
+    players = [(env.game.batch_bot(bot, 0), own), (env.game.batch_bot(other, 1), ~own)]
+    playing = np.ones((games, 1), np.bool_)
+    while playing.any():
+        first, second = (moves(env.batch, seats & playing) for moves, seats in players)
+        actions = {name: np.where(own[:, seat], first[name], second[name]) for seat, name in enumerate(env.agents)}
+        playing[:, 0] = ~np.logical_or(*env.step(actions)[2:4])
     env.close()
-    won, lost = (int(env.batch.states.players["won"][index, seat].sum()) for seat in (seats, 1 - seats))
+    won, lost = (int(env.batch.states.players["won"][seats].sum()) for seats in (own, ~own))
     return Score(won, lost, games - won - lost)
-
-
-def _play_out(states: Any, rules: Any, lineups: Array, plans: Array) -> None:
-    for game in range(len(lineups)):
-        state = row(states, game)
-        while not state.clock.terminated and state.clock.steps < rules.params.max_steps:
-            move_a = bot_move(state, rules, 0, lineups[game, 0], plans[game, 0], _SPLIT_PROB, _IDLE_PROB)
-            move_b = bot_move(state, rules, 1, lineups[game, 1], plans[game, 1], _SPLIT_PROB, _IDLE_PROB)
-            tick(state, rules, move_a, move_b)
 
 
 def _rate(count: int, games: int) -> str:
@@ -54,15 +44,15 @@ def _rate(count: int, games: int) -> str:
 
 def main() -> None:
     print("| Match | Board | Won | Lost | Drawn | Win rate (95% interval) |\n|---|---|--:|--:|--:|---|")
-    for (bot, other), side in itertools.product(itertools.combinations(reversed(BOTS), 2), (10, 20)):
+    for (bot, other), side in itertools.product(itertools.combinations(reversed(PLAYERS), 2), (10, 20)):
         score = match(bot, other, side)
         print(f"| {bot.title()} against {other.title()} | {side}x{side} |", *(f"{n} |" for n in score), end=" ")
         print(f"{_rate(score.won, GAMES)} |")
     print("\n| Mirror match, 10x10 | A won | B won | Drawn | A's share of the wins |\n|---|--:|--:|--:|---|")
-    for bot in reversed(BOTS):
+    for bot in reversed(PLAYERS):
         score = match(bot, bot, 10, 4 * GAMES, swap=False)
         print(f"| {bot.title()} |", *(f"{n} |" for n in score), f"{_rate(score.won, score.won + score.lost)} |")
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(exit_status("python -m gym_generals.ladder", main))

@@ -23,6 +23,7 @@ def start(state: State, rules: Rules, setup: Array) -> None:
         player = state.players[seat]
         capture(state, rules, seat, player.general)
         state.army[player.general] = player.army = 1
+        state.last_moves[seat] = rules.params.cells * 8
     look_everywhere(state)
 
 

@@ -48,6 +48,7 @@ def intent(state: State, rules: Rules, seat: int, move: int) -> int:
     army = wide(state.army[source])
     legal = owns(state, seat, source) and army >= 2 and not is_mountain(state.board[target_of(rules, move)])
     state.illegal[seat] = not legal and source < rules.params.cells
+    state.last_moves[seat] = move if legal else rules.params.cells * 8
     if not legal:
         return 0
     return army // 2 if move & 1 else army - 1

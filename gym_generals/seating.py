@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from gym_generals.agents import BUILT_IN, Agent, RandomAgent
-from gym_generals.config import BOTS, COLORS, PYTHON
-from gym_generals.trained import TrainedAgent
+from gym_generals.config import CHAMPION, COLORS, PLAYERS, PYTHON
+from gym_generals.trained import ChampionAgent, TrainedAgent
 from playfield.learn import checkpoints
 from playfield.plugin import refused, unknown
 
@@ -23,11 +23,11 @@ def against_npc(params: dict[str, Any]) -> tuple[Players, dict[str, Any]]:
         npc = TrainedAgent(npc)
     if npc is None or isinstance(npc, str):
         name = "random" if npc is None else npc.strip().lower()
-        if name not in BUILT_IN:
-            raise unknown("npc", npc, BOTS)
-        npc = BUILT_IN[name]()
+        if name not in PLAYERS:
+            raise unknown("npc", npc, PLAYERS)
+        npc = ChampionAgent() if name == CHAMPION else BUILT_IN[name]()
     if not isinstance(npc, Agent):
-        raise refused("npc", f"an instance of Agent, the path of a checkpoint, or one of {BOTS}", npc)
+        raise refused("npc", f"an instance of Agent, the path of a checkpoint, or one of {PLAYERS}", npc)
     # A subclass or a replaced `act` may play differently, so only the built-in classes themselves run compiled.
     bot = next((name for name, kind in BUILT_IN.items() if type(npc) is kind and "act" not in vars(npc)), PYTHON)
     ids = (agent.id if agent else "Agent", npc.id)

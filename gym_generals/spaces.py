@@ -8,7 +8,7 @@ from gymnasium import spaces
 from gym_generals.maps import CITY_ARMY
 from gym_generals.observe import PLANES, Observation
 from gym_generals.state import MAX_ARMY
-from playfield.kernels import NO_LIMIT
+from playfield.kernels import NO_LIMIT, Array
 from playfield.plugin import Board
 
 Shape = tuple[int, int]
@@ -70,6 +70,13 @@ def pass_move(shape: Shape) -> int:
 def as_dict(move: int, shape: Shape) -> dict[str, Any]:
     idle, move = divmod(move, pass_move(shape))
     return {"pass": idle, "cell": np.array(divmod(move >> 3, shape[1])), "direction": move >> 1 & 3, "split": move & 1}
+
+
+def as_dicts(moves: Array, shape: Shape) -> dict[str, Array]:
+    """`as_dict` for a batch."""
+    idle, moves = np.divmod(moves, pass_move(shape))
+    cells = np.stack(np.divmod(moves >> 3, shape[1]), 1)
+    return {"pass": idle, "cell": cells, "direction": moves >> 1 & 3, "split": moves & 1}
 
 
 def as_move(numbers: list[int], shape: Shape) -> int:

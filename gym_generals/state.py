@@ -42,6 +42,7 @@ class State(NamedTuple):
     watchers: Array  # (2, cells + 1) how many of the player's cells see this one
     known: Array  # (2, cells + 1) bits, as the player last saw them
     known_army: Array  # (2, cells + 1) likewise
+    last_moves: Array  # (2,) each player's, or the pass if it was illegal
     illegal: Array  # (2,) whether the player's last move was illegal
     work: Array  # (WORK_ROWS, cells + 1)
     moves: Array  # (cells * 4 + 1,) the moves among which a bot draws
@@ -60,6 +61,7 @@ def layout(shape: tuple[int, int]) -> Layout:
         board=Field(np.uint8, (cells + 1,)),
         watchers=Field(np.uint8, (2, cells + 1)),
         known=Field(np.uint8, (2, cells + 1)),
+        last_moves=Field(np.int32, (2,), since=2),
         illegal=Field(np.bool_, (2,), scratch=True),
         moves=Field(np.int32, (cells * 4 + 1,), scratch=True),
         work=Field(np.int32, (WORK_ROWS, cells + 1), scratch=True),
@@ -156,6 +158,6 @@ def is_sound(state: State, rules: Rules) -> bool:
             army += owned * wide(state.army[cell])
             sound &= (state.army[cell] >= 0) & (known_army[cell] >= 0) & (bits & OWNED != OWNED)
         sound &= player.land == land and player.army == army and army <= MAX_ARMY
-        sound &= known[cells] == STRUCTURE
+        sound &= known[cells] == STRUCTURE and 0 <= state.last_moves[seat] <= cells * 8
         sound &= 0 <= player.general < cells and state.board[player.general] & GENERAL != 0
     return sound

@@ -52,14 +52,43 @@ def _board(game: Any) -> Board:
     return board(game.shape)
 
 
+def _encoder(game: Any, seat: int) -> Any:
+    from gym_generals.encoder import CandidateEncoder
+
+    return CandidateEncoder(game, seat)
+
+
 def _progress(game: Any, states: Any) -> Any:
-    from gym_generals.shaping import progress
+    from gym_generals.encoder import progress
 
-    return progress(game.shape, states)
+    return progress(game, states)
 
 
-_LEARNER = {"steps": 400_000, "n_steps": 16, "batch_size": 128, "n_epochs": 1, "learning_rate": 5e-3, "width": 16}
-_LEARNER |= {"gamma": 0.98, "gae_lambda": 0.8, "ent_coef": 0.005, "shaping": 4}
-TRAINING = [Training(_ID, _LEARNER, board=_board, progress=_progress)]
+_CANDIDATES = {
+    "steps": 1_000_000,
+    "n_envs": 128,
+    "n_steps": 32,
+    "batch_size": 1024,
+    "n_epochs": 1,
+    "width": 32,
+    "depth": 1,
+}
+_CANDIDATES |= {"learning_rate": 4e-3, "gamma": 0.995, "gae_lambda": 0.9, "shaping": 0.5, "bootstrap": False}
+_DENSE = {"steps": 400_000, "n_steps": 16, "batch_size": 128, "n_epochs": 1, "learning_rate": 5e-3, "width": 16}
+_DENSE |= {"gamma": 0.98, "gae_lambda": 0.8, "ent_coef": 0.005, "shaping": 4}
+TRAINING = [
+    Training(
+        _ID,
+        _CANDIDATES,
+        progress=_progress,
+        name="candidates",
+        encoder=_encoder,
+        self_play=self_play_env,
+        flatten=lambda game, agent, action: game.move_in(action, flat=False),
+        eval_opponents=("hunter",),
+        eval_params={"tie_break": "random"},
+    ),
+    Training(_ID, _DENSE, board=_board, progress=_progress),
+]
 
 CONTESTS = [Contest(_ID, parallel_env, lambda game, agent, move: game.action_of(move), {"tie_break": "random"})]

@@ -54,7 +54,9 @@ def run(arguments: argparse.Namespace) -> None:
 
     env_id = options.known_id(arguments.env_id)
     out, params = arguments.out or Path("runs", env_id), dict(arguments.settings)
-    settings = dict(arguments.learner) | {name: given for name in _SETTINGS if (given := getattr(arguments, name)) is not None}
+    settings = dict(arguments.learner) | {
+        name: given for name in _SETTINGS if (given := getattr(arguments, name)) is not None
+    }
     seeds = dict.fromkeys(arguments.seed or [0])
     plans = [runs.plan(env_id, params, settings, seed, out, arguments.resume, arguments.init) for seed in seeds]
     for plan in plans:
@@ -62,7 +64,8 @@ def run(arguments: argparse.Namespace) -> None:
             with RunFolder(plan.folder, plan.resumed) as folder:  # Its last save may have been cut between two files.
                 folder.save(plan.resumed, keep=True)
             budget = "--cpu-seconds" if plan.settings.cpu_seconds else "--steps"
-            print(f"{plan.folder}: {plan.resumed.record['steps_done']:,} steps are done already; raise {budget} to train on")
+            done = plan.resumed.record["steps_done"]
+            print(f"{plan.folder}: {done:,} steps are done already; raise {budget} to train on")
     from playfield.learn.launch import train_all
     from playfield.learn.training import Machine
 

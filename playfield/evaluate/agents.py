@@ -2,11 +2,7 @@
 
 import copy
 import dataclasses
-import importlib
 import inspect
-import itertools
-import operator
-import os
 import random
 import sys
 from collections.abc import Callable, Mapping

@@ -95,7 +95,9 @@ def load(name: str | os.PathLike[str]) -> Checkpoint:
     if kind != FORMAT or not named or not all(isinstance(record.get(name), form) for name, form in _REQUIRED.items()):
         raise ValueError(f"{path} is damaged: its record is not that of a checkpoint")
     # The curve has NaN where an update had no figure.
-    if not all(each.dtype.kind in "fib" and (key == "curve" or np.isfinite(each).all()) for key, each in arrays.items()):
+    if not all(
+        each.dtype.kind in "fib" and (key == "curve" or np.isfinite(each).all()) for key, each in arrays.items()
+    ):
         raise ValueError(f"{path} is damaged: its weights are not all finite numbers")
     Settings.build(record["settings"])
     return checkpoint

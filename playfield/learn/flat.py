@@ -48,7 +48,10 @@ def rows_of(encoded: Encoded, games: Any) -> Encoded:
 class FlatEncoder(Encoder):
     def __init__(self, game: Any, seat: int) -> None:
         super().__init__(game, seat)
-        self.choices, found = of_seat(game, seat, game.action_space), leaves(of_seat(game, seat, game.observation_space))
+        self.choices, found = (
+            of_seat(game, seat, game.action_space),
+            leaves(of_seat(game, seat, game.observation_space)),
+        )
         self._paths = {"/".join(path) or "observation": (path, leaf) for path, leaf in found}
         self.leaves = {key: leaf for key, (_, leaf) in self._paths.items()}
         if not all(isinstance(leaf, spaces.Box | spaces.MultiBinary) for leaf in self.leaves.values()):

@@ -80,7 +80,9 @@ class RunFolder:
                 player.save(folder / f"step{record['steps_done']}.npz")
                 for old in sorted(folder.glob("step[0-9]*.npz"), key=lambda path: (len(path.name), path))[:-count]:
                     old.unlink()
-            write_text(folder / "run.json", json.dumps({"version": checkpoints.VERSION, **player.record}, indent=2) + "\n")
+            write_text(
+                folder / "run.json", json.dumps({"version": checkpoints.VERSION, **player.record}, indent=2) + "\n"
+            )
             write_csv(folder / "curve.csv", [columns, *([row.get(name, "") for name in columns] for row in rows)])
             curves.draw(rows, f"{record['env_id']}, seed {record['seed']}", folder / "curve.png")
 
@@ -98,4 +100,6 @@ def playable(whole: Checkpoint) -> Checkpoint:
     prefixes = [checkpoints.prefix_of(side, whole.sides) for side in whole.sides]
     kept = tuple(prefix + start for prefix in prefixes for start in ("body.", "log_std"))
     record: dict[str, Any] = {name: value for name, value in whole.record.items() if name != "curve_columns"}
-    return Checkpoint(record, {name: array for name, array in whole.arrays.items() if name.startswith(kept)}, whole.network)
+    return Checkpoint(
+        record, {name: array for name, array in whole.arrays.items() if name.startswith(kept)}, whole.network
+    )

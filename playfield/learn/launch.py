@@ -19,7 +19,9 @@ from playfield.learn.workers import side_by_side
 Record = dict[str, Any]
 
 
-def train_all(plans: Sequence[Plan], machine: Machine, jobs: int = 1, ray: str | None = None) -> Iterator[tuple[Plan, Record]]:
+def train_all(
+    plans: Sequence[Plan], machine: Machine, jobs: int = 1, ray: str | None = None
+) -> Iterator[tuple[Plan, Record]]:
     """Each plan and its run's record, as they end."""
     if ray:
         yield from _on_ray(plans, machine, ray)
@@ -88,7 +90,9 @@ class _Follower(RunFolder):
 
     def _show(self, row: dict[str, float]) -> None:
         settings = self.plan.settings
-        total, done = (settings.cpu_seconds, row["cpu_seconds"]) if settings.cpu_seconds else (settings.steps, row["steps"])
+        total, done = (
+            (settings.cpu_seconds, row["cpu_seconds"]) if settings.cpu_seconds else (settings.steps, row["steps"])
+        )
         if self._bar is None:
             unit, name = " CPU s" if settings.cpu_seconds else " steps", f"seed {self.plan.seed}"
             options = {"unit": unit, "unit_scale": True, "disable": None, "position": self._line, "leave": False}

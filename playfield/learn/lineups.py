@@ -37,7 +37,9 @@ class Lineups:
             self.learning[chosen] = False
             self.learning[chosen, np.resize(seats, chosen.sum())] = True
         if settings.self_play and not self.learning.any(0).all():
-            raise ValueError("self-play leaves a seat that the learner never takes: raise n_envs or lower opponent_share")
+            raise ValueError(
+                "self-play leaves a seat that the learner never takes: raise n_envs or lower opponent_share"
+            )
         self._opponent_of = np.where(self._fixed, rng.integers(len(opponents) or 1, size=size), -1)
 
     def act(self) -> bool:

@@ -28,7 +28,9 @@ def batch_player(name: str, seated: SeatedBatch, seats: Sequence[int], seed: int
 
 
 class CheckpointPlayer:
-    def __init__(self, checkpoint: checkpoints.Checkpoint, seated: SeatedBatch, seats: Sequence[int], seed: int) -> None:
+    def __init__(
+        self, checkpoint: checkpoints.Checkpoint, seated: SeatedBatch, seats: Sequence[int], seed: int
+    ) -> None:
         self._policies = {seat: TrainedPolicy(checkpoint, seated.game, seat) for seat in seats}
         self._rng = np.random.default_rng(seed)
 
@@ -69,7 +71,7 @@ class RandomPlayer:
 def play_out(
     seated: SeatedBatch, own: BatchPlayer, seats: Sequence[int], other: BatchPlayer | None, seed: int
 ) -> dict[str, Any]:
-    """An episode of each game, in which `own` takes one of the `seats` in turn. Returns its mean return and its wins."""
+    """An episode of each game, in which `own` takes one of the `seats` in turn. Returns its return and its wins."""
     games, seat_of = np.arange(seated.size), np.resize(seats, seated.size)
     mine, playing = np.equal.outer(seat_of, seated.seats), np.ones(seated.size, np.bool_)
     totals, results = np.zeros(seated.size), []

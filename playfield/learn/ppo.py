@@ -102,7 +102,9 @@ class Learner:
         bonus = settings.ent_coef * (1 - spent * (1 - settings.final_entropy))
         targets = tensor(np.stack([rollout.log_probs, rollout.values, *self._targets(last_values)], 2)).flatten(0, 1)
         inputs = {key: tensor(array).flatten(0, 1) for key, array in rollout.inputs.items()}
-        memories, fresh, playing = (tensor(each).flatten(0, 1) for each in (rollout.memories, rollout.fresh, rollout.playing))
+        memories, fresh, playing = (
+            tensor(each).flatten(0, 1) for each in (rollout.memories, rollout.fresh, rollout.playing)
+        )
         choices, found = torch.cat(rollout.choices), []
         for places in self._minibatches():
             flat = places.flatten()
@@ -173,7 +175,9 @@ class Learner:
     def state(self) -> dict[str, Array]:
         """What a resumed run needs besides the weights."""
         scale, adam = self._reward_scale, self.optimizer.state_dict()["state"]
-        arrays = {f"adam.{index}.{name}": own[name].cpu().numpy().copy() for index, own in adam.items() for name in _ADAM}
+        arrays = {
+            f"adam.{index}.{name}": own[name].cpu().numpy().copy() for index, own in adam.items() for name in _ADAM
+        }
         return arrays | {"reward_scale": np.array([scale.mean, scale.var, scale.count]), "moments": self.moments.copy()}
 
     def load_state(self, arrays: Mapping[str, Array]) -> None:

@@ -76,7 +76,9 @@ def plan(
     for name in ("network", "opponents", "eval_opponents"):  # A file that is opened must not choose what is imported.
         stored = getattr(before, name) or ()
         if name not in settings and any(":" in each for each in ([stored] if isinstance(stored, str) else stored)):
-            raise ValueError(f"{folder} ran code of yours, which is imported only if you name it again: {name}={stored}")
+            raise ValueError(
+                f"{folder} ran code of yours, which is imported only if you name it again: {name}={stored}"
+            )
     return Plan(env_id, record["params"], chosen, seed, folder, saved, init, clone)
 
 

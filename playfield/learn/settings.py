@@ -105,5 +105,7 @@ def idle_logits(encoder: Encoder, settings: Settings) -> Array:
     if settings.idle_bias:
         if encoder.idle_choice is None:
             raise ValueError(f"idle_bias must be 0: the model {settings.model} has no choice that does nothing")
-        logits[np.cumsum([0, *choice_counts(encoder.choices)[:-1]]) + np.ravel(encoder.idle_choice)] = settings.idle_bias
+        logits[np.cumsum([0, *choice_counts(encoder.choices)[:-1]]) + np.ravel(encoder.idle_choice)] = (
+            settings.idle_bias
+        )
     return logits

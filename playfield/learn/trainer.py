@@ -177,7 +177,9 @@ class Trainer:
             keys = [key for key in (*encoder.shapes, *encoder.critic_shapes, "mask") if key in encoded]
             parts.append({key: encoded[key][slice(games[0], games[-1] + 1) if whole else games] for key in keys})
         outs: Mapping[str, Any] = into or dict.fromkeys(parts[0])
-        return {key: np.concatenate([part[key] for part in parts], out=out, casting="unsafe") for key, out in outs.items()}
+        return {
+            key: np.concatenate([part[key] for part in parts], out=out, casting="unsafe") for key, out in outs.items()
+        }
 
     def _out(self) -> Array:
         out = np.zeros(self.lineups.learning.shape, np.bool_)

@@ -112,7 +112,10 @@ class Run:
             "earlier_settings": self._earlier_settings(),
             **{name: given for name in ("init", "clone") if (given := before.get(name, getattr(plan, name)))},
             "seed": plan.seed,
-            "first_game_seeds": [*before.get("first_game_seeds", ()), first_training_seed(plan.seed, before["steps_done"])],
+            "first_game_seeds": [
+                *before.get("first_game_seeds", ()),
+                first_training_seed(plan.seed, before["steps_done"]),
+            ],
             "steps_done": self.steps,
             "cpu_seconds": math.ceil(self._seconds * 1000) / 1000,
             "cpu_shares": {part: round(seconds / spent.total(), 3) for part, seconds in spent.items()},
@@ -151,13 +154,18 @@ class Run:
         """The seats that are like the one which the ID gives its caller."""
         if len(seated.seats) == 1:
             return [0]
-        own, encoders = encoder_for(self._offer, self._game, 0), [encoder_for(self._offer, seated.game, s) for s in seated.seats]
+        own, encoders = (
+            encoder_for(self._offer, self._game, 0),
+            [encoder_for(self._offer, seated.game, s) for s in seated.seats],
+        )
         alike = [each for each in encoders if each.choices == own.choices]
         seats = [each.seat for each in [each for each in alike if each.side == own.side] or alike]
         if self._plan.settings.self_play:
             return seats or list(seated.seats)
         if not seats:
-            raise ValueError(f"in {self._plan.env_id} the learner plays every side, so there is no seat for an opponent")
+            raise ValueError(
+                f"in {self._plan.env_id} the learner plays every side, so there is no seat for an opponent"
+            )
         return seats
 
     def _begin(self) -> None:
