@@ -20,8 +20,6 @@ _engaged: "weakref.WeakValueDictionary[int, Batch]" = weakref.WeakValueDictionar
 
 class GeneralsBatch(Batch):
     game: Generals
-    # By seat and game, what `reward_fn` gave. `io` keeps the game's own rewards, which a replay can check.
-    paid: Array | None = None
 
     def __init__(self, game: Generals, *arguments: Any, **named: Any) -> None:
         super().__init__(game, *arguments, **named)
@@ -51,9 +49,9 @@ class GeneralsBatch(Batch):
         buffers = super().step()
         self.on_reset(starting)
         if self.game.reward_fn:
-            self.paid = np.zeros(self.io.rewards.shape[::-1])
+            self.rewards = np.zeros_like(self.io.rewards)  # `io` keeps the game's own, which a replay can check.
             for game in playing:
-                self.paid[:, game] = [self._reward(game, seat) for seat in range(len(self.paid))]
+                self.rewards[game] = [self._reward(game, seat) for seat in range(self.rewards.shape[1])]
         return buffers
 
     def on_reset(self, started: Array) -> None:

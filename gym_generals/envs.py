@@ -73,10 +73,6 @@ class GeneralsEnv(_OneGame, GameEnv):
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         return self._start(super().reset, seed, options)
 
-    def step(self, action: Any) -> Any:
-        result, paid = super().step(action), self.batch.paid
-        return result if paid is None else (result[0], paid.item(), *result[2:])
-
 
 class GeneralsVectorEnv(GameVectorEnv):
     game_class = Generals
@@ -88,12 +84,6 @@ class GeneralsVectorEnv(GameVectorEnv):
         if _replay_file(options) is not None:
             raise ValueError("replay_file records one game, so a batch does not take it")
         return super().reset(seed=seed, options=options)
-
-    def step(self, actions: Any) -> Any:
-        result, paid = super().step(actions), self.batch.paid
-        if paid is None:
-            return result
-        return result[0], dict(zip(self.agents, paid, strict=True)) if self.agents else paid[0], *result[2:]
 
 
 class PettingZooGenerals(_OneGame, GameParallelEnv):
@@ -128,8 +118,6 @@ class PettingZooGenerals(_OneGame, GameParallelEnv):
             }
             actions = {**actions, **{name: self.batch.game.action_of(move) for name, move in moves.items()}}
         observations, rewards, terminated, truncated, infos = super().step(actions)
-        if (paid := self.batch.paid) is not None:
-            rewards = {name: paid.item(self.possible_agents.index(name)) for name in rewards}
         return observations, rewards, terminated, truncated, self._with_own_masks(observations, infos)
 
     def _with_own_masks(self, observations: ByAgent, infos: ByAgent) -> ByAgent:

@@ -37,6 +37,9 @@ from playfield.kernels import Array, fill, inline, kernel, row, wide
 CANDIDATES = 21  # the first is the pass
 CAPTURES = 4  # of them are kept for small stacks that can take a cell
 FIELDS, LOCAL, OVERALL = 8, 24, 24  # Each field gives a move three features.
+# The goals of the fields. PREY is the enemy general or, until that is found, where it may be.
+HOME, LARGEST, THREAT, FREE_LAND, UNEXPLORED, CITIES, ENEMY_LAND, PREY = range(FIELDS)
+_KINDS = (NEUTRAL | CITY, NEUTRAL), (EXPLORED | STRUCTURE, 0), (CITY | OWN, CITY), (ENEMY, ENEMY)  # see `goals_like`
 FEATURES = 3 * FIELDS + LOCAL
 # A row holds each candidate's features, the overall ones, and each candidate's move with all its army and with half.
 OVERALL_AT = CANDIDATES * FEATURES
@@ -69,21 +72,20 @@ def describe(sight: Sight, out: Array) -> None:
     fill(out, 0)
     fill(out[MOVES_AT:], NO_MOVE)
     out[MOVES_AT], out[3 * FIELDS] = (len(sight.known) - 1) * 8, 1  # The pass has one feature, which says so.
-    home, largest = _largest(sight, OWN | GENERAL), _largest(sight, OWN)
+    home, largest, prey = _largest(sight, OWN | GENERAL), _largest(sight, OWN), _largest(sight, ENEMY | GENERAL)
     count = _list_moves(sight, out)
     price_cells(sight)
-
-    _add_field(sight, goal_at(sight, home), 0, count, out)
-    threat, distance, force = _worst_threat(sight)
-    _add_field(sight, goal_at(sight, largest), 1, count, out)
-    _add_field(sight, goal_at(sight, threat), 2, count, out)
-    _add_field(sight, goals_like(sight, NEUTRAL | CITY, NEUTRAL), 3, count, out)
-    _add_field(sight, goals_like(sight, EXPLORED | STRUCTURE, 0), 4, count, out)
-    _add_field(sight, goals_like(sight, CITY | OWN, CITY), 5, count, out)
-    _add_field(sight, goals_like(sight, ENEMY, ENEMY), 6, count, out)
-    front = steps_from(sight, home)
-    prey = _largest(sight, ENEMY | GENERAL)
-    _add_field(sight, _hideouts(sight) if prey == NOWHERE else goal_at(sight, prey), 7, count, out)
+    threat = distance = force = front = 0
+    for field in range(FIELDS):
+        if field <= THREAT or (field == PREY and prey != NOWHERE):
+            goals = goal_at(sight, (home, largest, threat, prey)[min(field, 3)])
+        else:
+            goals = _hideouts(sight) if field == PREY else goals_like(sight, *_KINDS[field - FREE_LAND])
+        _add_field(sight, goals, field, count, out)
+        if field == HOME:
+            threat, distance, force = _worst_threat(sight)
+        elif field == ENEMY_LAND:
+            front = steps_from(sight, home)
 
     for place in range(1, count):
         _add_local(sight, wide(out[MOVES_AT + 2 * place]), largest, force, out[place * FEATURES + 3 * FIELDS :])
@@ -169,7 +171,7 @@ def _add_field(sight: Sight, goals: int, field: int, count: int, out: Array) -> 
         out[at] = min(max(before - after, -1), 1)
         out[at + 1] = _nearness(after)
         # The first two fields gather army, where what counts is the army for each move.
-        out[at + 2] = _squashed(arriving, 2 * (after + 2) if field < 2 else 8) * (after < before)
+        out[at + 2] = _squashed(arriving, 2 * (after + 2) if field <= LARGEST else 8) * (after < before)
 
 
 @kernel
@@ -193,7 +195,7 @@ def _add_local(sight: Sight, move: int, largest: int, force: int, out: Array) ->
         watching = max(watching, wide(sight.army[beside]) * int(sight.known[beside] & ENEMY != 0))
     takes, at_home = (not own) and left > 0, here & GENERAL != 0
     out[1], out[2], out[3] = _squashed(sent, 2), _squashed(sent, 10), _squashed(sent, 50)
-    out[4], out[5] = sent / (sight.total - sight.land + 1), source == largest
+    out[4], out[5] = sent / (max(sight.total - sight.land, sent) + 1), source == largest
     out[6], out[7], out[8] = at_home, here & CITY != 0, _squashed(force, 5) * at_home
     out[9], out[10], out[11] = own, _squashed(met - 1, 5) * own, there & (OWN | GENERAL) == OWN | GENERAL
     out[12], out[13] = takes, _squashed(met, 5) * (there & ENEMY != 0)

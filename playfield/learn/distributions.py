@@ -24,7 +24,7 @@ class Choices:
         cumulative = self._probs().cumsum(2)
         total = cumulative[..., -1:]
         lots = 1 - torch.rand(total.shape, generator=generator).to(total.device)
-        return torch.searchsorted(cumulative, lots * total).squeeze(2)
+        return torch.searchsorted(cumulative, lots * total).squeeze(2).clamp(max=cumulative.shape[2] - 1)  # for NaN
 
     def log_prob(self, choices: Tensor) -> Tensor:
         return self._log_probs.gather(2, choices.reshape(len(choices), -1, 1)).sum((1, 2))

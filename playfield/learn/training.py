@@ -88,7 +88,7 @@ class Run:
             every = settings.eval_every or math.inf
             if scored := self.steps // every > before // every or (last and self._scored):
                 row |= self._score()
-            if last or scored or time.monotonic() - saved_at > SAVE_SECONDS:
+            if last or scored or not np.isfinite([*row.values()]).all() or time.monotonic() - saved_at > SAVE_SECONDS:
                 yield Update(row, self.checkpoint(), last or scored or not settings.eval_every)
                 saved_at = time.monotonic()
             else:

@@ -13,13 +13,18 @@ from playfield.evaluate.agents import agent_for
 from playfield.learn import checkpoints
 from playfield.replay import Replay, record
 
-pytestmark = needs("sb3_contrib")
+pytestmark = needs("torch")
 GENERALS = "gym-generals-v0"
 
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     return trained(tmp_path_factory.mktemp("generals"), GENERALS)
+
+
+@pytest.fixture(scope="module")
+def dense(tmp_path_factory):
+    return trained(tmp_path_factory.mktemp("dense"), GENERALS, "--learner=model=dense")
 
 
 def refusal(path, env_id=GENERALS):
@@ -50,7 +55,7 @@ def test_opening_a_checkpoint_runs_no_code(run, tmp_path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"version": 2}, "upgrade Playfield"),
+        ({"version": 3}, "upgrade Playfield"),
         ({"settings": None}, "damaged"),
         ({"settings": {"width": 10**9}}, "width must be"),
         ({"settings": {"width": 5}}, "does not fit"),
@@ -92,8 +97,10 @@ def test_a_checkpoint_makes_only_legal_moves(run):
     assert env.batch.state().players["land"][0] > 3
 
 
-@pytest.mark.parametrize("size", [10, 6])
-def test_a_checkpoint_is_a_generals_npc(run, tmp_path, size):
+@pytest.mark.parametrize(("model", "size"), [("run", 10), ("run", 6), ("dense", 6)])
+def test_a_checkpoint_is_a_generals_npc(request, tmp_path, model, size):
+    run = request.getfixturevalue(model)
+
     def make(npc):
         return gymnasium.make(GENERALS, npc=npc, grid_factory={"grid_dims": (size, size)}, max_steps=60)
 

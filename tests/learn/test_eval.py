@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from learning import EVERY_ID, command, needs, report, trained
 from scipy import optimize, stats
-from support import output_of
+from support import ROOT, output_of
 
 from playfield.evaluate import intervals
 from playfield.evaluate.agents import agent_for
@@ -155,7 +155,7 @@ def test_bad_input_is_refused_before_any_episode(mine, tmp_path, arguments, mess
     assert not (tmp_path / "saved").exists()
 
 
-@needs("sb3_contrib")
+@needs("torch")
 def test_a_folder_of_runs_is_each_of_them_and_their_mean(tmp_path):
     trained(tmp_path, DISK, "--seed", 10, 2, 0)
     found = report("eval", DISK, tmp_path)
@@ -190,7 +190,7 @@ def test_each_entrant_of_a_tournament_gets_its_own_form_of_the_game(mine):
     assert flat["agent"] == "mine:Flat" and hunter["wins"]["count"] > 3
 
 
-@needs("sb3_contrib")
+@needs("torch")
 def test_a_team_enters_a_game_whose_seats_differ(tmp_path):
     attacker, defender = (trained(tmp_path / side, f"TD-{side}-small-v0") for side in ("atk", "def"))
     arguments = "tournament", "TD-2p-small-v0", "--episodes", 1, "--set", "max_steps=40", "--agent", "level3"
@@ -206,9 +206,8 @@ def test_a_tournament_needs_two_agents_and_a_game_for_two():
 @pytest.mark.parametrize(
     ("arguments", "missing", "extra"),
     [
-        (["train", DISK], "stable_baselines3", "train"),
-        (["eval", DISK, "--agent", "a.npz"], "torch", "train"),
-        (["demo", DISK, "--agent", "a.npz"], "torch", "train"),
+        (["train", DISK], "torch", "train"),
+        (["eval", DISK, "--agent", ROOT / "tests/learn/disk-raising-v1.npz"], "torch", "train"),
         (["eval", DISK, "--agent", "random", "--ray"], "ray", "ray"),
     ],
 )

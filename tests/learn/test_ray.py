@@ -9,7 +9,7 @@ from support import output_of
 
 from playfield.learn import local_ray
 
-pytestmark = [needs("ray"), needs("sb3_contrib")]
+pytestmark = [needs("ray"), needs("torch")]
 GENERALS = "gym-generals-v0"
 SMALL = {"grid_factory": {"grid_dims": (5, 5)}, "max_steps": 60}
 DOOMED = """

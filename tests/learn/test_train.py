@@ -11,9 +11,9 @@ from support import assert_same
 
 import pyboyenv
 from playfield.learn import checkpoints, seeds
-from playfield.learn.settings import Settings, training_for
+from playfield.learn.settings import training_for
 
-pytestmark = needs("sb3_contrib")
+pytestmark = needs("torch")
 DISK = "DiskRaising-v0"
 VARIANTS = [
     ("DistributionLearning-v0", {"discrete": True}),
@@ -33,7 +33,6 @@ def record(folder):
 
 @pytest.mark.parametrize(("env_id", "params"), [*EVERY_ID, *VARIANTS], ids=str)
 def test_every_id_trains_and_its_checkpoint_plays(tmp_path, env_id, params, monkeypatch):
-    monkeypatch.setattr("playfield.learn.curves.draw", lambda *_: None)  # It takes longer than the run.
     params = params | {"max_steps": 12}
     folder = trained(tmp_path, env_id, **params)
     (score,) = report("eval", env_id, folder, episodes=1, **params)["agents"]
@@ -46,9 +45,10 @@ def test_disk_raising_is_solved_with_its_own_settings(tmp_path):
     assert report("eval", DISK, tmp_path, episodes=100)["agents"][0]["return"]["value"] > 0.8
 
 
-def test_a_run_records_its_parameters_seeds_versions_and_curve(tmp_path):
+def test_a_run_records_its_parameters_seeds_versions_and_curve(tmp_path, monkeypatch):
     import torch
 
+    monkeypatch.undo()  # so that the curve is drawn
     trained(tmp_path, "diskraising-V0", "--seed", 3, "--learner=gamma=0.5", steps=64, max_steps=4)
     found = record(tmp_path / "seed3")
     assert (found["env_id"], found["seed"], found["steps_done"]) == (DISK, 3, 64)
@@ -56,9 +56,16 @@ def test_a_run_records_its_parameters_seeds_versions_and_curve(tmp_path):
     assert found["versions"]["torch"] == torch.__version__
     rows = list(csv.DictReader((tmp_path / "seed3/curve.csv").open()))
     assert [int(row["steps"]) for row in rows] == [16, 32, 48, 64]
+    assert all(float(row[name]) > 0 for row in rows for name in ("cpu_seconds", "steps_per_second", "entropy"))
     assert [float(row["mean_return"]) for row in rows] == pytest.approx([-0.004] * 4)
     assert (np.array(Image.open(tmp_path / "seed3/curve.png").convert("RGB")) == (0, 0x72, 0xB2)).all(2).any()
     assert all(name.startswith("body.") for name in weights(tmp_path / "seed3"))
+    from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+    logged = EventAccumulator(str(tmp_path / "seed3")).Reload().Scalars("entropy")
+    assert [(event.step, event.value) for event in logged] == [
+        (int(row["steps"]), pytest.approx(float(row["entropy"]))) for row in rows
+    ]
 
 
 def test_a_seed_fixes_the_weights(tmp_path):
@@ -68,7 +75,7 @@ def test_a_seed_fixes_the_weights(tmp_path):
 
 
 def test_training_never_draws_an_evaluation_seed(tmp_path, monkeypatch):
-    from playfield import batch
+    from playfield._engine import batch
 
     drawn, seeded = [], batch.seeded
     monkeypatch.setattr(batch, "seeded", lambda seed: drawn.append(seed) or seeded(seed))
@@ -93,17 +100,17 @@ def test_resuming_keeps_the_weights_the_optimizer_and_the_curve(tmp_path, env_id
 
 
 def test_an_interrupted_run_is_saved_and_resumed(tmp_path, monkeypatch):
-    from playfield.learn.training_env import TrainingEnv
+    from playfield.learn.seats import SeatedBatch
 
-    calls, step = iter(range(20)), TrainingEnv.step
+    calls, step = iter(range(20)), SeatedBatch.step
 
-    def interrupted(self, actions):
+    def interrupted(self):
         if next(calls, None) is None:
             raise KeyboardInterrupt
-        return step(self, actions)
+        return step(self)
 
     with monkeypatch.context() as patch:
-        patch.setattr(TrainingEnv, "step", interrupted)
+        patch.setattr(SeatedBatch, "step", interrupted)
         command("train", DISK, "--out", tmp_path, "--steps", 80, *TINY, status=130)
     assert record(tmp_path / "seed0")["steps_done"] == 32
     assert "stopped at 32 of 80 steps" in report("eval", DISK, tmp_path, episodes=1)["notes"][0]
@@ -119,7 +126,12 @@ def test_an_interrupted_run_is_saved_and_resumed(tmp_path, monkeypatch):
         (["--resume", "--set=max_steps=9"], "another game"),
         (["--resume", "--steps", 99, "--learner=width=8"], "another width"),
         (["--seed", 5, "--set=num_envs=4"], "--learner n_envs"),
-        (["--seed", 5, "--learner=n_envs=9", "--learner=n_steps=57"], "minibatch of one"),
+        (["--seed", 5, "--learner=memory=4", "--learner=n_steps=9"], "multiple of chunk"),
+        (["--seed", 5, "--learner=model=sparse"], "unknown model"),
+        (["--seed", 5, "--self-play"], "no seat for an opponent"),
+        (["--seed", 5, "--init", "absent.npz"], "no checkpoint at"),
+        (["--seed", 5, "--network", "json:loads"], "not a subclass of torch.nn.Module"),
+        (["--seed", 5, "--cpu-seconds", "nan"], "cpu_seconds must be"),
         (["--resume", "--out", "mistyped"], "no seed's folder"),
         (["--seed", 5, "--learner=gama=0.9"], "did you mean 'gamma'"),
         (["--seed", 5, "--learner=gamma=2"], "gamma must be"),
@@ -161,64 +173,6 @@ def test_a_game_boy_run_needs_a_reward_and_keeps_to_its_rule_file(tmp_path, monk
     assert "rules=" in report("eval", "Pyboy-v0", folder, game="my.gb", rules="my.toml", max_steps=5)["notes"][0]
 
 
-def lessons(env_id, count, params, **chosen):
-    from playfield.learn.training_env import TrainingEnv
-    from playfield.learn.vec_env import native_batch
-
-    envs = TrainingEnv(native_batch(env_id, count, params), training_for(env_id), Settings(**chosen))
-    envs.reset(seed=0)
-    return envs
-
-
-def test_an_interval_is_one_action_and_then_empty_ones():
-    envs, plain = lessons("TD-def-small-v0", 1, {"max_steps": 25}, interval=10), gymnasium.make("TD-def-small-v0")
-    plain.reset(seed=0)
-    build = np.flatnonzero(plain.action_masks())[:1]
-    rewards = [plain.step(build[0] if step % 10 == 0 else plain.empty_action())[1] for step in range(25)]
-    assert [envs.step(build)[1][0] for _ in range(3)] == pytest.approx([sum(rewards[i : i + 10]) for i in (0, 10, 20)])
-    assert envs.finished == [(pytest.approx(sum(rewards)), "win")]
-
-
-def test_shaping_reaches_the_learner_and_not_the_curve():
-    envs = lessons("gym-generals-v0", 1, {"max_steps": 30}, shaping=50)
-    batch, progress = envs.unwrapped.batch, training_for("gym-generals-v0").progress
-    before = progress(batch.game, batch.states)
-    paid = sum(envs.step(np.array([800]))[1][0] for _ in range(30))
-    assert paid == pytest.approx(50 * (progress(batch.game, batch.states) - before)[0]) != 0
-    assert envs.finished == [(0, "draw")]
-
-
-def test_first_episodes_are_staggered_and_not_counted():
-    from playfield.learn.vec_env import NativeVecEnv
-
-    envs = NativeVecEnv(lessons("LinkToThePastEnv-v0", 4, {"max_steps": 8}))
-    over = np.array([envs.step(np.zeros(4, int))[2] for _ in range(16)])
-    assert [(np.flatnonzero(game) + 1).tolist() for game in over.T] == [[2, 10], [4, 12], [6, 14], [8, 16]]
-    assert len(envs.envs.finished) == 5
-
-
-@pytest.mark.parametrize("counts", [[7], [3, 3], [2, 5, 3]])
-def test_choices_agree_with_sb3_contribs_distribution(counts):
-    import torch
-    from sb3_contrib.common.maskable.distributions import MaskableMultiCategoricalDistribution
-
-    from playfield.learn.policies import Choices
-
-    torch.manual_seed(0)
-    logits = torch.randn(1, sum(counts)).expand(20_000, -1).contiguous()
-    masks = np.tile(np.arange(sum(counts)) % 3 != 0, (20_000, 1))
-    ours, theirs = Choices(counts), MaskableMultiCategoricalDistribution(counts)
-    for each in ours, theirs:
-        each.proba_distribution(logits).apply_masking(masks)
-    drawn = ours.get_actions()
-    assert torch.allclose(ours.log_prob(drawn), theirs.log_prob(drawn), atol=1e-5)
-    assert torch.allclose(ours.entropy(), theirs.entropy(), atol=1e-5)
-    assert torch.equal(ours.get_actions(deterministic=True), theirs.mode())
-    for column, part, count in zip(drawn.T, theirs.distributions, counts, strict=True):
-        shares = column.bincount(minlength=count) / len(column)
-        assert torch.allclose(shares, part.probs[0], atol=0.015) and not shares[part.probs[0] == 0].any()
-
-
 @pytest.mark.parametrize("env_id", ["TD-def-small-v0", "TD-2p-small-v0", "gym-generals-v0"])
 def test_a_boards_cells_are_where_the_game_has_them(env_id):
     """Every move that the mask allows starts on a cell that the planes show as free, or as the player's own."""
@@ -226,7 +180,7 @@ def test_a_boards_cells_are_where_the_game_has_them(env_id):
     observation, _ = env.reset(seed=0)
     for _ in range(4):
         observation, *_ = env.step(env.empty_action())
-    board = training_for(env_id).board(env.game)
+    board = training_for(env_id, "dense").board(env.game)
     planes = np.reshape(observation[board.key] if board.key else observation, board.shape)
     moves = env.action_masks()[board.first_move : -1]
     cells = moves.reshape(-1, board.moves).any(1) if board.by_cell else moves.reshape(board.moves, -1).any(0)
