@@ -12,6 +12,7 @@ from gymnasium.vector.utils import batch_space, concatenate, create_empty_array
 
 from playfield._engine import limits
 from playfield._engine.callers import one_caller
+from playfield._engine.experts import expert_actions
 from playfield._engine.layout import Array
 from playfield._engine.loop import Operation
 from playfield._util.params import checked_seed, flag, integer, optional, refused, unknown
@@ -120,6 +121,10 @@ class GameVectorEnv(EnvBase, VectorEnv[Any, Any, Any]):
         actions = [self.game.random_action(masks, rng) for masks in self.call("action_masks")]
         out: Any = create_empty_array(space, self.num_envs)
         return concatenate(space, actions, out)
+
+    def expert_actions(self, name: str, seed: int = 0) -> Any:
+        """What the scripted player of this name would do in each game. It leaves the games as they are."""
+        return expert_actions(self.batch, name, seed)
 
     def call(self, name: str, *arguments: Any, **named: Any) -> tuple[Any, ...]:
         """What each game, as a single environment, would give for this method or attribute."""
