@@ -12,3 +12,5 @@ BENCHMARKS = [Benchmark(_ID, _ID, 2.5), Benchmark(f"{_ID}, 4,096 games", _ID, 20
 # With little entropy the learner settles for harmless steps, and never finds a heart.
 _LEARNER = {"steps": 800_000, "n_envs": 128, "batch_size": 512, "learning_rate": 3e-3, "gamma": 0.95, "ent_coef": 0.15}
 TRAINING = [Training(_ID, _LEARNER | {"greedy": True})]
+
+STORIES = [(_ID, "gym_alttp_gridworld.story:LinkStory")]

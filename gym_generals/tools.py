@@ -92,3 +92,5 @@ TRAINING = [
 ]
 
 CONTESTS = [Contest(_ID, parallel_env, lambda game, agent, move: game.action_of(move), {"tie_break": "random"})]
+
+STORIES = [(_ID, "gym_generals.story:GeneralsStory")]

@@ -29,3 +29,5 @@ TRAINING = [
         _DISTRIBUTION, _LEARNER | {"steps": 250_000, "gamma": 0.8, "gae_lambda": 0.7, "ent_coef": 0, "greedy": True}
     ),
 ]
+
+STORIES = [(_DISK, "gym_toys.story:DiskStory"), (_DISTRIBUTION, "gym_toys.story:DistributionStory")]

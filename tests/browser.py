@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+PHONE = {"viewport": {"width": 390, "height": 844}, "device_scale_factor": 2, "has_touch": True, "is_mobile": True}
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
@@ -27,17 +28,22 @@ def chromium():
 
 
 @contextlib.contextmanager
-def player(browser, path):
+def player(browser, path, ready="#play:enabled", **context):
     """The loaded player. It must raise no error and ask for nothing but its own file."""
-    page, faults = browser.new_page(offline=True), []
+    page, faults = browser.new_page(offline=True, **context), []
     page.on("pageerror", lambda error: faults.append(error))
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("request", lambda request: request.url != path.as_uri() and faults.append(request.url))
     page.goto(path.as_uri())
-    page.wait_for_selector("#play:enabled")
+    page.wait_for_selector(ready)
     yield page
     page.close()
     assert not faults
+
+
+def rows_of(page, table):
+    """The text of each cell of a table's body."""
+    return page.locator(f"{table} tbody tr").evaluate_all("rows => rows.map(r => [...r.cells].map(c => c.textContent))")
 
 
 def screen(page):

@@ -1,8 +1,19 @@
 """Record, verify, watch and export episodes. `docs/replays.md` is the manual."""
 
-from playfield.replay.page import PageEpisode, write_page
+from playfield.replay.index import write_index
+from playfield.replay.page import PageEpisode, ReplayEpisode, write_page
+from playfield.replay.playback import Diverged
 from playfield.replay.recording import EpisodeRecording
 from playfield.replay.replay import Replay
 from playfield.replay.wrappers import record
 
-__all__ = ["EpisodeRecording", "PageEpisode", "Replay", "record", "write_page"]
+__all__ = [
+    "Diverged",
+    "EpisodeRecording",
+    "PageEpisode",
+    "Replay",
+    "ReplayEpisode",
+    "record",
+    "write_index",
+    "write_page",
+]

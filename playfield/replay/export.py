@@ -5,11 +5,10 @@ import errno
 from collections.abc import Iterator
 from pathlib import Path
 
-from playfield._util.params import integer
 from playfield.replay.format import ReplayData
 from playfield.replay.gif import gif_writer
 from playfield.replay.mp4 import write_mp4
-from playfield.replay.page import PageEpisode, write_page
+from playfield.replay.page import ReplayEpisode, write_page
 from playfield.replay.playback import Playback
 
 
@@ -18,11 +17,8 @@ def export(replay: ReplayData, path: Path, player: int | None) -> None:
     if kind not in (".gif", ".mp4", ".html"):
         raise ValueError(f"cannot export to {path}: the name must end in .gif, .mp4 or .html")
     with _naming(path), Playback(replay) as playback:
-        if player is not None:
-            if not playback.game.fogged_players:
-                raise ValueError(f"{playback.game.name} has no fog, so every player sees the same")
-            integer(0, len(playback.game.fogged_players) - 1)("player", player)
-        frames = (playback.picture(player) for _ in _each_step(playback))
+        player = playback.checked_player(player)
+        frames = (playback.picture(player) for _ in playback.each_step())
         if kind == ".gif":
             with gif_writer(path, playback.fps) as add:
                 for frame in frames:
@@ -30,8 +26,7 @@ def export(replay: ReplayData, path: Path, player: int | None) -> None:
         elif kind == ".mp4":
             write_mp4(path, frames, playback.fps)
         else:
-            captions = [playback.caption() for _ in _each_step(playback)]
-            write_page(path, playback.game.name, [PageEpisode(replay.env_id, frames, captions)], playback.fps)
+            write_page(path, playback.game.name, [ReplayEpisode(replay.env_id, replay, player)], playback.fps)
 
 
 @contextlib.contextmanager
@@ -43,9 +38,3 @@ def _naming(path: Path) -> Iterator[None]:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise OSError(f"cannot write {path}: {error.strerror}") from error
         raise
-
-
-def _each_step(playback: Playback) -> Iterator[None]:
-    for step in range(playback.length + 1):
-        playback.seek(step)
-        yield

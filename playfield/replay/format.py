@@ -40,13 +40,14 @@ class ReplayData:
     stream: list[int] | None  # without a seed: the game's random stream before the reset
     options: dict[str, Any]
     actions: list[list[float]]
-    checksums: str  # four hexadecimal digits for the reset, and four for each step
+    checksums: str  # four hexadecimal digits for the reset, and four for each step; "" if it was not recorded here
+    players: list[str] = dataclasses.field(default_factory=list)  # who played the caller's seats, if that is known
 
     @classmethod
     def load(cls, name: Location, params: Mapping[str, Any] | None = None) -> Self:
         """Read a file. `params` replace stored ones, such as the path of a ROM that has moved."""
         path = Path(name) if Path(name).is_file() else replay_path(name)
-        stored = _read(path)
+        stored = {"players": []} | _read(path)
         for field, is_valid in _CHECKS.items():
             if field not in stored or not is_valid(stored[field]):
                 raise ValueError(f"{path} has been edited or damaged: its field {field!r} is missing or wrong")
@@ -56,6 +57,8 @@ class ReplayData:
         return cls(**{field: stored[field] for field in _CHECKS})
 
     def save(self, name: Location) -> None:
+        if not self.checksums:
+            raise ValueError(f"cannot write {replay_path(name)}: the episode was not recorded, so it has no checksums")
         text = compact({"format": FORMAT, "version": VERSION, **vars(self)}).encode()
         if len(text) > MAX_BYTES:
             raise ValueError(f"cannot write {replay_path(name)}: a replay unpacks to at most {MAX_BYTES // 2**20} MiB")
@@ -109,4 +112,5 @@ _CHECKS: dict[str, Any] = {
     "options": lambda value: isinstance(value, dict),
     "actions": lambda value: isinstance(value, list) and all(isinstance(row, list) for row in value),
     "checksums": lambda value: isinstance(value, str) and re.fullmatch("[0-9a-f]*", value),
+    "players": lambda value: isinstance(value, list) and all(isinstance(name, str) for name in value),
 }

@@ -1,5 +1,7 @@
 """Play a replay again, to any step, checking each on the way."""
 
+import contextlib
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import Any, Self
 
@@ -10,10 +12,12 @@ from gymnasium.envs.registration import load_env_creator
 
 from playfield._engine.layout import Array
 from playfield._engine.registry import import_games, is_installed_game, offered
+from playfield._util.params import integer
 from playfield.envs.base import OneGameEnvBase
 from playfield.render.story import Story
 from playfield.replay.checksum import as_json, chained, short
 from playfield.replay.format import ReplayData
+from playfield.replay.progress import with_progress
 
 _LANDMARKS, _LANDMARK_BYTES = 256, 2**27  # at most about this many snapshots are kept for seeking back
 
@@ -25,13 +29,16 @@ class Diverged(ValueError):
 class Playback:
     def __init__(self, replay: ReplayData) -> None:
         self.replay, self.length = replay, len(replay.actions)
-        env_class = _env_class(replay)
+        self.spec = _spec(replay)
+        env_class: type[OneGameEnvBase] = load_env_creator(self.spec.entry_point)  # type: ignore[assignment]
         self.game = env_class.game_class.from_params(replay.params)
-        identity = as_json(self.game.identity())
+        identity = as_json(self.game.identity()) if replay.checksums else replay.identity
         for name in sorted(identity.keys() | replay.identity.keys()):
             if identity.get(name) != replay.identity.get(name):
                 raise ValueError(f"the replay was recorded with another {name}: {str(replay.identity.get(name))[:80]}")
         self.batch = env_class.batch_class(self.game)
+        self._closing = contextlib.ExitStack()
+        self._closing.callback(self.batch.close)
         self.batch.reset((replay.seed or 0,), replay.options)
         if replay.stream is not None:
             self.batch.set_stream(replay.stream)
@@ -49,7 +56,25 @@ class Playback:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self.batch.close()
+        self._closing.close()
+
+    @property
+    def is_over(self) -> bool:
+        clock = self.batch.state().clock
+        return bool(clock.terminated or clock.truncated)
+
+    def checked_player(self, player: int | None) -> int | None:
+        if player is None:
+            return None
+        if not self.game.fogged_players:
+            raise ValueError(f"{self.game.name} has no fog, so every player sees the same")
+        return integer(0, len(self.game.fogged_players) - 1)("player", player)
+
+    def each_step(self) -> Iterator[int]:
+        """Go from the start to the end, for an export."""
+        for step in self._closing.enter_context(with_progress(range(self.length + 1), "Drawing", "steps")):
+            self.seek(step)
+            yield step
 
     def seek(self, step: int) -> None:
         step = min(max(step, 0), self.length)
@@ -69,14 +94,23 @@ class Playback:
     def picture(self, player: int | None = None) -> Array:
         return self.game.picture(self.batch.state(), player)
 
-    def caption(self) -> str:
-        state, names = self.batch.state(), self.game.agents
-        scores = [f"{name} {total:.3f}".strip() for name, total in zip(names or [""], self.returns, strict=False)]
-        text = f"step {self.step} of {self.length}, return {', '.join(scores)}"
+    def ending(self, player: int) -> str | None:
+        """None while the game goes on for that player."""
+        ended = self.is_over or self.game.is_out(self.batch.state(), player)
+        return str(self.story.outcome(player)) if ended else None
+
+    def caption(self, player: int | None = None) -> str:
+        """With the ending of `player`, or else of the caller's first seat."""
+        names = self.game.agents or [""]
+        totals = [f"{name} {total:.3f}".strip() for name, total in zip(names, self.returns, strict=True)]
+        shown = totals if len(totals) <= 2 else [totals[player or 0]]
+        text = f"step {self.step} of {self.length}, return {', '.join(shown)}"
         if self.replay.api == "aec":  # There, the rewards of all players pass through one seat.
             text = f"turn {self.step} of {self.length}"
-        over = state.clock.terminated or state.clock.truncated
-        return f"{text}; {self.game.outcome(state, 0).reason}" if over else text
+        ending = self.is_over and self.game.outcome(self.batch.state(), 0) if player is None else self.ending(player)
+        if not ending and self.step == self.length:
+            ending = "unfinished"
+        return f"{text}; {ending}" if ending else text
 
     def _read(self, row: list[Any]) -> None:
         rows = self.batch.actions.rows
@@ -89,7 +123,8 @@ class Playback:
             raise Diverged(f"the replay's action at step {self.step + 1} is damaged: {error}") from None
 
     def _arrive(self) -> None:
-        if short(self._crc) != self.replay.checksums[4 * self.step : 4 * self.step + 4]:
+        checksums = self.replay.checksums
+        if checksums and short(self._crc) != checksums[4 * self.step : 4 * self.step + 4]:
             raise Diverged(f"the replay diverges at step {self.step}: it was edited, or the game has changed")
         if self.step == len(self._landmarks) * self._spacing:
             self._landmarks.append((self.batch.save(), self._crc, self.returns))
@@ -100,7 +135,7 @@ def _story_class(env_id: str) -> type[Story]:
     return load_env_creator(names[0]) if names else Story  # type: ignore[return-value]
 
 
-def _env_class(replay: ReplayData) -> type[OneGameEnvBase]:
+def _spec(replay: ReplayData) -> Any:
     """The class comes from the registry and from one of our games: a replay cannot name code to import."""
     import_games()
     registries: dict[str, Any] = {
@@ -108,7 +143,8 @@ def _env_class(replay: ReplayData) -> type[OneGameEnvBase]:
         "parallel": pettingzoo.parallel_registry,
         "aec": pettingzoo.aec_registry,
     }
-    entry_point = getattr(registries[replay.api].get(replay.env_id), "entry_point", None)
+    spec = registries[replay.api].get(replay.env_id)
+    entry_point = getattr(spec, "entry_point", None)
     if not (isinstance(entry_point, str) and is_installed_game(entry_point.partition(":")[0])):
         raise ValueError(f"the replay is of {replay.env_id[:80]!r}, which is not an installed Playfield game")
-    return load_env_creator(entry_point)  # type: ignore[return-value]
+    return spec

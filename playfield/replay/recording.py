@@ -2,7 +2,7 @@
 
 import warnings
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,12 +22,18 @@ class EpisodeRecording:
     """
 
     def __init__(
-        self, env: Any, path: Location, seed: int | None, options: Any, reset: Callable[[int | None], Any]
+        self,
+        env: Any,
+        path: Location,
+        seed: int | None,
+        options: Any,
+        reset: Callable[[int | None], Any],
+        players: Sequence[str] = (),
     ) -> None:
         """`reset(seed)` resets `env`; what it returns is kept in `first`."""
         path = replay_path(path).absolute()
         check_writable(path)
-        header = _registered_as(env)
+        header = _registered_as(env) | {"players": list(players)}
         try:
             header["options"] = as_json(options or {})
         except (TypeError, ValueError, RecursionError):

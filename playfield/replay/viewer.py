@@ -37,4 +37,4 @@ def watch(replay: ReplayData) -> None:
             ]
             if players:
                 lines.append(f"V: the next player's view (now: {'everything' if player is None else players[player]})")
-            window.show(picture, playback.caption(), lines, progress=playback.step / max(playback.length, 1))
+            window.show(picture, playback.caption(player), lines, progress=playback.step / max(playback.length, 1))

@@ -2,6 +2,7 @@
 
 import operator
 import weakref
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
@@ -11,6 +12,7 @@ from pettingzoo import AECEnv
 from pettingzoo.utils import BaseParallelWrapper, BaseWrapper
 
 from playfield._util.files import check_writable
+from playfield._util.params import refused
 from playfield.envs import settings
 from playfield.envs.base import OneGameEnvBase
 from playfield.replay.format import Location, replay_path
@@ -22,28 +24,39 @@ _in_use: "weakref.WeakValueDictionary[Path, _Recorder]" = weakref.WeakValueDicti
 Env = TypeVar("Env")
 
 
-def record(env: Env, path: Location) -> Env:
+def record(env: Env, path: Location, players: str | Sequence[str] = ()) -> Env:
     """Wrap a Gymnasium, old-gym or PettingZoo environment. Episodes go to `path`, then `path-2` and so on.
 
     An episode is saved when it ends, and up to where it stands at the next `reset`, at `close` or when the program
     exits. The wrapper's `paths` lists the files. Other wrappers belong outside this one.
+
+    `players` says who plays: one name, or one for each of a PettingZoo environment's `possible_agents`.
     """
     if hasattr(type(env), "around"):  # Naming the class would import old gym.
-        return cast(Any, env).around(lambda inner: record(inner, path))
+        return cast(Any, env).around(lambda inner: record(inner, path, players))
     if not isinstance(env, OneGameEnvBase):
         raise ValueError(
             f"cannot record {env}: it takes one Playfield environment from Gymnasium or PettingZoo, with no wrapper "
             "(use max_steps in place of max_episode_steps)"
         )
     wrapper = _AECRecorder if isinstance(env, AECEnv) else _ParallelRecorder
-    return cast(Env, (_GymRecorder if isinstance(env, gymnasium.Env) else wrapper)(env, path))
+    return cast(Env, (_GymRecorder if isinstance(env, gymnasium.Env) else wrapper)(env, path, players))
+
+
+def _checked_players(players: Any, seats: int) -> list[str]:
+    names = [players] if isinstance(players, str) else players
+    listed = isinstance(names, list | tuple) and all(isinstance(name, str) for name in names)
+    if not (listed and len(names) in (0, 1, seats)):
+        raise refused("players", "one name" + f", or a list of {seats}" * (seats > 1), players)
+    return list(names)
 
 
 class _Recorder:
     env: Any
 
-    def __init__(self, env: Any, path: Location) -> None:
+    def __init__(self, env: Any, path: Location, players: str | Sequence[str]) -> None:
         super().__init__(env)  # type: ignore[call-arg]
+        self._players = _checked_players(players, len(getattr(env, "possible_agents", ())) or 1)
         self.paths: list[Path] = []
         self._first_path = replay_path(path).absolute()
         check_writable(self._first_path)
@@ -69,7 +82,7 @@ class _Recorder:
         path = self._first_path
         if self.paths:
             path = path.with_stem(f"{path.stem}-{len(self.paths) + 1}")
-        recording = EpisodeRecording(self.env, path, seed, options, partial(self._reset, options))
+        recording = EpisodeRecording(self.env, path, seed, options, partial(self._reset, options), self._players)
         self.paths.append(path)
         return recording.first
 

@@ -1,8 +1,12 @@
 """Exports that cannot be written, other locales, and the speed of a film."""
 
+import json
+import re
+import sys
 from pathlib import Path
 
 import gymnasium
+import imageio_ffmpeg
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
@@ -10,8 +14,9 @@ from support import PLAYFIELD, play, run_python
 
 from playfield._util import files
 from playfield.cli import main
-from playfield.replay import Replay, record
+from playfield.replay import Replay, progress, record
 from playfield.replay.gif import gif_writer
+from playfield.replay.playback import Playback
 
 
 def recorded(path, env_id, steps, **params):
@@ -49,6 +54,14 @@ def test_a_page_is_the_same_under_a_locale_that_is_not_utf_8(saved, tmp_path):
     assert "½" in (tmp_path / "ascii.html").read_text("utf-8")
 
 
+@pytest.mark.parametrize("on_terminal", [True, False])
+def test_a_long_export_shows_progress_on_a_terminal_alone(saved, tmp_path, monkeypatch, capsys, on_terminal):
+    monkeypatch.setattr(progress, "DELAY", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: on_terminal)
+    Replay.load(saved).export(tmp_path / "out.html")
+    assert bool(re.search(r"Drawing.* 0/7 ", capsys.readouterr().err)) == on_terminal
+
+
 def seconds_of(gif):
     return sum(frame.info["duration"] for frame in ImageSequence.Iterator(Image.open(gif))) / 1000
 
@@ -61,3 +74,15 @@ def test_a_gif_keeps_time_and_ends_on_the_last_frame(tmp_path, fps):
     assert seconds_of(tmp_path / "out.gif") == pytest.approx(119 / fps, abs=0.03)
     shades = [frame.convert("L").getpixel((0, 0)) for frame in ImageSequence.Iterator(Image.open(tmp_path / "out.gif"))]
     assert shades[-1] == 118 and (fps > 50 or shades == list(range(119)))
+
+
+def test_a_game_boy_replay_plays_at_the_speed_of_its_frame_skip(tmp_path):
+    replay = Replay.load(recorded(tmp_path / "game", "Pyboy-v0", 14, frame_skip=8))
+    with Playback(replay) as playback:
+        assert playback.fps == 7.5  # the window's clock
+    for name in ("out.gif", "out.mp4", "out.html"):
+        replay.export(tmp_path / name)
+    assert seconds_of(tmp_path / "out.gif") == 2
+    assert next(imageio_ffmpeg.read_frames(tmp_path / "out.mp4"))["duration"] == 2
+    data = re.search('id="data" type="application/json">(.*?)</script>', (tmp_path / "out.html").read_text("utf-8"))
+    assert json.loads(data[1])["fps"] == 7.5

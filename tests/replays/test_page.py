@@ -31,7 +31,7 @@ def page(browser, tmp_path):
         PageEpisode("long", moving_square(400), [f"caption {i}" for i in range(300)], {100: "a mark", 7: "early"}),
         PageEpisode("short", moving_square(5, 16, 24)),
     ]
-    write_page(tmp_path / "page.html", "A title", episodes, fps=20)
+    write_page(tmp_path / "page.html", "A title", episodes, fps=20, notes=["wide " * 200])
     with player(browser, tmp_path / "page.html") as page:
         yield page
 
@@ -79,6 +79,31 @@ def test_buttons_and_keys_step_within_the_episode(page):
     assert page.text_content("#play") == "Pause"
 
 
+def test_after_a_click_the_keys_still_belong_to_the_player(page):
+    page.click("#forward")
+    page.keyboard.press("Space")
+    assert page.text_content("#play") == "Pause"
+    page.keyboard.press("Home")
+    page.click("#episode")
+    page.keyboard.press("Escape")
+    assert page.evaluate("document.activeElement.id") == "episode"
+    page.keyboard.press("ArrowRight")
+    assert page.text_content("#position") == "Step 1 of 399"
+
+
+def test_what_is_reached_by_keyboard_keeps_its_own_keys(page):
+    page.click("#back")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Space")
+    assert (step_of(page), page.text_content("#play")) == (1, "Play")
+    page.get_by_role("button", name="a mark").focus()
+    page.keyboard.press("Tab")
+    page.keyboard.press("ArrowRight")
+    page.wait_for_selector("#notes pre:focus")
+    page.wait_for_function("() => document.activeElement.scrollLeft > 0")
+    assert step_of(page) == 1
+
+
 def test_a_mark_stands_at_its_step_and_leads_there(page):
     assert page.locator("#marks button").all_text_contents() == ["Step 7: early", "Step 100: a mark"]
     tick, track = page.locator("#ticks span").last.bounding_box(), page.locator("#ticks").bounding_box()
@@ -86,6 +111,9 @@ def test_a_mark_stands_at_its_step_and_leads_there(page):
     page.get_by_role("button", name="a mark").click()
     assert step_of(page) == 100
     assert page.text_content("#marks [aria-current=true]") == "Step 100: a mark"
+    for key, step in [("p", 7), ("p", 0), ("N", 7), ("n", 100), ("n", 399)]:
+        page.keyboard.press(key)
+        assert step_of(page) == step
 
 
 def test_another_episode_has_its_own_size_length_and_marks(page):
@@ -98,9 +126,9 @@ def test_another_episode_has_its_own_size_length_and_marks(page):
 
 def test_text_stays_text(browser, tmp_path):
     episode = PageEpisode(HOSTILE, moving_square(1), [HOSTILE], {0: HOSTILE})
-    write_page(tmp_path / "page.html", HOSTILE, [episode], 10, notes=[HOSTILE])
+    write_page(tmp_path / "page.html", HOSTILE, [episode], 10, notes=[HOSTILE], intro=HOSTILE)
     with player(browser, tmp_path / "page.html") as page:
-        for place in ("#title", "#episode option", "#caption", "#notes pre"):
+        for place in ("#title", "#intro", "#episode option", "#caption", "#notes pre"):
             assert page.text_content(place) == HOSTILE
         assert page.text_content("#marks button") == f"Step 0: {HOSTILE}"
         assert page.title() == HOSTILE

@@ -10,7 +10,7 @@ import gymnasium
 import imageio_ffmpeg
 import numpy as np
 import pytest
-from browser import chromium, player, screen
+from browser import chromium, player, rows_of, screen
 from desktop import running
 from hypothesis import given
 from hypothesis import strategies as st
@@ -60,6 +60,16 @@ def test_a_parallel_game_plays_back(make, tmp_path):
 def test_the_fixture_of_format_version_1_verifies_in_another_process(package):
     result = run_python(*PLAYFIELD, "replay", FIXTURES / f"{package}-v1.replay", "--verify")
     assert result.returncode == 0 and "come out as recorded" in result.stdout, result.stderr
+
+
+def test_who_played_is_kept_and_may_be_unknown(tmp_path):
+    with record(gymnasium.make("TD-def-small-v0"), tmp_path / "game", players="mine") as env:
+        env.reset()
+    assert Replay.load(tmp_path / "game").players == ["mine"]
+    assert Replay.load(FIXTURES / "gym_td-v1.replay").players == []
+    for players in (["one", "two"], [3], None):
+        with pytest.raises(ValueError, match="players must be one name, not"):
+            record(gymnasium.make("TD-def-small-v0"), tmp_path / "game", players)
 
 
 def test_reset_options_are_kept_and_a_refused_reset_loses_nothing(tmp_path):
@@ -122,7 +132,7 @@ def test_the_exported_page_plays_the_replay_in_chromium(saved, tmp_path):
         page.locator("input[type=range]").fill("70")
         playback.seek(70)
         assert np.array_equal(screen(page), playback.picture())
-        assert playback.caption() in page.inner_text("body")
+        assert [row[3] for row in rows_of(page, "#moves")][1] == f"{playback.returns[0]:.4g}"
 
 
 def test_seeking_back_and_forth_reaches_the_same_positions(saved):

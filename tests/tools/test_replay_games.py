@@ -6,7 +6,6 @@ import shutil
 import gymnasium
 import numpy as np
 import pytest
-from browser import chromium, player
 from desktop import running
 from PIL import Image
 from support import play
@@ -75,12 +74,6 @@ def fogged(tmp_path):
     while env.agents:
         env.step(env.random_action())
     return env, tmp_path / "game.replay"
-
-
-def test_an_agents_id_is_text_in_the_page(fogged, tmp_path):
-    Replay.load(fogged[1]).export(tmp_path / "game.html")
-    with chromium() as browser, player(browser, tmp_path / "game.html") as page:
-        assert SCRIPT in page.inner_text("body") and page.locator("b").count() == 0
 
 
 def test_a_players_view_is_exported_and_shown_in_the_window(fogged, tmp_path):

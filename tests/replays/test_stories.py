@@ -1,0 +1,76 @@
+"""What each game tells of an episode."""
+
+import json
+
+import gymnasium
+import numpy as np
+import pytest
+from support import CASES, SHORT, listed, play
+
+from playfield.replay import Replay, playback, record
+from playfield.replay.narration import Narration
+from playfield.replay.playback import Playback
+
+
+def narrated(path):
+    """The page's data, and its marks."""
+    with Playback(Replay.load(path)) as played:
+        narration = Narration(played)
+        for _ in played.each_step():
+            narration.note()
+        return json.loads(json.dumps(narration.data(), allow_nan=False)), narration.marks
+
+
+def told(tmp_path, env, actions, players=(), **reset):
+    with record(env, tmp_path / "game", players) as env:
+        env.reset(**{"seed": 0} | reset)
+        for action in actions:
+            env.step(action)
+    return narrated(tmp_path / "game")
+
+
+def chart(data, title):
+    (lines,) = (each["lines"] for each in data["charts"] if each["title"] == title)
+    return {line["name"]: line["values"] for line in lines}
+
+
+@pytest.mark.parametrize("case", CASES, ids=str)
+def test_every_step_has_words_figures_and_the_reward_that_was_paid(case, tmp_path):
+    with record(case.make(), tmp_path / "game", "someone") as env:
+        results = play(env, SHORT)
+    data, _ = narrated(tmp_path / "game")
+    steps = len(data["moves"]) - 1
+    assert all(moves and all(words for _, words, _ in moves) for moves in data["moves"][1:])
+    assert all(len(line["values"]) == steps + 1 for each in data["charts"] for line in each["lines"])
+    callers = [player for player in data["players"] if player["playedBy"] == "someone"]
+    assert [None, *(result[1] for result in results[1 : steps + 1])] in [player["rewards"] for player in callers]
+    assert all(player["ending"] for player in callers)
+
+
+@pytest.mark.parametrize("make", listed("PARALLEL"))
+def test_each_seat_of_a_parallel_game_has_its_own_player_rewards_and_ending(make, tmp_path):
+    env, rng, paid = make(max_steps=SHORT), np.random.default_rng(0), []
+    env = record(env, tmp_path / "game", [f"who {agent}" for agent in env.possible_agents])
+    env.reset(seed=0)
+    while env.agents:
+        paid.append(env.step(env.game.random_action(env.action_masks(), rng))[1])
+    for agent, player in zip(env.possible_agents, narrated(tmp_path / "game")[0]["players"], strict=True):
+        assert (player["playedBy"], player["ending"]) == (f"who {agent}", str(env.outcome(agent)))
+        assert sum(player["rewards"][1:]) == pytest.approx(sum(each.get(agent, 0) for each in paid))
+
+
+def test_a_game_without_a_story_gets_its_numbers_and_its_info(tmp_path, monkeypatch):
+    monkeypatch.setattr(playback, "offered", lambda name: [])
+    data, marks = told(tmp_path, gymnasium.make("gym-generals-v0", flat=True), [800, 0])
+    assert data["moves"] == [[], [[0, "action 800", False]], [[0, "action 0", True]]] and not marks
+    data, _ = told(tmp_path, gymnasium.make("DiskRaising-v0"), [0, 1])
+    assert chart(data, "RealAct") == {"": [0, 0, 1]}
+    assert (data["players"][0]["playedBy"], data["players"][0]["ending"]) == ("not recorded", None)
+
+
+def test_the_disk_tells_a_push_that_the_budget_cannot_pay(tmp_path):
+    data, _ = told(tmp_path, gymnasium.make("DiskRaising-v0"), [3, 1])
+    assert data["moves"][1:] == [
+        [[0, "push by 20 at a cost of 10: the budget is too small", True]],
+        [[0, "push by 1 at a cost of 1", False]],
+    ]
