@@ -18,7 +18,7 @@ from setuptools import find_packages, setup
 from setuptools.command.build_py import build_py
 
 PARTS = {path.parent.name: tomllib.loads(path.read_text("utf-8")) for path in sorted(HERE.glob("*/pyproject.toml"))}
-TEST_TOOLS = ["pytest>=8", "pytest-xdist", "hypothesis", "playwright"]
+TEST_TOOLS = ["pytest>=8", "pytest-xdist", "hypothesis", "playwright", "setuptools>=77"]
 
 
 class BuildWithoutSetupFiles(build_py):

@@ -5,6 +5,7 @@ from playfield._engine.layout import Array
 from playfield._engine.offers import Benchmark, Board, Contest, Demo, Run, Scaling, Training
 from playfield._engine.registry import IDS, register, register_pettingzoo
 from playfield._util.aliases import alias
+from playfield._util.extras import UnsupportedVersion
 from playfield._util.lazy import lazy_names
 from playfield._util.map_params import MapParams
 from playfield._util.params import (
@@ -37,6 +38,7 @@ __all__ = [
     "Run",
     "Scaling",
     "Training",
+    "UnsupportedVersion",
     "alias",
     "checked_seed",
     "flag",

@@ -75,7 +75,7 @@ class Program:
 
 
 @contextlib.contextmanager
-def running(*arguments, screen="1600x1200"):
+def running(*arguments, screen="1600x1200", **variables):
     """Run Python with these arguments, until its window is there."""
     if not (shutil.which("Xvfb") and shutil.which("xdotool")) and not os.environ.get("CI"):
         pytest.skip("needs Xvfb and xdotool")
@@ -85,7 +85,7 @@ def running(*arguments, screen="1600x1200"):
         server = stack.enter_context(subprocess.Popen(server, stderr=subprocess.DEVNULL, **piped))
         stack.callback(server.terminate)
         display = ":" + server.stdout.readline().strip()
-        command, env = [sys.executable, *map(str, arguments)], environment(DISPLAY=display)
+        command, env = [sys.executable, *map(str, arguments)], environment(DISPLAY=display, **variables)
         process = stack.enter_context(subprocess.Popen(command, cwd=ROOT, env=env, stderr=subprocess.PIPE, **piped))
         stack.callback(process.kill)
         yield Program(process, display)

@@ -87,7 +87,7 @@ def check_random_actions_follow_from_the_action_spaces_seed_and_are_legal(case: 
 
 
 def check_the_vector_form_equals_sync(case: Case) -> None:
-    compare(case, AutoresetMode.SAME_STEP, SHORT + 2, flat="vector")
+    compare(case, AutoresetMode.SAME_STEP, SHORT + 8, flat="vector")
 
 
 def _empty(space: Any) -> Any:

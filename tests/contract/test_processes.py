@@ -1,9 +1,7 @@
 """What holds from one process, and one release, to the next."""
 
-import gzip
 import json
 
-import gymnasium
 import pytest
 from support import CASES, ONE_OF_EACH_PACKAGE, PACKAGES, ROOT, assert_same, digest, output_of, play
 
@@ -22,16 +20,6 @@ def test_the_stored_playthrough_has_not_drifted(case, request):
         with replacing(path) as draft:
             draft.write_text(json.dumps(stored, indent=2) + "\n", "utf-8")
     assert stored.get(str(case)) == found
-
-
-@pytest.mark.parametrize("path", sorted(ROOT.glob("tests/snapshots/*-v1.gz")), ids=lambda path: path.name)
-def test_a_snapshot_of_version_1_opens_at_the_position_of_its_game(path):
-    """Each was taken after the same 60 steps."""
-    env, fresh = (gymnasium.make(path.name.removesuffix("-v1.gz")) for _ in range(2))
-    last = play(fresh, 60)[-1]
-    env.set_state(gzip.decompress(path.read_bytes()))
-    start = last[0], last[-1]
-    assert_same(play(env, 20, start=start), play(fresh, 20, start=start))
 
 
 @pytest.mark.parametrize("package", PACKAGES)

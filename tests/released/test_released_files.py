@@ -1,0 +1,71 @@
+"""What each release stored opens, and gives what it gave then. What is stored now names nothing private."""
+
+import io
+import json
+import pickle
+import sys
+import zipfile
+from pathlib import Path
+
+import gymnasium
+import pytest
+from learning import needs
+from released import corpus
+from support import CASES, PACKAGES, listed
+
+import playfield
+
+RELEASES = sorted(Path(__file__).parent.glob("*.zip"))
+GAMES = [
+    pytest.param(path, game, id=f"{path.stem},{game['name']}")
+    for path in RELEASES
+    for game in json.loads(zipfile.Path(path, "expected.json").read_bytes())["games"]
+]
+
+
+@pytest.fixture
+def expected(release, tmp_path, monkeypatch):
+    with zipfile.ZipFile(release) as archive:
+        archive.extractall(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    return json.loads(Path("expected.json").read_bytes())
+
+
+@pytest.mark.parametrize(("release", "game"), GAMES)
+def test_a_snapshot_a_pickle_and_a_replay_go_on_as_they_did(expected, game):
+    restored = gymnasium.make(game["id"], **game["params"])
+    restored.set_state(Path(f"{game['name']}.snapshot").read_bytes())
+    unpickled = pickle.loads(Path(f"{game['name']}.pickle").read_bytes())
+    for env in (restored, pickle.loads(pickle.dumps(unpickled)), unpickled):
+        assert corpus.outcome_of(env, game["actions"]) == game["gives"]
+    playfield.Replay.load(game["name"]).verify()
+
+
+@needs("torch")
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.stem)
+def test_checkpoints_play_as_they_did(expected):
+    assert corpus.trained_actions() == expected["trained"]
+    assert corpus.mappo_scores() == expected["mappo"]
+
+
+class Names(pickle.Unpickler):
+    def find_class(self, module, name):
+        self.names.add((module, name))
+        return super().find_class(module, name)
+
+
+MAKERS = {str(case): case.make for case in CASES} | {f"{case},vector": lambda c=case: c.make_vec(2) for case in CASES}
+MAKERS |= {f"{make.func.__module__},{make.keywords}": make for make in listed("PARALLEL")}
+
+
+@pytest.mark.parametrize("make", MAKERS.values(), ids=MAKERS)
+def test_a_new_pickle_names_the_environments_class_and_nothing_private(make):
+    env = make()
+    env.reset(seed=0)
+    env.step(env.random_action())
+    reader = Names(io.BytesIO(pickle.dumps(env)))
+    reader.names = set()
+    reader.load()
+    ours = {(module, name) for module, name in reader.names if module.partition(".")[0] in ("playfield", *PACKAGES)}
+    public = {(module, name) for module, name in ours if name in sys.modules[module.partition(".")[0]].__all__}
+    assert ours - public <= {(type(env).__module__, type(env).__name__)}
