@@ -11,7 +11,15 @@ import numba
 import numpy as np
 from numba.extending import register_jitable
 
-from playfield._engine.numba_internals import OPTIONS, PACKED_BYTES, Packed, PackedType, machine_code, pack_into
+from playfield._engine.numba_internals import (
+    OPTIONS,
+    PACKED_BYTES,
+    KernelCompiler,
+    Packed,
+    PackedType,
+    machine_code,
+    pack_into,
+)
 from playfield._engine.signatures import argument_check, type_of
 from playfield._engine.sources import digest, packages_behind, parts_of
 
@@ -27,13 +35,13 @@ _announced: set[str] = set()
 
 def kernel(function: F) -> F:
     """Let compiled code call `function`. Called from Python, it stays plain Python."""
-    register_jitable(**OPTIONS)(function)
+    register_jitable(pipeline_class=KernelCompiler, **OPTIONS)(function)
     return function
 
 
 def inline(function: F) -> F:
     """Like `kernel`, for a small function on a hot path: it is always merged into its caller."""
-    register_jitable(forceinline=True, **OPTIONS)(function)
+    register_jitable(forceinline=True, pipeline_class=KernelCompiler, **OPTIONS)(function)
     return function
 
 

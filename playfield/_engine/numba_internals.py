@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable, Iterator
 from importlib.metadata import version
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import numba
@@ -38,6 +39,8 @@ with _private_api():
     from llvmlite import ir
     from numba.core.caching import FunctionCache
     from numba.core.cgutils import get_or_insert_function, pointer_add, unpack_tuple, voidptr_t
+    from numba.core.codegen import JITCodeLibrary
+    from numba.core.compiler import Compiler
     from numba.core.cpu import CPUTargetOptions
     from numba.core.event import Listener, install_listener
     from numba.core.serialize import dumps
@@ -49,6 +52,8 @@ with _private_api():
     OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
     for _option in OPTIONS:
         getattr(CPUTargetOptions, _option)
+    for _step in ("_optimize_final_module", "_finalize_final_module"):
+        getattr(JITCodeLibrary, _step)
 
 T = TypeVar("T")
 
@@ -67,6 +72,26 @@ def machine_code(
         dispatcher.compile(signature)
     with _private_api():
         return dispatcher.get_overload(signature)
+
+
+class _LinkedLibrary(JITCodeLibrary):
+    """Code that only its callers run. Numba would optimise it and make machine code of it, and again in each caller."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    @property
+    def codegen(self) -> Any:
+        return SimpleNamespace(set_env=lambda name, environment: None) if self._finalized else self._codegen
+
+
+class KernelCompiler(Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _LinkedLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
 
 
 class _Cache(FunctionCache):
