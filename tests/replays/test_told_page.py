@@ -159,18 +159,15 @@ def test_the_index_lists_the_worst_first_and_links_their_pages(browser, folder):
     assert main(["replay", str(folder), "--pages", "2"]) == 0
     assert sorted(path.name for path in folder.glob("*.html")) == ["b #1?.html", "d.html", "index.html"]
     with player(browser, folder / "index.html", "td") as page:
-        results, returns, _, players, *_, pages = zip(*rows_of(page, "#episodes"), strict=True)
+        links, results, returns, _, players, *_, files = zip(*rows_of(page, "#episodes"), strict=True)
         assert results == ("loss", "loss", "win", "unfinished", "unreadable") and players[0] == WHO
         assert float(returns[0]) <= float(returns[1]) < 0 < float(returns[2])
-        assert pages[1:] == (
-            "Watch",
-            *(f"playfield replay ./{n}.replay --export ./{n}.html" for n in "ac"),
-            "cut.replay",
-        )
+        assert links == ("Watch", "Watch", "", "", "")
+        assert files[3:] == ("playfield replay ./c.replay --export ./c.html", "cut.replay")
         assert (folder / "b #1?.html").as_uri() in page.locator("a").evaluate_all("links => links.map(a => a.href)")
         for _ in range(2):
             page.get_by_role("button", name="Return").click()
-        assert [row[0] for row in rows_of(page, "#episodes")][:3] == ["win", "unfinished", "loss"]
+        assert [row[1] for row in rows_of(page, "#episodes")][:3] == ["win", "unfinished", "loss"]
         page.select_option("#players", "reference")
         assert len(rows_of(page, "#episodes")) == 1 and page.locator("img").count() == 0
 

@@ -44,7 +44,6 @@ const board = {
 
   open(view, frame) {
     Object.assign(this, {view, frame: -1, wanted: new Int32Array(view.frames[0][0].length), painted: null});
-    stage.style.setProperty("--shape", view.width / view.height);
     if (!view.isGrid) {
       const padded = length => Math.ceil(length / data.tileSize) * data.tileSize;
       Object.assign(canvas, {width: view.width, height: view.height, title: ""});
@@ -66,6 +65,7 @@ const board = {
   fit() {
     const {width, height, isGrid} = this.view;
     stage.classList.toggle("zoomed", this.zoom > 0);
+    stage.style.setProperty("--shape", Math.min(width / height, this.zoom ? 1 : Infinity));
     this.scale = Math.min(stage.offsetWidth / width, stage.offsetHeight / height) * ZOOMS[this.zoom];
     if (isGrid) {
       const side = Math.max(1, Math.floor(this.scale * devicePixelRatio));

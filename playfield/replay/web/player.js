@@ -69,6 +69,7 @@ function chooseEpisode(index) {
   byId("view").replaceChildren(...names.map(name => make("option", {}, name)));
   byId("view").parentElement.hidden = views.length === 1 && views[0].player === null;
   panel.open(story, frames - 1, seek);
+  stage.style.setProperty("--heading", `${byId("player").offsetTop}px`);
   chooseView(viewIndex < views.length ? viewIndex : 0);
   show(0);
 }

@@ -1,4 +1,5 @@
 // What the game tells of an episode (see narration.py): facts, charts, and each step's moves and rewards.
+const MOST_NAMED = 6;  // With more lines, a legend has only the colours, which the tables explain.
 const swatch = color => make("i", {className: "swatch", style: `background: ${color}`});
 const nameTag = name => make("span", {className: "name", title: name}, name);
 const seatCell = ({name, color}) => make("th", {scope: "row"}, swatch(color), nameTag(name));
@@ -62,7 +63,8 @@ const panel = {
       const legend = lines.map(({name, color, values}) => {
         const reading = make("output", {ariaLive: "off"});
         this.readings.push([values, reading]);
-        return make("span", {}, ...name && story.players.length + lines.length > 2 ? [swatch(color), nameTag(name)] : [], reading);
+        if (!name || story.players.length + lines.length === 2) return make("span", {}, reading);
+        return make("span", {title: name}, swatch(color), lines.length > MOST_NAMED ? "" : nameTag(name), reading);
       });
       const heading = make("span", {style: "font-weight: 600"}, title);
       return make("figure", {}, make("figcaption", {}, heading, ...legend), plot(lines, Math.max(last, 1), seek));
