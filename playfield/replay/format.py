@@ -47,7 +47,7 @@ class ReplayData:
     def load(cls, name: Location, params: Mapping[str, Any] | None = None) -> Self:
         """Read a file. `params` replace stored ones, such as the path of a ROM that has moved."""
         path = Path(name) if Path(name).is_file() else replay_path(name)
-        stored = {"players": []} | _read(path)
+        stored: dict[str, Any] = {"players": [], **_read(path)}
         for field, is_valid in _CHECKS.items():
             if field not in stored or not is_valid(stored[field]):
                 raise ValueError(f"{path} has been edited or damaged: its field {field!r} is missing or wrong")

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import signal
 import subprocess
 from collections.abc import Iterator
 from fractions import Fraction
@@ -35,5 +36,6 @@ def write_mp4(path: Path, frames: Iterator[Array], fps: float) -> None:
         finally:
             errors = ffmpeg.communicate()[1].decode(errors="replace").splitlines()
         if errors or ffmpeg.returncode:  # Older versions exit with 0 after failing to write the end of the file.
-            cause = errors[0].rpartition(": ")[2] if errors else f"ffmpeg ended with status {ffmpeg.returncode}"
-            raise OSError(f"cannot write {path}: {cause}")
+            status = ffmpeg.returncode
+            cause = signal.strsignal(-status) if status < 0 else f"ffmpeg ended with status {status}"
+            raise OSError(f"cannot write {path}: {errors[0].rpartition(': ')[2] if errors else cause}")
