@@ -5,10 +5,18 @@ from typing import TYPE_CHECKING, Any
 from playfield.plugin import lazy_names, register, register_pettingzoo
 
 if TYPE_CHECKING:
-    from eco_civ.aec import Civilization
-    from eco_civ.envs import CivilizationParallelEnv, CivilizationSelfPlayEnv
+    from eco_civ.aec import Civilization, CommonsTurnEnv
+    from eco_civ.envs import CivilizationParallelEnv, CivilizationSelfPlayEnv, CommonsParallelEnv, CommonsSelfPlayEnv
 
-__all__ = ["Civilization", "env", "parallel_env", "self_play_env"]
+__all__ = [
+    "Civilization",
+    "commons_env",
+    "commons_parallel_env",
+    "commons_self_play_env",
+    "env",
+    "parallel_env",
+    "self_play_env",
+]
 
 
 def env(*arguments: Any, **params: Any) -> "Civilization":
@@ -32,8 +40,34 @@ def self_play_env(num_envs: int, **params: Any) -> "CivilizationSelfPlayEnv":
     return CivilizationSelfPlayEnv(num_envs, **params)
 
 
+def commons_env(map_size: tuple[int, int] = (15, 30), num_agents: int = 4, **params: Any) -> "CommonsTurnEnv":
+    """The commons, in which all bear the damage of each, as a PettingZoo AEC environment."""
+    from eco_civ.aec import CommonsTurnEnv
+
+    return CommonsTurnEnv(map_size=map_size, num_agents=num_agents, **params)
+
+
+def commons_parallel_env(
+    map_size: tuple[int, int] = (15, 30), num_agents: int = 4, **params: Any
+) -> "CommonsParallelEnv":
+    """The commons as a PettingZoo parallel environment."""
+    from eco_civ.envs import CommonsParallelEnv
+
+    return CommonsParallelEnv(map_size=map_size, num_agents=num_agents, **params)
+
+
+def commons_self_play_env(num_envs: int, **params: Any) -> "CommonsSelfPlayEnv":
+    """A batch of the games of `commons_parallel_env`."""
+    from eco_civ.envs import CommonsSelfPlayEnv
+
+    return CommonsSelfPlayEnv(num_envs, **params)
+
+
 __getattr__ = lazy_names(__name__, {"eco_civ.aec": "Civilization"})  # It needs Numba.
 
 register("EcoCiv-v0", "eco_civ.envs:EcoCivEnv", "eco_civ.envs:EcoCivVectorEnv")
 register_pettingzoo("aec", "EcoCiv-v0", "eco_civ.aec:Civilization")
 register_pettingzoo("parallel", "EcoCiv-v0", "eco_civ.envs:CivilizationParallelEnv")
+register("EcoCivCommons-v0", "eco_civ.envs:CommonsEnv", "eco_civ.envs:CommonsVectorEnv")
+register_pettingzoo("aec", "EcoCivCommons-v0", "eco_civ.aec:CommonsTurnEnv")
+register_pettingzoo("parallel", "EcoCivCommons-v0", "eco_civ.envs:CommonsParallelEnv")

@@ -1,13 +1,14 @@
 """The `Dict` form of an action: its space, and reading it."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
-from eco_civ.config import Config
-from eco_civ.moves import Act, decode
+from eco_civ.config import World
+from eco_civ.moves import Act, decode, shape_of
 from eco_civ.play import FIELDS
 from playfield.envs import ActionReader
 from playfield.kernels import Array
@@ -24,11 +25,19 @@ def as_dict(kind: int, row: int, option: int) -> dict[str, int]:
     return {**dict.fromkeys(FIELDS, 0), "action_type": int(kind), **used}
 
 
+@functools.lru_cache(maxsize=8)
+def field_table(units: int, cities: int, projects: int) -> Array:
+    """The `FIELDS` of each flat action."""
+    shapes = (shape_of(kind, units, cities, projects) for kind in Act)
+    actions = (as_dict(kind, *place) for kind, shape in enumerate(shapes) for place in np.ndindex(shape))
+    return np.array([[*action.values()] for action in actions])
+
+
 class ActionSpace(spaces.Dict):
     """`sample` also takes the array of `action_masks`, and then draws evenly among the legal actions."""
 
     @classmethod
-    def of(cls, config: Config) -> "ActionSpace":
+    def of(cls, config: World) -> "ActionSpace":
         sizes = (len(Act), config.max_units_per_agent, 4, config.max_cities, config.max_projects)
         return cls([(field, spaces.Discrete(size)) for field, size in zip(FIELDS, sizes, strict=True)])
 
@@ -43,8 +52,9 @@ class ActionSpace(spaces.Dict):
 class DictReader(ActionReader):
     """A field that the action's type does not use may hold anything, or be left out. It is read as 0."""
 
-    def __init__(self, space: spaces.Space[Any], size: int, agents: tuple[str, ...]) -> None:
-        super().__init__(space, size)
+    def __init__(self, space: spaces.Space[Any], size: int, agents: tuple[str, ...] = (), extra: Any = None) -> None:
+        super().__init__(space, size, extra)
+        self._own = self.rows[:, : len(FIELDS) * (len(agents) or 1)]
         self._agents = agents
         self._tops = self.high[: len(FIELDS)].tolist()
 
@@ -55,8 +65,8 @@ class DictReader(ActionReader):
             row = [value for agent in self._agents for value in self._plain(action.get(agent))]
         else:
             row = []
-        if len(row) == len(self.low):
-            self.rows[0] = row
+        if len(row) == self._own.shape[1]:
+            self._own[0] = row
         else:
             super().read(self._cleaned(action))
 
@@ -67,8 +77,8 @@ class DictReader(ActionReader):
             super().read_batch(self._cleaned(actions))
 
     def check(self) -> None:
-        by_seat: Array = self.rows.reshape(-1, len(FIELDS))
-        by_seat *= _USED.take(by_seat[:, 0], axis=0, mode="clip")
+        by_seat: Array = self._own.reshape(len(self.rows), -1, len(FIELDS))
+        by_seat *= _USED.take(by_seat[..., 0], axis=0, mode="clip")
         super().check()
 
     def _plain(self, action: Any) -> list[int]:

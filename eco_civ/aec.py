@@ -1,18 +1,16 @@
-"""The PettingZoo AEC class: a step is one player's turn."""
+"""The PettingZoo AEC classes: a step is one player's turn."""
 
 from typing import Any
 
 from gymnasium import Space
 from pettingzoo import AECEnv
 
-from eco_civ.config import TERMS
-from eco_civ.envs import WorldEnvBase
-from eco_civ.game import STANDING, Turns, unnested
-from eco_civ.state import NOBODY
+from eco_civ.envs import CommonsEnvBase, WorldEnvBase
+from eco_civ.game import STANDING, CommonsTurns, Turns
+from eco_civ.seats import as_seen_by
 from playfield.envs import OneGameEnvBase, Outcome, metadata, one_caller
 from playfield.plugin import refused, unknown
 
-_TERM_NAMES = tuple(TERMS.values())
 _INFO_KEYS = (*STANDING, "illegal_move")
 
 
@@ -20,7 +18,7 @@ class _TurnView:
     """Views into the state, and what has been read from it since the last turn."""
 
     def __init__(self, states: Any) -> None:
-        self.players, self.terms, self.viewer = states.players[0], states.accrued[0], states.viewer["seat"]
+        self.players, self.terms = states.players[0], states.accrued[0]
         self.turn, self.rewards = states.game["turn"], states.reports["reward"][0]
         self.accrued, self.eliminated = self.players["accrued"], self.players["eliminated"]
         self.standing, self.mask = self.players[[*STANDING, "was_illegal"]], states.masks[0, 0]
@@ -29,35 +27,13 @@ class _TurnView:
         self.stepped = False  # if so, `mask` is the next player's
 
 
-class Civilization(WorldEnvBase, OneGameEnvBase, AECEnv[str, Any, Any]):
-    """Two to six players on `map_size` (height, width) tiles. `max_steps` counts rounds.
-
-    The other keywords are the reward weights, `flat` and `copy`.
-    """
-
+class TurnEnv(WorldEnvBase, OneGameEnvBase, AECEnv[str, Any, Any]):
     agent_selection: str
-    game_class = Turns
     mask_in_info_by_default = True
-    metadata = metadata(render_fps=60, name="EcoCiv-v0", is_parallelizable=False)
 
-    def __init__(
-        self,
-        map_size: tuple[int, int] = (15, 30),
-        num_agents: int = 4,
-        max_cities: int = 10,
-        max_projects: int = 5,
-        max_units_per_agent: int = 50,
-        visibility_range: int = 1,
-        render_mode: str | None = None,
-        max_steps: int = 500,
-        *,
-        copy: bool = True,
-        **weights: Any,
-    ) -> None:
-        sizes = {"max_cities": max_cities, "max_projects": max_projects, "max_units_per_agent": max_units_per_agent}
-        world = {"map_size": map_size, "num_agents": num_agents, "visibility_range": visibility_range}
+    def __init__(self, render_mode: str | None = None, *, copy: bool = True, **params: Any) -> None:
         self.agents: list[str] = []
-        self.open_batch({**world, **sizes, "max_steps": max_steps, **weights}, render_mode, copy=copy)
+        self.open_batch(params, render_mode, copy=copy)
 
     def bind(self) -> None:
         game = self.batch.game
@@ -98,6 +74,9 @@ class Civilization(WorldEnvBase, OneGameEnvBase, AECEnv[str, Any, Any]):
         self.__dict__["agent_selection"] = self.possible_agents[view.turn.item()]  # past the check for parameters
         if view.eliminated.tolist().count(False) < len(self.agents) or batch.io.truncated.item():
             self._note_endings()
+        if batch.game.reward_fn:
+            self.rewards = self._own_rewards()
+            self._cumulative_rewards = dict(self.rewards)
         if self.render_mode == "human":
             self.draw("human")
 
@@ -145,19 +124,32 @@ class Civilization(WorldEnvBase, OneGameEnvBase, AECEnv[str, Any, Any]):
     def _as_seen_by(self, agent: str, look: Any) -> Any:
         if agent not in self._seats:
             raise unknown("agent", agent, self._seats)
-        self._view.viewer[0] = self._seats[agent]
-        try:
-            return look()
-        finally:
-            self._view.viewer[0] = NOBODY
+        return as_seen_by(self.batch, self._seats[agent], look)
+
+    def _own_rewards(self) -> dict[str, float]:
+        """`reward_fn` pays for an agent's action when that agent is next to move, or when its game is over."""
+        state, rewards = self.batch.state(), dict.fromkeys(self.agents, 0.0)
+        for agent in self.agents:
+            seat = self._seats[agent]
+            if (self.terminations[agent] or self.truncations[agent] or seat == state.game.turn) and state.players[
+                seat
+            ].turns:
+                rewards[agent] = self.batch.game.own_reward(state, seat, self.observe(agent), self._info(agent))
+        return rewards
 
     def _info(self, agent: str) -> dict[str, Any]:
         view = self._view
         if agent not in view.infos:
             seat, batch = self._seats[agent], self.batch
             info = view.infos[agent] = dict(zip(_INFO_KEYS, view.standing.item(seat)))  # noqa: B905
-            terms = dict(zip(_TERM_NAMES, view.terms[seat].tolist()))  # noqa: B905 - it costs time
-            info |= {"reward_terms": terms} if batch.game.config.nested_info else unnested(terms)
+            game, amounts = batch.game, view.terms[seat].tolist()
+            if len(amounts) == len(game.terms):
+                info |= game.named_terms(dict(zip(game.terms, amounts)))  # noqa: B905 - it costs time
+            else:
+                info |= game.named_terms({name: amounts[term] for name, term in game.terms.items()})
+                info |= {key: values.item(0) for key, values in game.welfare(batch.states, seat).items()}
+            if game.map_source:
+                info["map"] = batch.infos.single()["map"]
             if batch.settings["mask_in_info"]:
                 at_hand = view.stepped and seat == view.turn.item()
                 info["action_mask"] = view.mask.copy() if at_hand else self.action_masks(agent)
@@ -167,13 +159,18 @@ class Civilization(WorldEnvBase, OneGameEnvBase, AECEnv[str, Any, Any]):
         if action is not None:
             raise ValueError(f"the game is over for {agent}, so its action must be None")
         self._view.players["retired"][self._seats[agent]] = True
-        self.on_restore()
+        self._list_agents(self._cumulative_rewards)
 
     def on_restore(self) -> None:
+        self._list_agents(dict(zip(self._seats, self.batch.state().players["accrued"].tolist(), strict=True)))
+        if self.batch.game.reward_fn:
+            self._cumulative_rewards = self._own_rewards()
+
+    def _list_agents(self, owed: dict[str, float]) -> None:
         self._view = _TurnView(self.batch.states)
         self.agents = [agent for agent, seat in self._seats.items() if not self._view.players[seat].retired]
         self.rewards = dict.fromkeys(self.agents, 0.0)
-        self._cumulative_rewards = {agent: self._view.accrued.item(self._seats[agent]) for agent in self.agents}
+        self._cumulative_rewards = {agent: owed[agent] for agent in self.agents}
         self._note_endings()
 
     def _note_endings(self) -> None:
@@ -183,3 +180,36 @@ class Civilization(WorldEnvBase, OneGameEnvBase, AECEnv[str, Any, Any]):
         self.truncations = {a: bool(clock.truncated) and not self.terminations[a] for a in self.agents}
         ended = (agent for agent in self.agents if self.terminations[agent] or self.truncations[agent])
         self.agent_selection = next(ended, self.possible_agents[self._view.turn.item()])
+
+
+class Civilization(TurnEnv):
+    """Two to six players on `map_size` (height, width) tiles. `max_steps` counts rounds.
+
+    The other keywords are the reward weights and the rest of the game's parameters.
+    """
+
+    game_class = Turns
+    metadata = metadata(render_fps=60, name="EcoCiv-v0", is_parallelizable=False)
+
+    def __init__(
+        self,
+        map_size: tuple[int, int] = (15, 30),
+        num_agents: int = 4,
+        max_cities: int = 10,
+        max_projects: int = 5,
+        max_units_per_agent: int = 50,
+        visibility_range: int = 1,
+        render_mode: str | None = None,
+        max_steps: int = 500,
+        *,
+        copy: bool = True,
+        **weights: Any,
+    ) -> None:
+        sizes = {"max_cities": max_cities, "max_projects": max_projects, "max_units_per_agent": max_units_per_agent}
+        world = {"map_size": map_size, "num_agents": num_agents, "visibility_range": visibility_range}
+        super().__init__(render_mode, copy=copy, max_steps=max_steps, **world, **sizes, **weights)
+
+
+class CommonsTurnEnv(CommonsEnvBase, TurnEnv):
+    game_class = CommonsTurns
+    metadata = Civilization.metadata | {"name": "EcoCivCommons-v0"}

@@ -9,7 +9,7 @@ from playfield.kernels import Array, Record, inline, kernel, wide
 
 @inline
 def pay(state: State, rules: Rules, seat: int, term: Term, amount: float) -> None:
-    state.terms[seat, term.value] += rules.weights[term.value] * amount
+    state.terms[seat, term.value] += rules.weights[seat, term.value] * amount
 
 
 @inline

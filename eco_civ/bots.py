@@ -1,14 +1,15 @@
-"""The scripted players. They know their own pieces and the tiles that they have revealed, and no more."""
+"""The scripted players. They know the prices, their own pieces and the tiles that they have revealed."""
 
 from enum import IntEnum
 
 from eco_civ.board import beside, inside, sees
+from eco_civ.commons import net_price
 from eco_civ.config import BOTS
 from eco_civ.moves import Act, decode, encode, is_enemy, is_legal, may_enter, shape_of
-from eco_civ.state import NOBODY, NONE, Piece, Rules, State, Work
+from eco_civ.state import NOBODY, NONE, Piece, Rules, State, Term, Work
 from playfield.kernels import Array, Record, below, fill, inline, kernel, wide
 
-RANDOM, GREEN, WARLORD = (BOTS.index(name) for name in ("random", "green", "warlord"))
+RANDOM, GREEN, POLLUTER, WARLORD, PRAGMATIST, RECIPROCATOR = range(len(BOTS))
 _ARMY = 3  # A player has one action a turn, so more warriors than this would only stand about.
 
 
@@ -31,7 +32,7 @@ def by_script(state: State, rules: Rules, seat: int, bot: int) -> tuple[int, int
     if number == NONE and bot == WARLORD:
         number = wage_war(state, rules, seat)
     elif number == NONE:
-        number = grow(state, rules, seat, Work.ECO.value if bot == GREEN else Work.DESTRUCTIVE.value)
+        number = grow(state, rules, seat, project_for(state, rules, seat, bot))
     if number == NONE:
         number = march(state, rules, seat, Piece.WARRIOR.value, Goal.FOG)
     if number == NONE:
@@ -50,9 +51,58 @@ def any_legal(state: State, rules: Rules, rng: Array, seat: int) -> tuple[int, i
 
 
 @kernel
-def grow(state: State, rules: Rules, seat: int, work: int) -> int:
-    """Build one sort of project in every city, and keep a settler on its way to the next."""
-    number = assign(state, rules, seat, work)
+def project_for(state: State, rules: Rules, seat: int, bot: int) -> int:
+    if bot == PRAGMATIST:
+        return best_project(state, rules, seat)
+    green = bot == GREEN or (bot == RECIPROCATOR and others_are_green(state, seat))
+    return assign(state, rules, seat, Work.ECO.value if green else Work.DESTRUCTIVE.value)
+
+
+@inline
+def others_are_green(state: State, seat: int) -> bool:
+    """In the commons, anyone can tell: a destructive project shows as a leap in a player's impact."""
+    destructive = 0
+    for other in range(len(state.players)):
+        destructive += state.players[other].destructive_projects
+    return destructive == state.players[seat].destructive_projects
+
+
+@kernel
+def best_project(state: State, rules: Rules, seat: int) -> int:
+    """The eco or destructive project that pays most, if any pays."""
+    kind, best, most = Act.ASSIGN_PROJECT.value, NONE, 0.0
+    for row in range(state.players[seat].city_rows):
+        for project in range(len(rules.projects)):
+            if rules.projects[project].work >= Work.ECO and is_legal(state, rules, seat, kind, row, project):
+                gain = worth(state, rules, seat, state.cities[seat, row], rules.projects[project])
+                if gain > most:
+                    best, most = encode(state, rules, kind, row, project), gain
+    return best
+
+
+@inline
+def worth(state: State, rules: Rules, seat: int, city: Record, project: Record) -> float:
+    """What the project would earn the player from now to the last round, or 0 if it had better wait.
+
+    What is paid once is paid whenever the project is finished. So it waits while its impact would cost half of that.
+    """
+    weights, turns = rules.weights[seat], rules.params.max_steps - state.clock.steps - project.turns
+    if turns <= 0:
+        return weights[Term.UNDER_WAY.value]
+    energy, others = wide(city.energy), wide(city.material) + wide(city.water)
+    lost = 1 if project.work == Work.DESTRUCTIVE and energy + others > 0 else 0
+    land = energy * weights[Term.ENERGY.value] + others * weights[Term.MATERIAL_AND_WATER.value]
+    once = weights[Term.FINISHED.value] + weights[Term.GDP.value] * (project.gdp - lost)
+    once -= lost * land / max(energy + others, 1)
+    flow = -weights[Term.IMPACT.value] * project.impact
+    if rules.params.commons:
+        flow += project.gdp - lost - net_price(state, rules) * project.impact
+    return once + turns * flow if -turns * flow <= once / 2 else 0.0
+
+
+@kernel
+def grow(state: State, rules: Rules, seat: int, number: int) -> int:
+    """Begin that project, or with NONE keep a settler on its way to the next city."""
     if number != NONE or state.players[seat].city_count == state.cities.shape[1]:
         return number
     if count_units(state, seat, Piece.SETTLER.value) == 0:

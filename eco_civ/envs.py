@@ -6,14 +6,15 @@ import numpy as np
 from gymnasium import spaces
 
 from eco_civ import observe
-from eco_civ.game import Rounds, Solo
-from playfield.envs import Batch, EnvBase, GameEnv, GameParallelEnv, GameVectorEnv, metadata
+from eco_civ.batch import WorldBatch
+from eco_civ.config import TERMS
+from eco_civ.game import CommonsRounds, CommonsSolo, Rounds, Solo
+from playfield.envs import EnvBase, GameEnv, GameParallelEnv, GameVectorEnv, metadata
 from playfield.kernels import Array
-
-WorldBatch = Batch  # Pickles of version 1 name it.
 
 
 class WorldEnvBase(EnvBase):
+    batch_class = WorldBatch
     batch: Any
 
     @property
@@ -25,6 +26,13 @@ class WorldEnvBase(EnvBase):
         """The unfogged world as one vector, for a central critic. A batch gives a row for each game."""
         worlds = self.batch.rows_of(observe.world, observe.world_size(self.game.config), np.float32)
         return worlds if isinstance(self, GameVectorEnv) else worlds[0]
+
+
+class CommonsEnvBase(WorldEnvBase):
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in TERMS and name != "gamma":
+            raise ValueError(f"the commons has no shaping terms, so it has no {name}: its prices are harm and tax")
+        super().__setattr__(name, value)
 
 
 class EcoCivEnv(WorldEnvBase, GameEnv):
@@ -44,4 +52,24 @@ class CivilizationParallelEnv(WorldEnvBase, GameParallelEnv):
 
 class CivilizationSelfPlayEnv(WorldEnvBase, GameVectorEnv):
     game_class = Rounds
+    metadata = EcoCivEnv.metadata
+
+
+class CommonsEnv(CommonsEnvBase, GameEnv):
+    game_class = CommonsSolo
+    metadata = EcoCivEnv.metadata
+
+
+class CommonsVectorEnv(CommonsEnvBase, GameVectorEnv):
+    game_class = CommonsSolo
+    metadata = EcoCivEnv.metadata
+
+
+class CommonsParallelEnv(CommonsEnvBase, GameParallelEnv):
+    game_class = CommonsRounds
+    metadata = metadata(render_fps=15, name="EcoCivCommons-v0")
+
+
+class CommonsSelfPlayEnv(CommonsEnvBase, GameVectorEnv):
+    game_class = CommonsRounds
     metadata = EcoCivEnv.metadata

@@ -1,68 +1,137 @@
-"""What the engine needs to know of the game, for each of the three things that a step can be."""
+"""What the engine needs to know of the two games, for each of the three things that a step can be."""
 
 import functools
 import math
-from collections.abc import Callable
-from typing import Any, ClassVar
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from gymnasium import spaces
 
-from eco_civ import bots, observe, play, state
-from eco_civ.actions import ActionSpace, DictReader, as_dict
-from eco_civ.config import BOTS, HEALTH, TERMS, TERRITORY, Config, SoloConfig
+from eco_civ import bots, forms, map_text, observe, opponents, play, seats, state
+from eco_civ.actions import ActionSpace, DictReader, as_dict, field_table
+from eco_civ.config import BOTS, IN_PYTHON, TERMS, CommonsConfig, Config, SoloCommonsConfig, SoloConfig, World
 from eco_civ.moves import Act, decode, shape_of
 from eco_civ.soundness import is_sound
-from eco_civ.state import Pace, State
-from playfield.envs import ActionReader, Game, Kernels, MaskLayout, Outcome, Policy
+from eco_civ.state import Pace, State, Term
+from playfield.envs import NO_SETUP, ActionReader, Batch, Game, Kernels, MaskLayout, Outcome, Policy
 from playfield.kernels import Array, compiled, seeded
 from playfield.kernels import row as state_of
-from playfield.plugin import checked_seed, integer
+from playfield.plugin import checked_seed, integer, refused
 
 STANDING = ("gdp", "impact", "resources_destroyed", "eco_projects", "destructive_projects", "eliminated")
+RewardFn = Callable[[Any, Any, bool, dict[str, Any]], float]
 
 
 class EcoCiv(Game):
+    """Functions and checkpoints are no part of `params`: `objects` holds the arguments that have any."""
+
     name = "Eco civilization"
-    config_class: ClassVar[type[Config]] = Config
-    view_parameters = ("flat", "opponents", "nested_info")
+    config_class: ClassVar[type[World]] = Config
+    state_version = 2
+    view_parameters = ("flat", "opponents", "nested_info", "clock", "first_seat")
+    reset_options = ("map",)
     bots = BOTS
     pace: ClassVar[Pace]
+    terms: ClassVar[dict[str, int]] = {name: term for term, name in enumerate(TERMS.values())}  # of the reward
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: World, objects: Mapping[str, Any] | None = None) -> None:
         super().__init__(config)
+        self.objects = dict(objects or {})
+        self.reward_fn: RewardFn | None = self.objects.get("reward_fn")
+        others = self.objects.get("opponents", ())
+        others = others if isinstance(others, tuple) else (others,) * (config.num_agents - 1)
+        self.players = {seat: player for seat, player in enumerate(others, 1) if not isinstance(player, str)}
+        if self.pace == Pace.ROUND:
+            self.agents, self.mask_in_info = config.agents, config.flat
         self.fogged_players = config.agents
         self.layout, self.rules = state.layout(config, self.pace), state.rules(config, self.pace)
-        view = observe.observe_flat if config.flat else observe.observe
-        self.kernels = Kernels(play.start, play.play, view, is_sound, observe.mask, play.idle)
-        self.observation_class = observe.FlatObservation if config.flat else observe.Observation
+        self.observation_class, view = forms.form_of(config)
+        start, step = (play.start_solo, play.play_solo) if self.pace == Pace.SOLO else (play.start, play.play)
+        self.kernels = Kernels(start, step, view, is_sound, observe.mask, play.idle)
         self.observation_space = self._by_seat(lambda seat: self.seat_observation_space(), spaces.Dict)
         self.action_space = self._by_seat(lambda seat: self.seat_action_space(), spaces.Dict)
         self._sizes = config.max_units_per_agent, config.max_cities, config.max_projects
+        self.choose_maps("map")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.from_params, (self.arguments(),)
+
+    @classmethod
+    def from_params(cls, params: Mapping[str, Any]) -> Self:
+        plain, objects = dict(params), {}
+        if (reward_fn := plain.pop("reward_fn", None)) is not None:
+            if not callable(reward_fn):
+                raise refused("reward_fn", "a function of (observation, action, done, info)", reward_fn)
+            objects["reward_fn"] = reward_fn
+        if "opponents" in plain and cls.pace == Pace.SOLO:
+            plain["opponents"], objects["opponents"] = opponents.seated(plain["opponents"])
+        return cls(cls.config_class.build(plain), objects)
+
+    from_pickle = from_params
+
+    def arguments(self) -> dict[str, Any]:
+        return super().arguments() | {"reward_fn": None} | self.objects
+
+    to_pickle = arguments
+
+    def with_params(self, changes: Mapping[str, Any]) -> Self:
+        game = self.from_params(self.arguments() | dict(changes))
+        if game.reward_fn is not self.reward_fn or game.players != self.players or game._replies != self._replies:
+            raise ValueError("reward_fn, and opponents that are not scripted, cannot be changed: give them to make()")
+        return game
+
+    def setup(self, options: Mapping[str, Any]) -> Array:
+        if options.get("map") is None:
+            return NO_SETUP
+        tiles = map_text.parsed(options["map"], self.config.num_agents)
+        if tiles.shape != self.config.map_size:
+            raise ValueError(f"it has the size {tiles.shape}, and map_size is {self.config.map_size}")
+        return tiles
 
     def seat_observation_space(self) -> spaces.Dict:
-        config = self.config
-        (height, width), channels = config.map_size, 4 * config.num_agents + 3
-        if config.flat:
-            holdings = [(key, _box(1, size)) for key, size in observe.holdings_sizes(config).items()]
-            return spaces.Dict([("map", spaces.Box(0, 1, (height * width * channels,), np.uint8)), *holdings])
-        place = (width - 1, height - 1, HEALTH)
-        return spaces.Dict(
-            map=_box(1, height, width, channels),
-            units=_box((*place, 1), config.max_units_per_agent, 4),
-            cities=_box((*place, TERRITORY, TERRITORY, TERRITORY), config.max_cities, 6),
-            money=_box(float(self.rules.params.top_gdp) * config.max_steps, 1),
-        )
+        return forms.observation_space(self.config, self.rules)
 
     def seat_action_space(self) -> spaces.Space[Any]:
         return spaces.Discrete(state.action_count(self.config)) if self.config.flat else ActionSpace.of(self.config)
 
     @functools.cached_property
     def state_space(self) -> spaces.Box:
-        return _box(1, observe.world_size(self.config))
+        return forms.box(1, observe.world_size(self.config))
 
     def action_reader(self, size: int) -> ActionReader:
-        return super().action_reader(size) if self.config.flat else DictReader(self.action_space, size, self.agents)
+        extra = spaces.MultiDiscrete([state.action_count(self.config)] * self._replies) if self._replies else None
+        if self.config.flat:
+            return ActionReader(self.action_space, size, extra)
+        return DictReader(self.action_space, size, self.agents, extra)
+
+    def info(self, states: State) -> dict[str, Any]:
+        return {} if self.pace == Pace.TURN else self._by_seat(lambda seat: self.report(states, seat))
+
+    def report(self, states: State, seat: int) -> dict[str, Any]:
+        """A seat's `info` after a round, as views with a row for each game."""
+        return {
+            **self.named_terms({name: states.terms[:, seat, term] for name, term in self.terms.items()}),
+            **{key: states.players[key][:, seat] for key in STANDING},
+            "illegal_move": states.reports["illegal"][:, seat],
+            **self.welfare(states, seat),
+        }
+
+    def named_terms(self, terms: dict[str, Any]) -> dict[str, Any]:
+        return {"reward_terms": terms} if self.config.nested_info else {f"reward_{k}": v for k, v in terms.items()}
+
+    def welfare(self, states: State, seat: int) -> dict[str, Array]:
+        return {}
+
+    def own_reward(self, state: State, seat: int, observation: Any, info: dict[str, Any]) -> float:
+        """What `reward_fn` gives for the seat's last action."""
+        assert self.reward_fn is not None
+        done = bool(state.clock.terminated or state.clock.truncated or self.is_out(state, seat))
+        last = state.ledgers[seat]
+        reward = self.reward_fn(observation, self.action_of(int(last.kind), last.row, last.option), done, info)
+        if np.shape(reward) != () or np.asarray(reward).dtype.kind not in "biuf":
+            raise refused("the result of reward_fn", "a number", reward)
+        return float(reward)
 
     def mask_layout(self) -> MaskLayout:
         return MaskLayout(self._by_seat(lambda seat: (state.action_count(self.config),)))
@@ -92,6 +161,26 @@ class EcoCiv(Game):
 
         return act
 
+    def batch_bot(self, name: str, seed: int) -> Callable[[Batch, Array], Any] | None:
+        if name not in self.bots or self.pace == Pace.TURN:
+            return None
+        rng = np.random.default_rng(seed)
+
+        def act(batch: Batch, wanted: Array) -> Any:
+            def choose(seat: int) -> Any:
+                moves = np.zeros(batch.size, np.int64)
+                if wanted[:, seat].any():
+                    moves = seats.scripted_moves(batch, seat, self.bots.index(name), rng)
+                return (
+                    moves
+                    if self.config.flat
+                    else dict(zip(play.FIELDS, field_table(*self._sizes)[moves].T, strict=True))
+                )
+
+            return self._by_seat(choose)
+
+        return act
+
     def is_out(self, state: State, seat: int) -> bool:
         return bool(state.players[seat].eliminated)
 
@@ -116,9 +205,25 @@ class EcoCiv(Game):
     def _choose(self) -> Callable[..., tuple[int, int, int]]:
         return compiled(bots.choose, state_of(self.layout.allocate(1)[1], 0), self.rules, seeded(0), 0, 0).unchecked
 
+    @functools.cached_property
+    def _seat_reader(self) -> ActionReader:
+        return (ActionReader if self.config.flat else DictReader)(self.seat_action_space(), 1)
+
+    @property
+    def _replies(self) -> int:
+        """How many opponents' moves follow the caller's action in its row."""
+        return (self.config.num_agents - 1) * (IN_PYTHON in getattr(self.config, "opponents", ()))
+
     def action_of(self, kind: int, row: int, option: int) -> Any:
-        if not self.config.flat:
-            return as_dict(kind, row, option)
+        return self._number(kind, row, option) if self.config.flat else as_dict(kind, row, option)
+
+    def number_of(self, action: Any) -> int:
+        """Check one seat's action, and return its flat form."""
+        self._seat_reader.read(action)
+        kind, *fields = self._seat_reader.rows[0].tolist()
+        return kind if self.config.flat else self._number(kind, fields[0] + fields[2], fields[1] + fields[3])
+
+    def _number(self, kind: int, row: int, option: int) -> int:
         shapes = [shape_of(each, *self._sizes) for each in range(kind + 1)]
         return int(sum(map(math.prod, shapes[:-1])) + row * shapes[-1][1] + option)
 
@@ -128,26 +233,16 @@ class EcoCiv(Game):
 
 
 class Solo(EcoCiv):
-    """A step is a round: the caller's turn in seat 0, then those of the scripted players."""
+    """A step is a round: the caller's turn in seat 0, and those of the opponents."""
 
-    config_class = SoloConfig
+    config_class: ClassVar[type[World]] = SoloConfig
     pace = Pace.SOLO
-
-    def info(self, states: State) -> dict[str, Any]:
-        return _report(states, 0, self.config.nested_info)
 
 
 class Rounds(EcoCiv):
     """A step is a round in which the caller plays every seat."""
 
     pace = Pace.ROUND
-
-    def __init__(self, config: Config) -> None:
-        self.agents, self.mask_in_info = config.agents, config.flat
-        super().__init__(config)
-
-    def info(self, states: State) -> dict[str, Any]:
-        return self._by_seat(lambda seat: _report(states, seat, self.config.nested_info))
 
 
 class Turns(EcoCiv):
@@ -156,18 +251,31 @@ class Turns(EcoCiv):
     pace = Pace.TURN
 
 
-def unnested(terms: dict[str, Any]) -> dict[str, Any]:
-    return {f"reward_{name}": value for name, value in terms.items()}
-
-
-def _report(states: State, seat: int, nested: bool) -> dict[str, Any]:
-    terms = {name: states.terms[:, seat, term] for term, name in enumerate(TERMS.values())}
-    return {
-        **({"reward_terms": terms} if nested else unnested(terms)),
-        **{key: states.players[key][:, seat] for key in STANDING},
-        "illegal_move": states.reports["illegal"][:, seat],
+class Commons(EcoCiv):
+    name = "Eco commons"
+    config_class: ClassVar[type[World]] = CommonsConfig
+    terms: ClassVar[dict[str, int]] = {
+        "gdp": Term.OUTPUT,
+        "harm": Term.HARM,
+        "tax": Term.TAX,
+        "tax_share": Term.TAX_SHARE,
+        "impact": Term.IMPACT,
     }
 
+    def welfare(self, states: State, seat: int) -> dict[str, Array]:
+        return {"income": states.ledgers["income"][:, seat]} | {
+            k: states.group[k] for k in ("group_income", "equality")
+        }
 
-def _box(high: Any, *shape: int) -> spaces.Box:
-    return spaces.Box(0, np.full(shape, high, np.float32), shape, np.float32)
+
+class CommonsSolo(Commons):
+    config_class = SoloCommonsConfig
+    pace = Pace.SOLO
+
+
+class CommonsRounds(Commons):
+    pace = Pace.ROUND
+
+
+class CommonsTurns(Commons):
+    pace = Pace.TURN

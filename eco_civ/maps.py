@@ -1,27 +1,31 @@
 """A new world: its resources, and each player's first settler and warrior."""
 
 from eco_civ.board import add_unit, beside, inside
-from eco_civ.config import RESOURCE_PERCENT, START_DISTANCE
+from eco_civ.config import RESOURCE_PERCENT
+from eco_civ.map_text import FIRST_START, START_DISTANCE
 from eco_civ.state import NOBODY, NONE, Piece, Resource, Rules, State
-from playfield.kernels import below, kernel, wide
+from playfield.kernels import Array, below, kernel, wide
 
 _ATTEMPTS = 200
 
 
 @kernel
-def generate(state: State, rules: Rules) -> None:
+def generate(state: State, rules: Rules, given: Array) -> None:
+    """`given` is empty, or the tiles of `map_text.parsed`."""
     height, width = state.tiles.shape
     for y in range(height):
         for x in range(width):
             state.tiles[y, x].owner, state.tiles[y, x].claim = NOBODY, NONE
-    wanted = height * width * RESOURCE_PERCENT // 100
-    while wanted:
-        tile = state.tiles[below(state.rng, height), below(state.rng, width)]
-        if tile.resource == Resource.NONE:
-            tile.resource = Resource.ENERGY.value + below(state.rng, 3)
-            wanted -= 1
-
-    choose_starts(state)
+    for at, symbol in enumerate(given):
+        y, x = divmod(at, width)
+        if symbol < FIRST_START:
+            state.tiles[y, x].resource = symbol
+        else:
+            settler = state.units[symbol - FIRST_START, 0]
+            settler.y, settler.x = y, x
+    if len(given) == 0:
+        scatter_resources(state)
+        choose_starts(state)
     for seat in range(len(state.players)):
         y, x = wide(state.units[seat, 0].y), wide(state.units[seat, 0].x)
         add_unit(state, rules, seat, Piece.SETTLER.value, y, x)
@@ -29,6 +33,17 @@ def generate(state: State, rules: Rules) -> None:
         while not inside(state, guard_y, guard_x):
             guard_y, guard_x = beside(y, x, below(state.rng, 4))
         add_unit(state, rules, seat, Piece.WARRIOR.value, guard_y, guard_x)
+
+
+@kernel
+def scatter_resources(state: State) -> None:
+    height, width = state.tiles.shape
+    wanted = height * width * RESOURCE_PERCENT // 100
+    while wanted:
+        tile = state.tiles[below(state.rng, height), below(state.rng, width)]
+        if tile.resource == Resource.NONE:
+            tile.resource = Resource.ENERGY.value + below(state.rng, 3)
+            wanted -= 1
 
 
 @kernel

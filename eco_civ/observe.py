@@ -6,7 +6,7 @@ owner (n) | city, warrior, settler of each player (3n) | energy, material, water
 from typing import NamedTuple
 
 from eco_civ.board import has_built, sees
-from eco_civ.config import HEALTH, TERRITORY, Config
+from eco_civ.config import HEALTH, TERRITORY, World
 from eco_civ.moves import write_mask
 from eco_civ.state import LONGEST_PROJECT, NOBODY, NONE, Pace, Piece, Resource, Rules, State
 from playfield.kernels import Array, Record, fill, inline, kernel, wide
@@ -31,22 +31,22 @@ class FlatObservation(NamedTuple):
     impact: Array
 
 
-def holdings_sizes(config: Config) -> dict[str, int]:
+def holdings_sizes(config: World) -> dict[str, int]:
     """The length of each part of the flat observation but the map."""
     units, cities, projects = config.max_units_per_agent, config.max_cities, config.max_projects
     return {"units": 4 * units, "cities": 6 * cities, "projects": (2 * projects + 1) * cities, "money": 1, "impact": 1}
 
 
-def world_size(config: Config) -> int:
+def world_size(config: World) -> int:
     n, (height, width) = config.num_agents, config.map_size
     return height * width * (5 * n + 3) + n * sum(holdings_sizes(config).values()) + n + 1
 
 
 @inline
 def viewer(state: State, rules: Rules, seat: int) -> int:
-    if rules.params.pace != Pace.TURN:
-        return seat
-    return state.game.turn if state.viewer.seat == NOBODY else state.viewer.seat
+    if state.viewer.chosen:
+        return state.viewer.seat
+    return state.game.turn if rules.params.pace == Pace.TURN else seat
 
 
 @kernel
@@ -87,15 +87,21 @@ def world(state: State, rules: Rules, out: Array) -> None:
                 out[at + 4 * n + 3 + seat] = sees(state.tiles[y, x], seat)
             at += 5 * n + 3
     for seat in range(n):
-        cities = at + 4 * state.units.shape[1]
-        projects = cities + 6 * state.cities.shape[1]
-        accounts = projects + (2 * len(rules.projects) + 1) * state.cities.shape[1]
-        list_pieces(state, seat, out[at:cities], out[cities:projects], True)
-        list_projects(state, rules, seat, out[projects:accounts])
-        out[accounts], out[accounts + 1] = scaled_accounts(state.players[seat])
-        at = accounts + 2
+        at = list_holdings(state, rules, seat, out, at)
     out[at + state.game.turn] = 1
     out[at + n] = state.clock.steps / rules.params.max_steps
+
+
+@kernel
+def list_holdings(state: State, rules: Rules, seat: int, out: Array, at: int) -> int:
+    """Write the parts of `holdings_sizes` from `at` on. Returns where they end."""
+    cities = at + 4 * state.units.shape[1]
+    projects = cities + 6 * state.cities.shape[1]
+    accounts = projects + (2 * len(rules.projects) + 1) * state.cities.shape[1]
+    list_pieces(state, seat, out[at:cities], out[cities:projects], True)
+    list_projects(state, rules, seat, out[projects:accounts])
+    out[accounts], out[accounts + 1] = scaled_accounts(state.players[seat])
+    return accounts + 2
 
 
 @kernel

@@ -1,10 +1,10 @@
 """An episode from start to end: whose turn it is, who chooses the action, and what is reported."""
 
-from eco_civ import bots, maps
+from eco_civ import bots, commons, maps
 from eco_civ.moves import Act, decode, write_mask
 from eco_civ.rules import take_turn
 from eco_civ.state import NOBODY, NONE, Pace, Rules, State
-from playfield.kernels import Array, fill, inline, kernel
+from playfield.kernels import Array, below, fill, inline, kernel
 
 FIELDS = ("action_type", "unit_id", "direction", "city_id", "project_id")
 _WIDTH = len(FIELDS)
@@ -12,28 +12,64 @@ _WIDTH = len(FIELDS)
 
 @kernel
 def start(state: State, rules: Rules, setup: Array) -> None:
-    maps.generate(state, rules)
+    maps.generate(state, rules, setup)
+    first = rules.params.first_seat
+    state.game.turn = state.group.first_seat = below(state.rng, len(state.players)) if first == NOBODY else first
+    state.group.equality = 1.0
+
+
+@kernel
+def start_solo(state: State, rules: Rules, setup: Array) -> None:
+    start(state, rules, setup)
+    scripted_turns(state, rules)
 
 
 @kernel
 def play(state: State, rules: Rules, action: Array, rewards: Array) -> None:
-    """One turn or one round. `action` holds an action for each seat that the caller plays in it."""
-    pace, mover, round_number = rules.params.pace, state.game.turn, state.clock.steps
+    """One turn, or one round with an action for each seat."""
+    mover, round_number, one_turn = state.game.turn, state.clock.steps, rules.params.pace == Pace.TURN
     clear_report(state)
     while state.clock.steps == round_number:
-        seat = state.game.turn
-        if rules.bots[seat] == NONE:
-            kind, row, option = read(state, rules, action, seat if pace == Pace.ROUND else 0)
-        else:
-            kind, row, option = bots.choose(state, rules, state.rng, seat, rules.bots[seat])
-        take_turn(state, rules, seat, kind, row, option)
-        pass_turn(state, rules)
-        if pace == Pace.TURN:
+        given_turn(state, rules, action, 0 if one_turn else state.game.turn)
+        if one_turn:
             break
+    report(state, rules, mover, rewards)
 
+
+@kernel
+def play_solo(state: State, rules: Rules, action: Array, rewards: Array) -> None:
+    """One round. Scripted players who open the next one move too, so that the caller sees what they have done."""
+    round_number = state.clock.steps
+    clear_report(state)
+    while state.clock.steps == round_number:
+        given_turn(state, rules, action, state.game.turn)
+        scripted_turns(state, rules)
+    report(state, rules, 0, rewards)
+
+
+@inline
+def given_turn(state: State, rules: Rules, action: Array, index: int) -> None:
+    kind, row, option = read(state, rules, action, index)
+    take_turn(state, rules, state.game.turn, kind, row, option)
+    pass_turn(state, rules)
+
+
+@kernel
+def scripted_turns(state: State, rules: Rules) -> None:
+    while rules.bots[state.game.turn] != NONE and not is_over(state, rules):
+        kind, row, option = bots.choose(state, rules, state.rng, state.game.turn, rules.bots[state.game.turn])
+        take_turn(state, rules, state.game.turn, kind, row, option)
+        pass_turn(state, rules)
+
+
+@inline
+def report(state: State, rules: Rules, mover: int, rewards: Array) -> None:
+    pace = rules.params.pace
     for seat in range(len(state.players)):
         for term in range(state.terms.shape[1]):
             state.reports[seat].reward += state.terms[seat, term]
+    if rules.params.commons:
+        commons.sum_up(state)
     if pace == Pace.TURN:
         accrue(state, mover)
     for seat in range(len(rewards)):
@@ -49,8 +85,11 @@ def idle(state: State, rules: Rules) -> None:
 
 @inline
 def read(state: State, rules: Rules, action: Array, index: int) -> tuple[int, int, int]:
-    if rules.params.flat_actions:
-        return decode(action[index], state.units.shape[1], state.cities.shape[1], len(rules.projects))
+    """The caller's actions are in its own form. After them, each opponent in Python has a flat one."""
+    opponent = rules.params.pace == Pace.SOLO and index > 0
+    if rules.params.flat_actions or opponent:
+        number = action[len(action) - len(state.players) + index if opponent else index]
+        return decode(number, state.units.shape[1], state.cities.shape[1], len(rules.projects))
     first = index * _WIDTH
     kind = action[first]
     if kind <= Act.FOUND_CITY:
@@ -59,18 +98,33 @@ def read(state: State, rules: Rules, action: Array, index: int) -> tuple[int, in
 
 
 @inline
+def is_over(state: State, rules: Rules) -> bool:
+    return state.clock.terminated or state.clock.steps >= rules.params.max_steps
+
+
+@inline
+def next_seat(state: State, seat: int) -> int:
+    return seat + 1 if seat + 1 < len(state.players) else 0
+
+
+@inline
 def pass_turn(state: State, rules: Rules) -> None:
     """On to the next player who is still in. A round also ends with the game."""
-    first, following, living = NOBODY, NOBODY, 0
-    for seat in range(len(state.players) - 1, -1, -1):
-        if not state.players[seat].eliminated:
-            first, living = seat, living + 1
-            following = seat if seat > state.game.turn else following
-    state.clock.terminated = living == 1 or (rules.params.pace == Pace.SOLO and first != 0)
-    if following == NOBODY or state.clock.terminated:
+    group, living = state.group, 0
+    for seat in range(len(state.players)):
+        living += 0 if state.players[seat].eliminated else 1
+    state.clock.terminated = living == 1 or (rules.params.pace == Pace.SOLO and state.players[0].eliminated)
+    seat = next_seat(state, state.game.turn)
+    while seat != group.first_seat and state.players[seat].eliminated:
+        seat = next_seat(state, seat)
+    if seat == group.first_seat or state.clock.terminated:
         state.clock.steps += 1
-        following = first
-    state.game.turn = following
+        if rules.params.commons:
+            group.first_seat = next_seat(state, group.first_seat)
+        seat = group.first_seat
+        while state.players[seat].eliminated:
+            seat = next_seat(state, seat)
+    state.game.turn = seat
 
 
 @kernel
@@ -86,7 +140,6 @@ def accrue(state: State, mover: int) -> None:
 
 @inline
 def clear_report(state: State) -> None:
-    state.viewer.seat = NOBODY
     fill(state.terms, 0.0)
     for seat in range(len(state.players)):
         state.reports[seat].reward, state.reports[seat].illegal = 0.0, False

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from eco_civ.config import HEALTH, Config
+from eco_civ.config import HEALTH, CommonsConfig, World
 from eco_civ.state import NOBODY, NONE, Piece, Resource, State, Work, works
 from playfield.kernels import Array
 from playfield.render import (
@@ -36,21 +36,26 @@ HOUSE = ((-0.85, 0.9), (-0.85, -0.2), (-1, -0.2), (0, -1), (1, -0.2), (0.85, -0.
 RESOURCE_SHAPES = {Resource.ENERGY: BOLT, Resource.MATERIAL: ROCK, Resource.WATER: DROP}
 
 
-def picture(state: State, config: Config, viewer: int | None) -> Array:
+def picture(state: State, config: World, viewer: int | None) -> Array:
     """Without a `viewer` all is drawn, and the tiles that nobody has revealed are shaded."""
     height, (left, _, cell, _) = config.map_size[0], tile_box(config, 0, 0)
     canvas = Canvas(WIDTH + 2 * MARGIN, TOP + cell * height + CARD + 2 * MARGIN)
-    title = "Eco civilization" if viewer is None else f"Eco civilization, as player {viewer} sees it"
-    canvas.text(MARGIN, 20, title, 17)
+    commons = isinstance(config, CommonsConfig)
+    title = (
+        f"Eco commons, harm {config.harm:g} and tax {config.tax:g}"
+        if isinstance(config, CommonsConfig)
+        else "Eco civilization"
+    )
+    canvas.text(MARGIN, 20, title if viewer is None else f"{title}, as player {viewer} sees it", 17)
     canvas.text(MARGIN + WIDTH, 20, f"round {state.clock.steps} of {config.max_steps}", 14, INK, "right")
     _legend(canvas, viewer)
     _map(canvas, state, config, viewer, left, cell)
     for seat in range(config.num_agents):
-        _card(canvas, state, seat, viewer in (None, seat), TOP + cell * height + MARGIN)
+        _card(canvas, state, seat, viewer in (None, seat), commons, TOP + cell * height + MARGIN)
     return canvas.pixels()
 
 
-def tile_box(config: Config, row: int, column: int) -> tuple[int, int, int, int]:
+def tile_box(config: World, row: int, column: int) -> tuple[int, int, int, int]:
     """Where a tile is in the picture."""
     height, width = config.map_size
     cell = min(WIDTH // width, TALLEST // height, 56)
@@ -78,7 +83,7 @@ def _legend(canvas: Canvas, viewer: int | None) -> None:
     label("fog")
 
 
-def _map(canvas: Canvas, state: State, config: Config, viewer: int | None, left: int, cell: int) -> None:
+def _map(canvas: Canvas, state: State, config: World, viewer: int | None, left: int, cell: int) -> None:
     tiles, (height, width) = state.tiles, config.map_size
     revealed = (tiles["seen"] if viewer is None else tiles["seen"] >> viewer & 1) > 0
     shown = revealed | (viewer is None)
@@ -117,16 +122,19 @@ def _map(canvas: Canvas, state: State, config: Config, viewer: int | None, left:
             _scar(canvas, x, y, radius)
 
 
-def _card(canvas: Canvas, state: State, seat: int, known: bool, top: float) -> None:
+def _card(canvas: Canvas, state: State, seat: int, known: bool, commons: bool, top: float) -> None:
     player, pitch = state.players[seat], (WIDTH + 8) / len(state.players)
     x, width, color = MARGIN + seat * pitch, pitch - 8, LIGHT if player.eliminated else COLORS[seat]
     canvas.rect(x, top, width, CARD, WHITE, 6)
     canvas.rect(x, top, width, CARD, color, 6, outline=2)
     _piece(canvas, x + 17, top + 16, 7, Piece.CITY, COLORS[seat])
     canvas.text(x + 30, top + 17, f"Player {seat}" + ", out" * bool(player.eliminated), 14)
+    if commons and known and not player.eliminated and width > 200:
+        canvas.text(x + width - 10, top + 17, f"income {state.ledgers[seat].income:,.0f}", 13, INK, "right")
     for line, (name, value) in enumerate({"money": player.money, "GDP": player.gdp, "impact": player.impact}.items()):
+        shown = known or (commons and name == "impact")
         canvas.text(x + 10, top + 39 + 18 * line, name, 13, GREY)
-        canvas.text(x + width - 10, top + 39 + 18 * line, f"{value:,}" if known else "?", 14, INK, "right")
+        canvas.text(x + width - 10, top + 39 + 18 * line, f"{value:,}" if shown else "?", 14, INK, "right")
 
 
 def _shape(

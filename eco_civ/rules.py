@@ -1,6 +1,6 @@
 """One player's turn."""
 
-from eco_civ import board
+from eco_civ import board, commons
 from eco_civ.board import pay
 from eco_civ.config import CLAIM_RANGE, DAMAGE
 from eco_civ.moves import Act, is_legal, price
@@ -8,7 +8,7 @@ from eco_civ.state import NOBODY, NONE, Piece, Resource, Rules, State, Term, Wor
 from playfield.kernels import Record, below, inline, kernel, wide
 
 
-@inline
+@kernel
 def take_turn(state: State, rules: Rules, seat: int, kind: int, row: int, option: int) -> None:
     player = state.players[seat]
     legal = is_legal(state, rules, seat, kind, row, option)
@@ -27,6 +27,11 @@ def take_turn(state: State, rules: Rules, seat: int, kind: int, row: int, option
     pay(state, rules, seat, Term.IMPACT, -player.impact)
 
     player.turns += 1
+    ledger = state.ledgers[seat]
+    ledger.kind, ledger.row, ledger.option = kind, row, option
+    if rules.params.commons:
+        commons.pay_income(state, rules, seat)
+        return
     entropy = board.entropy(state, rules, seat)
     pay(state, rules, seat, Term.ENTROPY, entropy - player.entropy)
     player.entropy = entropy

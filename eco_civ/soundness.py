@@ -4,6 +4,7 @@ import math
 
 from eco_civ import board
 from eco_civ.config import CLAIM_RANGE, HEALTH
+from eco_civ.moves import TYPES
 from eco_civ.state import NOBODY, NONE, Piece, Resource, Rules, State
 from playfield.kernels import Record, kernel, wide
 
@@ -14,6 +15,8 @@ _PAST_ANY_COUNT = 2**48
 def is_sound(state: State, rules: Rules) -> bool:
     n, turn, pieces = len(state.players), state.game.turn, 0
     if not 0 <= turn < n or state.players[turn].eliminated:
+        return False
+    if not (0 <= state.group.first_seat < n and math.isfinite(state.group.group_income + state.group.equality)):
         return False
     for seat in range(n):
         if not (has_sound_accounts(state, rules, seat) and has_sound_pieces(state, rules, seat)):
@@ -43,16 +46,19 @@ def has_sound_claim(state: State, tile: Record, y: int, x: int) -> bool:
 
 @kernel
 def has_sound_accounts(state: State, rules: Rules, seat: int) -> bool:
-    player = state.players[seat]
+    player, ledger, n, first = state.players[seat], state.ledgers[seat], len(state.players), state.group.first_seat
+    has_moved = (seat - first) % n < (state.game.turn - first) % n
     counts = (player.impact, player.resources_destroyed, player.eco_projects, player.destructive_projects)
     sound = (
-        0 <= player.turns <= state.clock.steps + (1 if seat < state.game.turn else 0)
+        0 <= player.turns <= state.clock.steps + (1 if has_moved else 0)
         and 0 <= player.money <= player.turns * rules.params.top_gdp
         and 0 <= min(counts) <= max(counts) < _PAST_ANY_COUNT
         and 0 <= player.unit_rows <= state.units.shape[1]
         and 0 <= player.city_rows <= state.cities.shape[1]
         and math.isfinite(player.entropy)
         and math.isfinite(player.accrued)
+        and math.isfinite(ledger.income)
+        and 0 <= ledger.kind < TYPES
         and (not player.retired or player.eliminated or state.clock.terminated or state.clock.truncated)
     )
     for term in range(state.accrued.shape[1]):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eco_civ.config import BOTS, CITY_GDP, TERMS, TERRITORY, Config, SoloConfig
+from eco_civ.config import BOTS, CITY_GDP, TERMS, TERRITORY, CommonsConfig, Opposed, World
 from playfield.kernels import Array, Field, Layout, Record, filled, record
 
 NOBODY = -1  # in place of a seat
@@ -37,7 +37,7 @@ class Work(IntEnum):
 
 
 class Term(IntEnum):
-    """The reward terms, in the order of `config.TERMS`."""
+    """The reward terms: those of `config.TERMS`, in its order, and then those that only the commons has."""
 
     UNDER_WAY = 0
     FINISHED = 1
@@ -52,6 +52,10 @@ class Term(IntEnum):
     IMPACT = 10
     NO_EFFECT = 11
     ENTROPY = 12
+    OUTPUT = 13
+    HARM = 14
+    TAX = 15
+    TAX_SHARE = 16
 
 
 class Pace(IntEnum):
@@ -93,8 +97,11 @@ PLAYER = record(
     was_illegal=np.bool_,  # its last action
     accrued=f8,  # its reward from the start of its last turn
 )
+# The seat that opens this round. In the commons, also the sum of the players' `income` and 1 - its Gini coefficient.
+GROUP = record(first_seat=i8, group_income=f8, equality=f8)
+LEDGER = record(income=f8, kind=i8, row=i8, option=i8)  # in the commons, all that it has been paid; its last action
 REPORT = record(reward=f8, illegal=np.bool_)
-VIEWER = record(seat=i8)
+VIEWER = record(chosen=np.bool_, seat=i8, bot=i8)
 
 
 class State(NamedTuple):
@@ -108,23 +115,27 @@ class State(NamedTuple):
     units: Array  # (n, max_units_per_agent) UNIT
     cities: Array  # (n, max_cities) CITY
     cohorts: Array  # (n, ·) COHORT: the first `cohort_count`, oldest first
-    accrued: Array  # (n, 13): the terms of each player's `accrued`
+    accrued: Array  # (n, terms): the terms of each player's `accrued`
+    group: Record
+    ledgers: Array  # (n,) LEDGER
     # What the last step did, for `info`:
     reports: Array  # (n,) REPORT
-    terms: Array  # (n, 13)
+    terms: Array  # (n, terms)
     masks: Array  # (1, actions) in a game of turns: the mask of the player to move; otherwise empty
     # Working space:
-    viewer: Record  # in a game of turns, whose observation or mask is wanted: a seat, or NOBODY for the one to move
+    viewer: Record  # if `chosen`, the seat whose observation, mask or scripted move is wanted
+    spare_rng: Array  # for a scripted move that is only asked for
     via: Array  # (H, W): the first move on a scripted player's way to each tile
     queue: Array  # (H·W,): the tiles that its search has reached
 
 
-def action_count(config: Config) -> int:
+def action_count(config: World) -> int:
     return 9 * config.max_units_per_agent + (config.max_projects + 2) * config.max_cities + 1
 
 
-def layout(config: Config, pace: Pace) -> Layout:
+def layout(config: World, pace: Pace) -> Layout:
     n, cells = config.num_agents, math.prod(config.map_size)
+    terms = len(Term) if isinstance(config, CommonsConfig) else len(TERMS)
     return Layout(
         State,
         game=Field(GAME),
@@ -133,17 +144,30 @@ def layout(config: Config, pace: Pace) -> Layout:
         units=Field(UNIT, (n, config.max_units_per_agent)),
         cities=Field(CITY, (n, config.max_cities)),
         cohorts=Field(COHORT, (n, min(cells, config.max_steps)), capacity=True),
-        accrued=Field(f8, (n, len(TERMS))),
+        accrued=Field(f8, (n, terms)),
+        group=Field(GROUP, since=2),
+        ledgers=Field(LEDGER, (n,), since=2),
         reports=Field(REPORT, (n,), scratch=True),
-        terms=Field(f8, (n, len(TERMS)), scratch=True),
+        terms=Field(f8, (n, terms), scratch=True),
         masks=Field(i1, (int(pace == Pace.TURN), action_count(config)), scratch=True),
         viewer=Field(VIEWER, scratch=True),
+        spare_rng=Field(np.uint32, (4,), scratch=True),
         via=Field(i4, config.map_size, scratch=True),
         queue=Field(i4, (cells,), scratch=True),
     )
 
 
-PARAMS = record(pace=i8, flat_actions=np.bool_, visibility_range=i8, max_steps=i8, top_gdp=i8)
+PARAMS = record(
+    pace=i8,
+    flat_actions=np.bool_,
+    commons=np.bool_,
+    visibility_range=i8,
+    max_steps=i8,
+    top_gdp=i8,
+    first_seat=i8,  # NOBODY if it is drawn
+    harm=f8,
+    tax=f8,
+)
 PROJECT = record(work=i8, turns=i8, gdp=i8, impact=i8)
 _WORKS = {Work.WARRIOR: (3, 0, 0), Work.SETTLER: (5, 0, 0), Work.ECO: (5, 12, 1), Work.DESTRUCTIVE: (3, 20, 5)}
 LONGEST_PROJECT = max(turns for turns, _, _ in _WORKS.values())
@@ -153,27 +177,33 @@ _X_LOG_X = np.array([x * math.log(max(x, 1)) for x in range(1024)])
 class Rules(NamedTuple):
     params: Record
     projects: Array  # (max_projects,) PROJECT
-    weights: Array  # (13,)
-    bots: Array  # (n,): each seat's scripted player, as its place in `BOTS`, or NONE for the caller
+    weights: Array  # (n, 13)
+    bots: Array  # (n,): each seat's scripted player, as its place in `BOTS`, or NONE if it is played from outside
     x_log_x: Array  # x · ln x for small x, which spares the entropy its logarithms
 
 
-def works(config: Config) -> list[Work]:
+def works(config: World) -> list[Work]:
     """What each project makes."""
     eco = (config.max_projects - 2) // 2
     return [Work.WARRIOR, Work.SETTLER, *[Work.ECO] * eco, *[Work.DESTRUCTIVE] * (config.max_projects - 2 - eco)]
 
 
-def rules(config: Config, pace: Pace) -> Rules:
-    projects = np.array([(work, *_WORKS[work]) for work in works(config)], PROJECT)
-    bots = np.full(config.num_agents, NONE, i8)
-    if isinstance(config, SoloConfig):
-        bots[1:] = [BOTS.index(name) for name in np.atleast_1d(config.opponents)]
-    top_gdp = config.max_cities * (CITY_GDP + TERRITORY + projects["gdp"].sum())
+def rules(config: World, pace: Pace) -> Rules:
+    n, projects = config.num_agents, np.array([(work, *_WORKS[work]) for work in works(config)], PROJECT)
+    bots = np.full(n, NONE, i8)
+    if isinstance(config, Opposed):
+        bots[1:] = [BOTS.index(name) if name in BOTS else NONE for name in np.atleast_1d(config.opponents)]
+    derived = {
+        "pace": pace,
+        "flat_actions": config.flat,
+        "commons": isinstance(config, CommonsConfig),
+        "top_gdp": config.max_cities * (CITY_GDP + TERRITORY + projects["gdp"].sum()),
+        "first_seat": NOBODY if config.first_seat == "random" else config.first_seat,
+    }
     return Rules(
-        params=filled(PARAMS, **vars(config), pace=pace, flat_actions=config.flat, top_gdp=top_gdp),
+        params=filled(PARAMS, **{"harm": 0, "tax": 0, **vars(config), **derived}),
         projects=projects,
-        weights=np.array([getattr(config, weight) for weight in TERMS], f8),
+        weights=np.stack([np.full(n, getattr(config, weight, 0), f8) for weight in TERMS], 1),
         bots=bots,
         x_log_x=_X_LOG_X,
     )

@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 from eco_civ.config import BOTS
-from eco_civ.moves import Act, decode
-from eco_civ.play import FIELDS
+from eco_civ.moves import Act
 from eco_civ.render import COLORS
-from eco_civ.state import NONE, Pace, Piece, State, Work, works
+from eco_civ.state import NONE, Piece, State, Work, works
 from playfield.render import Figures, Mark, Move, Participant, Story
 
 _DIRECTIONS = ("up", "right", "down", "left")
@@ -36,12 +35,10 @@ class CivilizationStory(Story):
         return {name: value for name, value in super().parameters().items() if name != "opponents"}
 
     def tell(self, action: list[Any], info: Mapping[str, Any]) -> Iterator[Move | Mark]:
-        """The built-in players' choices are not kept, so only their results are told."""
-        width = 1 if self.game.config.flat else len(FIELDS)
-        seats = range(len(self.game.agents)) if self.game.pace == Pace.ROUND else [self._turn]
-        for index, seat in enumerate(seats):
-            if not self._players[seat].eliminated:
-                words = self._words(seat, *self._choice(action[index * width : (index + 1) * width]))
+        for seat, (before, now) in enumerate(zip(self._players, self.state.players, strict=True)):
+            if now.turns > before.turns:
+                last = self.state.ledgers[seat]
+                words = self._words(seat, int(last.kind), int(last.row), int(last.option))
                 yield Move(seat, words, bool(self.state.reports[seat].illegal))
         yield from map(Mark, self._events())
         self._remember()
@@ -55,15 +52,8 @@ class CivilizationStory(Story):
 
     def _remember(self) -> None:
         state = self.state
-        self._turn, self._players = int(state.game.turn), state.players.copy()
+        self._players = state.players.copy()
         self._units, self._tiles = state.units.copy(), state.tiles.copy()
-
-    def _choice(self, numbers: list[int]) -> tuple[int, int, int]:
-        config = self.game.config
-        if config.flat:
-            return decode(numbers[0], config.max_units_per_agent, config.max_cities, config.max_projects)
-        kind, unit, direction, city, project = numbers
-        return (kind, unit, direction) if kind <= Act.FOUND_CITY else (kind, city, project)
 
     def _words(self, seat: int, kind: int, row: int, option: int) -> str:
         if kind == Act.NO_OP:

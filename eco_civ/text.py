@@ -1,13 +1,13 @@
 """The world as text, for the `ansi` render mode."""
 
-from eco_civ.config import Config
+from eco_civ.config import World
 from eco_civ.state import NOBODY, Piece, State
 from playfield.kernels import Record
 
 _KEY = "C city, W warrior, S settler, e energy, m material, w water, x destroyed; a digit is the owner"
 
 
-def text(state: State, config: Config) -> str:
+def text(state: State, config: World) -> str:
     rows = (" ".join(map(_tile, row)) for row in state.tiles)
     accounts = (
         f"{agent}: money {player.money}, GDP {player.gdp}, impact {player.impact}"

@@ -42,11 +42,12 @@ BENCHMARKS = [
     Benchmark("EcoCiv-v0", "EcoCiv-v0", 0.4),
     Benchmark("EcoCiv-v0, 64 games", "EcoCiv-v0", 3, 64),
 ]
-CONTROLS = [("EcoCiv-v0", "eco_civ.controls:CivilizationControls")]
+STORIES = [("EcoCiv*-v0", "eco_civ.story:CivilizationStory")]
+CONTROLS = [(env_id, "eco_civ.controls:CivilizationControls") for env_id in ("EcoCiv-v0", "EcoCivCommons-v0")]
 
 
 def _board(game: Any) -> Board:
     return Board("map", (4 * game.config.num_agents + 3, *game.config.map_size), planes_last=True)
 
 
-TRAINING = [Training("EcoCiv-v0", {"width": 8, "depth": 1, "n_epochs": 2, "learning_rate": 3e-3}, board=_board)]
+TRAINING = [Training("EcoCiv*-v0", {"width": 8, "depth": 1, "n_epochs": 2, "learning_rate": 3e-3}, board=_board)]

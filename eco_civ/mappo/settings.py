@@ -9,7 +9,8 @@ from playfield.plugin import Check, Params, integer, number
 
 # A game that is learnt in a minute or two on one core.
 SMALL_GAME = {"map_size": (10, 10), "num_agents": 2, "max_cities": 4, "max_units_per_agent": 4, "max_steps": 50}
-GAME_FIELDS = [field for field in dataclasses.fields(Config) if field.name not in ("flat", "nested_info")]
+_NO_FLAGS = ("flat", "nested_info", "clock", "first_seat", "num_maps", "first_map", "maps")
+GAME_FIELDS = [field for field in dataclasses.fields(Config) if field.name not in _NO_FLAGS]
 
 
 def _setting(default: float, check: Check, meaning: str) -> Any:

@@ -1,17 +1,21 @@
 from functools import partial
 
 import eco_civ
+from eco_civ.config import BOTS
 
 _SMALL = {"map_size": (6, 11), "max_cities": 3, "max_units_per_agent": 6}
 VARIANTS = [
     ("EcoCiv-v0", {"flat": True, "opponents": ("green", "polluter", "warlord"), **_SMALL}),
     ("EcoCiv-v0", {"num_agents": 6, "opponents": "warlord", "visibility_range": 2, "max_projects": 8, **_SMALL}),
+    ("EcoCivCommons-v0", {"flat": True, "opponents": ("pragmatist", "reciprocator", "warlord"), "tax": 3, **_SMALL}),
 ]
 PARALLEL = [
     partial(eco_civ.parallel_env, num_agents=2, **_SMALL),
     partial(eco_civ.parallel_env, num_agents=6, flat=True, **_SMALL),
+    partial(eco_civ.commons_parallel_env, num_maps=3, **_SMALL),
 ]
-SELF_PLAY = [(make, partial(eco_civ.self_play_env, **make.keywords)) for make in PARALLEL]
+_BATCHES = {eco_civ.parallel_env: eco_civ.self_play_env, eco_civ.commons_parallel_env: eco_civ.commons_self_play_env}
+SELF_PLAY = [(make, partial(_BATCHES[make.func], **make.keywords)) for make in PARALLEL]
 
 
 def civilizations(rng):
@@ -26,8 +30,15 @@ def civilizations(rng):
         "flat": [False, True],
     }
     params = {name: rng.choice(values).item() for name, values in choices.items()}
-    opponents = rng.choice(["random", "green", "polluter", "warlord"], players - 1).tolist()
-    return "EcoCiv-v0", {"map_size": (height, width), "num_agents": players, "opponents": opponents, **params}
+    opponents = rng.choice(BOTS, players - 1).tolist()
+    params["first_seat"] = int(rng.integers(players))
+    env_id = str(rng.choice(["EcoCiv-v0", "EcoCivCommons-v0"]))
+    return env_id, {
+        "map_size": (height, width),
+        "num_agents": players,
+        "opponents": opponents,
+        **params,
+    }
 
 
 RANDOM_GAMES = [civilizations]

@@ -18,9 +18,9 @@ from support import assert_same, run_python
 import eco_civ
 from eco_civ.config import BOTS
 from eco_civ.state import Resource
-from playfield.replay.format import Replay
+from playfield.replay import record
+from playfield.replay.format import ReplayData
 from playfield.replay.playback import Playback
-from playfield.replay.wrappers import record
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo")
 
@@ -114,7 +114,7 @@ def test_an_aec_game_is_recorded_and_replayed(tmp_path):
     warlord = env.unwrapped.game.bot("warlord", 0)
     for _ in env.agent_iter():
         env.step(None if any(env.last()[2:4]) else warlord(None, env.unwrapped.batch.state()))
-    with Playback(Replay.load(env.paths[0])) as playback:
+    with Playback(ReplayData.load(env.paths[0])) as playback:
         playback.seek(playback.length)
         assert_same(playback.picture(2), env.unwrapped.game.picture(env.unwrapped.batch.state(), 2))
 
@@ -228,10 +228,10 @@ def test_every_start_has_its_resources_and_room_for_all_to_found_at_once(size, p
 
 
 def test_scripted_players_play_legally_and_in_character():
-    env, totals = eco_civ.env(max_steps=100), {name: np.zeros(4) for name in BOTS}
+    env, totals = eco_civ.env(max_steps=100), {name: np.zeros(4) for name in BOTS[:4]}
     for seed in range(4):
         env.reset(seed=seed)
-        bots = {agent: (name, env.game.bot(name, seed)) for agent, name in zip(env.agents, BOTS, strict=True)}
+        bots = {agent: (name, env.game.bot(name, seed)) for agent, name in zip(env.agents, totals, strict=True)}
         for agent in env.agent_iter():
             (name, bot), (_, _, terminated, truncated, info) = bots[agent], env.last(observe=False)
             assert not info["illegal_move"]

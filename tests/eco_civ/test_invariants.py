@@ -36,7 +36,9 @@ def positions(params, seed):
         if not (env.terminations[agent] or env.truncations[agent]):
             env.action_space(agent).seed(int(rng.integers(2**32)))
             wild = rng.random() < 0.1
-            action = env.action_space(agent).sample() if wild else bots[rng.integers(5)](None, env.batch.state())
+            action = (
+                env.action_space(agent).sample() if wild else bots[rng.integers(len(bots))](None, env.batch.state())
+            )
             yield env, env.possible_agents.index(agent), action
         env.step(action)
 
