@@ -7,6 +7,7 @@ from learning import needs
 from support import ROOT, run_python
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+RUN_HERE = [page for page in PAGES if page.name != "libraries.md"]  # .ci/libraries runs that page's samples.
 
 
 def samples(page):
@@ -18,7 +19,7 @@ def with_its_extra(page):
     return pytest.param(page, marks=[needs("sb3_contrib")] if trains else [], id=page.name)
 
 
-@pytest.mark.parametrize("page", [with_its_extra(page) for page in PAGES if samples(page)])
+@pytest.mark.parametrize("page", [with_its_extra(page) for page in RUN_HERE if samples(page)])
 def test_a_pages_samples_run_in_order(page, tmp_path):
     (tmp_path / "samples.py").write_text("\n".join(samples(page)), "utf-8")
     result = run_python("samples.py", cwd=tmp_path)

@@ -19,8 +19,8 @@ def mask_in_observation(env: Any) -> Any:
     """
     if not (isinstance(env, AECEnv | ParallelEnv) and isinstance(env.unwrapped, OneGameEnvBase)):
         raise refused("env", "a PettingZoo environment of Playfield's", env)
-    if not (env.unwrapped.game.kernels.mask and env.unwrapped.batch.settings["mask_in_info"]):
-        raise ValueError("mask_in_observation takes the mask from info, and this game has none there")
+    if not env.unwrapped.game.kernels.mask:
+        raise ValueError(f"{env.unwrapped.game.name} has no action masks: every action is legal")
     return _MaskedAEC(env) if isinstance(env, AECEnv) else _MaskedParallel(env)
 
 
@@ -38,31 +38,33 @@ class _MaskedSpaces:
     def observation_space(self, agent: str) -> Space[Any]:
         inner = self.env.observation_space(agent)  # A map of another size changes it.
         if agent not in self._spaces or self._spaces[agent][0] is not inner:
-            mask = spaces.Box(0, 1, self._no_moves(agent).shape, np.int8)
+            game = self.env.unwrapped.game
+            layout = game.mask_layout()
+            masks = layout.split(np.zeros(layout.width))
+            mask = spaces.Box(0, 1, (masks[agent] if game.agents else masks).shape, np.int8)
             self._spaces[agent] = inner, inner if _has_mask(inner) else spaces.Dict(observation=inner, action_mask=mask)
         return self._spaces[agent][1]
-
-    def _no_moves(self, agent: str) -> Any:
-        game = self.env.unwrapped.game
-        layout = game.mask_layout()
-        masks = layout.split(np.zeros(layout.width, np.int8))
-        return masks[agent] if game.agents else masks
 
 
 class _MaskedParallel(_MaskedSpaces, BaseParallelWrapper):
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[ByAgent, ByAgent]:
         observations, infos = self.env.reset(seed=seed, options=options)
-        return {agent: _masked(seen, infos[agent]["action_mask"]) for agent, seen in observations.items()}, infos
+        return self._with_masks(observations), infos
 
     def step(self, actions: ByAgent) -> tuple[Any, ...]:
-        observations, *rest, infos = self.env.step(actions)
-        return {agent: _masked(seen, infos[agent]["action_mask"]) for agent, seen in observations.items()}, *rest, infos
+        observations, *rest = self.env.step(actions)
+        return self._with_masks(observations), *rest
+
+    def _with_masks(self, observations: ByAgent) -> ByAgent:
+        masks = self.env.unwrapped.action_masks()
+        return {agent: _masked(seen, masks[agent]) for agent, seen in observations.items()}
 
 
 class _MaskedAEC(_MaskedSpaces, BaseWrapper):
     def observe(self, agent: str) -> ByAgent:
-        info = self.env.infos.get(agent)  # An agent that has left the game has none.
-        return _masked(self.env.observe(agent), info["action_mask"] if info else self._no_moves(agent))
+        bare = self.env.unwrapped  # Under `parallel_to_aec` it is a parallel environment.
+        mask = bare.action_masks(agent) if isinstance(bare, AECEnv) else bare.action_masks()[agent]
+        return _masked(self.env.observe(agent), mask)
 
 
 def _has_mask(value: Any) -> bool:
@@ -70,4 +72,4 @@ def _has_mask(value: Any) -> bool:
 
 
 def _masked(observation: Any, mask: Any) -> ByAgent:
-    return observation if _has_mask(observation) else {"observation": observation, "action_mask": mask.copy()}
+    return observation if _has_mask(observation) else {"observation": observation, "action_mask": mask}

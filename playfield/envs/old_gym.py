@@ -21,10 +21,22 @@ if _CLASSIC:
     # These releases seed their spaces with a subclass of `Generator` that NumPy 2 can neither copy nor pickle.
     copyreg.pickle(gym.utils.seeding.RandomNumberGenerator, lambda rng: (type(rng), (rng.bit_generator,)))
 
+
+def _skip_wrapper(name: str) -> None:
+    """Keep `gym.make` from putting this wrapper around our games, unless its caller asks for something of it."""
+    wrapper = getattr(gym.envs.registration, name)
+
+    def wrap(env: Any, *asked: Any) -> Any:
+        return env if isinstance(env, OldGymEnv) and not any(asked) else wrapper(env, *asked)
+
+    setattr(gym.envs.registration, name, wrap)
+
+
+# In these releases an ID cannot be registered without the wrapper.
 if _VERSION == (0, 24, 1):
-    # Its `make` adds a checker that fails on any `Dict` observation, and an ID cannot yet be registered without it.
-    _checked = gym.envs.registration.PassiveEnvChecker
-    gym.envs.registration.PassiveEnvChecker = lambda env: env if isinstance(env, OldGymEnv) else _checked(env)
+    _skip_wrapper("PassiveEnvChecker")  # It fails on any `Dict` observation.
+elif _VERSION[:2] == (0, 25):
+    _skip_wrapper("StepAPICompatibility")  # It would keep assignments, and `record`, from the game.
 
 
 class OldGymEnv(gym.Env):

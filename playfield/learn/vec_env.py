@@ -31,12 +31,12 @@ def native_batch(env_id: str, size: int, params: Mapping[str, Any]) -> GameVecto
 
 
 class NativeVecEnv(VecEnv):
-    """`envs` comes from `native_batch`, and may be wrapped."""
+    """`envs` comes from `native_batch`."""
 
-    def __init__(self, envs: Any) -> None:
-        self.envs, self._bare = envs, envs.unwrapped
+    def __init__(self, envs: GameVectorEnv) -> None:
+        self.envs = envs
         super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
-        self.metadata = self._bare.metadata
+        self.metadata = self.envs.metadata
 
     def reset(self) -> Any:
         alike = all(options == self._options[0] for options in self._options)
@@ -66,23 +66,23 @@ class NativeVecEnv(VecEnv):
         self.envs.close()
 
     def get_images(self) -> Sequence[Array | None]:
-        return [self._bare.draw("rgb_array", game) for game in range(self.num_envs)]
+        return [self.envs.draw("rgb_array", game) for game in range(self.num_envs)]
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        if attr_name == "action_masks" and self._bare.game.kernels.mask is None:
-            raise AttributeError(f"{self._bare.game.name} has no action masks: every action is legal")
-        if callable(getattr(self._bare, attr_name, None)):
+        if attr_name == "action_masks" and self.envs.game.kernels.mask is None:
+            raise AttributeError(f"{self.envs.game.name} has no action masks: every action is legal")
+        if callable(getattr(self.envs, attr_name, None)):
             return [partial(self._answer, attr_name, game) for game in self._get_indices(indices)]
-        values = self._bare.get_attr(attr_name)
+        values = self.envs.get_attr(attr_name)
         return [values[game] for game in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         """A parameter changes at each game's next reset. Any other attribute is the whole batch's."""
-        if attr_name in self._bare.game.arguments():
-            self._bare.set_params(dict.fromkeys(self._get_indices(indices), {attr_name: value}))  # noqa: RUF024
+        if attr_name in self.envs.game.arguments():
+            self.envs.set_params(dict.fromkeys(self._get_indices(indices), {attr_name: value}))  # noqa: RUF024
         else:
             self._require_all(attr_name, indices)
-            setattr(self._bare, attr_name, value)
+            setattr(self.envs, attr_name, value)
 
     def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> list[Any]:
         """Each game's own answer. A `set_` method that changes the whole batch is called once, for all its games."""
@@ -92,7 +92,7 @@ class NativeVecEnv(VecEnv):
             return [None] * len(games)
         if method_name.startswith("set_"):
             self._require_all(method_name, indices)
-        answers = self._bare.call(method_name, *args, **kwargs)
+        answers = self.envs.call(method_name, *args, **kwargs)
         return [answers[game] for game in games]
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
@@ -105,9 +105,9 @@ class NativeVecEnv(VecEnv):
         """One snapshot goes to the chosen games, and a list of them to the whole batch."""
         if isinstance(state, list | tuple):
             self._require_all("set_state", games)
-            return self._bare.set_state(state, seed)
-        snapshots = [state if game in games else own for game, own in enumerate(self._bare.get_state())]
-        self._bare.set_state(snapshots, [seed if game in games else None for game in range(self.num_envs)])
+            return self.envs.set_state(state, seed)
+        snapshots = [state if game in games else own for game, own in enumerate(self.envs.get_state())]
+        self.envs.set_state(snapshots, [seed if game in games else None for game in range(self.num_envs)])
 
     def _restart(self, chosen: Array, seeds: Any, options: dict[str, Any]) -> Any:
         observations, columns = self.envs.reset(seed=seeds, options={**options, "reset_mask": chosen})

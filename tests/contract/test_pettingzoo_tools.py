@@ -18,7 +18,7 @@ import playfield
 # PettingZoo's tests advise on names and shapes, and pass an option that nobody knows.
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo", "ignore:reset ignores the option 'options'")
 ECO = {"map_size": (6, 11), "num_agents": 2}
-PARALLEL = listed("PARALLEL")
+PARALLEL = [partial(make, mask_in_info=True) for make in listed("PARALLEL")]
 AEC = [partial(eco_civ.env, flat=flat, **ECO) for flat in (False, True, "vector")]
 AEC += [partial(lambda make, **params: parallel_to_aec(make(**params)), make) for make in PARALLEL]
 
@@ -61,9 +61,14 @@ def test_the_masked_space_follows_a_map_of_another_size():
     assert observations["A"] in env.observation_space("A") and observations["A"] not in before
 
 
-def test_mask_in_observation_refuses_a_game_that_gives_it_no_mask():
-    with pytest.raises(ValueError, match="none there"):
-        playfield.mask_in_observation(eco_civ.parallel_env(mask_in_info=False, **ECO))
+@pytest.mark.parametrize("make", listed("PARALLEL"))
+def test_the_mask_is_in_info_unasked_but_for_tower_defenses_released_forms(make):
+    """TorchRL's wrapper takes those as they were released, and fails on the attacker's mask."""
+    for params, expected in ({}, not make.func.__module__.startswith("gym_td")), ({"flat": "vector"}, True):
+        assert {"action_mask" in info for info in make(**params).reset(seed=0)[1].values()} == {expected}
+
+
+def test_mask_in_observation_refuses_what_is_no_pettingzoo_game():
     with pytest.raises(ValueError, match="PettingZoo"):
         playfield.mask_in_observation(playfield.make("DiskRaising-v0"))
 
