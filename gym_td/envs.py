@@ -16,6 +16,7 @@ class TowerDefenseVectorEnv(GameVectorEnv):
 
 class TowerDefenseParallelEnv(GameParallelEnv):
     game_class = TwoSeats
+    mask_in_info_by_default = False  # TorchRL's wrapper fails on the attacker's mask.
     metadata = metadata(render_fps=30, name="TD-2p-v0")
 
 

@@ -29,7 +29,7 @@ def one_game(batched, index):
 def test_a_self_play_batch_equals_its_games_played_alone(make, make_batch):
     batch, games, rng = (
         make_batch(3, num_threads=2, mask_in_info=True),
-        [make() for _ in range(3)],
+        [make(mask_in_info=True) for _ in range(3)],
         np.random.default_rng(0),
     )
     observations, _ = batch.reset(seed=4)
