@@ -20,7 +20,7 @@ from playfield._engine.numba_internals import (
     machine_code,
     pack_into,
 )
-from playfield._engine.signatures import argument_check, type_of
+from playfield._engine.signatures import argument_check, classes_in, type_of
 from playfield._engine.sources import digest, packages_behind, parts_of
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -100,7 +100,8 @@ def _entry_point(function: Any, signature: tuple[Any, ...], brief: bool) -> Kern
     if key not in _entry_points:
         packages = packages_behind(function)
         parts = [f"{part.__module__}.{part.__qualname__}" for part in parts_of(function)]
-        inputs = (parts, str(signature), brief, numba.config.BOUNDSCHECK, digest("playfield"), *map(digest, packages))
+        kinds = [*map(str, signature), *classes_in(signature)]
+        inputs = (parts, kinds, brief, numba.config.BOUNDSCHECK, digest("playfield"), *map(digest, packages))
         twin = types.FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
         twin.__qualname__ = f"{function.__name__}_{hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]}"
         _entry_points[key] = machine_code(twin, signature, not brief, functools.partial(_announce, packages))

@@ -71,7 +71,8 @@ def machine_code(
     with install_listener("numba:compile", _CompileListener(on_compile)):
         dispatcher.compile(signature)
     with _private_api():
-        return dispatcher.get_overload(signature)
+        (result,) = dispatcher.overloads.values()  # A class of the main script comes back from the cache as a copy.
+        return result.entry_point
 
 
 class _LinkedLibrary(JITCodeLibrary):

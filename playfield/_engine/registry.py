@@ -74,15 +74,11 @@ def is_installed_game(module: str) -> bool:
 
 
 def _home_of(module: str) -> str:
-    """The innermost package around `module` that has been imported, and has `tools`; else the innermost."""
-    imported = [name for name in _enclosing(module) if name in sys.modules]
-    return next((name for name in imported if _has_tools(name)), imported[0] if imported else module.partition(".")[0])
-
-
-def _enclosing(module: str) -> list[str]:
-    """The packages around a module, from the inside out, or the module itself if it is in none."""
+    """Of the imported packages that are or hold `module`, the innermost with `tools`; else the innermost."""
     parts = module.split(".")
-    return [".".join(parts[:end]) for end in range(len(parts) - 1, 0, -1)] or [module]
+    outwards = (".".join(parts[:end]) for end in range(len(parts), 0, -1))
+    packages = [name for name in outwards if hasattr(sys.modules.get(name), "__path__")]
+    return next(filter(_has_tools, packages), packages[0] if packages else parts[0])
 
 
 def _has_tools(package: str) -> bool:

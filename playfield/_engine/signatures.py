@@ -1,7 +1,7 @@
 """The types for which a function is compiled, and the check that a call's arguments have them."""
 
 import numbers
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numba
@@ -23,6 +23,15 @@ def type_of(value: Any, strided: bool = False) -> Any:
     if not (isinstance(value, numbers.Number | np.generic | None) or hasattr(value, "numba_type")):
         raise TypeError(f"compiled code takes numbers, records, arrays and tuples of them, not {_described(value)}")
     return getattr(value, "numba_type", None) or numba.typeof(value)
+
+
+def classes_in(kinds: Iterable[Any]) -> Iterator[str]:
+    """The named tuples among Numba's types, in full. A type's own name leaves out the module and the fields."""
+    for kind in (getattr(each, "inner", each) for each in kinds):
+        if isinstance(kind, numba.types.BaseNamedTuple):
+            yield f"{kind.instance_class.__module__}.{kind.instance_class.__qualname__}{kind.fields}"
+        if isinstance(kind, numba.types.BaseTuple):
+            yield from classes_in(kind.types)
 
 
 def argument_check(name: str, examples: tuple[Any, ...]) -> Callable[[tuple[Any, ...]], None]:

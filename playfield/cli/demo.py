@@ -76,7 +76,7 @@ def run(arguments: argparse.Namespace) -> int:
         if record and not gif:
             from playfield.replay import record as recorded
 
-            env = stack.enter_context(recorded(env, record))
+            env = stack.enter_context(recorded(env, record, arguments.agent or demo.agent))
         show = _viewer(env, mode, gif, stack)
         for seed in range(first_seed, first_seed + arguments.episodes):
             agent = agent_for(env, arguments.agent or demo.agent, seed)
