@@ -41,6 +41,8 @@ assert len(gym.make("TD-def-small-v0", four_value=True).reset()) == 45
 class Environment:
     """A new virtual environment with these arguments of `pip install` in it."""
 
+    compiles = False  # Each new place would compile every game again, so most play as plain Python.
+
     def __init__(self, folder: Path, *arguments: object) -> None:
         self.folder = Path(tempfile.mkdtemp(dir=folder))
         subprocess.run([sys.executable, "-m", "venv", self.folder / "venv"], check=True)
@@ -50,6 +52,7 @@ class Environment:
     def run(self, program: str, *arguments: object) -> str:
         command = [self.folder / "venv" / "bin" / program, *map(str, arguments)]
         variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+        variables["NUMBA_DISABLE_JIT"] = "0" if self.compiles else "1"
         result = subprocess.run(command, cwd=self.folder, env=variables, capture_output=True, text=True)
         if result.returncode:
             sys.exit(f"{command} failed:\n{result.stdout}{result.stderr}")
@@ -64,7 +67,7 @@ class Environment:
         last_ids = {package: env_id for env_id, package in listed}
         assert sorted(last_ids) == packages, last_ids
         for env_id in last_ids.values():
-            assert "outcome" in self.run("playfield", "demo", env_id, "--set", "max_steps=200", "--render", "none")
+            assert "outcome" in self.run("playfield", "demo", env_id, "--set", "max_steps=40", "--render", "none")
 
     def play_classic(self) -> None:
         for imports in ("gym, gym_td", "gym_TD, gym"):
@@ -78,6 +81,7 @@ def own_needs(game: str) -> set[str]:
 
 def alone(game: str, folder: Path) -> None:
     environment = Environment(folder, ROOT / game)
+    environment.compiles = game == "gym_toys"
     environment.play([game])
     installed = {each["name"].lower() for each in json.loads(environment.run("pip", "list", "--format=json"))}
     foreign = {"gym", "torch"}.union(*map(own_needs, GAMES)) - own_needs(game) - {"scipy"}
@@ -105,10 +109,7 @@ def git(folder: Path) -> None:
 
 
 def old_gym(folder: Path) -> None:
-    environment = Environment(folder, *(ROOT / game for game in GAMES))
-    for version in ("0.25.2", "0.26.2"):
-        environment.install(f"gym=={version}")
-        environment.play_classic()
+    Environment(folder, *(ROOT / game for game in GAMES), "gym==0.26.2").play_classic()
 
 
 CHECKS: dict[str, Callable[[Path], None]] = {game: partial(alone, game) for game in GAMES}

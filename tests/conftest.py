@@ -18,6 +18,8 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    if getattr(config.option, "dist", None) == "load":
+        config.option.dist = "worksteal"  # Workers that take turns at one file would each compile the same game.
     examples = config.getoption("--fuzz-examples")
     slow = [HealthCheck.too_slow]  # A first example may have to compile.
     settings.register_profile(
