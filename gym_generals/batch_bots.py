@@ -1,20 +1,41 @@
-"""A built-in player in the caller's seats of a whole batch."""
+"""A built-in player in the caller's seats of a whole batch, in any of this package's games."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gym_generals.bots import choose
 from gym_generals.config import BOTS, Config
-from gym_generals.encoder import CandidateEncoder
 from gym_generals.spaces import pass_move
-from gym_generals.state import PLAN, Rules
-from gym_generals.trained import champion
+from gym_generals.state import PLAN
 from gym_generals.view import View
-from playfield.kernels import Array, compiled, row
-from playfield.learn import TrainedPolicy
+from playfield.kernels import Array, Kernel, compiled, row
+from playfield.learn import TrainedPolicy, checkpoints
+from playfield.plugin import Encoder
 
 _SPLIT_PROB, _IDLE_PROB = Config.npc_split_prob, Config.npc_idle_prob
+_loops: dict[tuple[Kernel, type], Kernel] = {}
+
+
+class OneState(NamedTuple):
+    """One game, in the form in which a batch has many."""
+
+    game: Any
+    states: Any
+    size: int = 1
+
+    @classmethod
+    def of(cls, game: Any, state: Any) -> "OneState":
+        return cls(game, state._make(np.asarray(each)[None] for each in state))
+
+
+def run(loop: Kernel, batch: Any, *arguments: Any) -> None:
+    """Call `loop(states, rules, *arguments)`, with one compilation for batches of any size and any map."""
+    key, rules = (loop, type(batch.states)), batch.game.rules
+    if key not in _loops:
+        _loops[key] = compiled(loop, batch.game.layout.allocate(2)[1], rules, *arguments).unchecked
+    _loops[key](batch.states, rules, *arguments)
 
 
 class ScriptedMoves:
@@ -22,25 +43,24 @@ class ScriptedMoves:
 
     def __init__(self, name: str, seed: int) -> None:
         self._bot, self._rng = BOTS.index(name), np.random.default_rng(seed)
-        self._plans, self._loop = np.zeros((0, 2), PLAN), None
+        self._plans = np.zeros((0, 0), PLAN)
 
     def __call__(self, batch: Any, wanted: Array) -> Array:
-        if len(self._plans) != batch.size:
-            self._plans = np.zeros((batch.size, 2), PLAN)
+        if self._plans.shape != wanted.shape:
+            self._plans = np.zeros(wanted.shape, PLAN)
         self._plans[batch.states.clock["steps"] == 0] = 0
         moves = np.full(wanted.shape, pass_move(batch.game.shape))
         words = self._rng.bit_generator.random_raw(2).view(np.uint32)
-        arguments = batch.states, batch.game.rules, self._bot, words, self._plans, np.array(wanted, order="C"), moves
-        loop: Any = self._loop or compiled(_choose_all, *arguments).unchecked
-        self._loop = loop if batch.size > 1 else None  # A reset may move a lone game to a state of another shape.
-        loop(*arguments)
+        run(_choose_all, batch, self._bot, words, self._plans, np.array(wanted, np.bool_, order="C"), moves)
         return moves
 
 
-class ChampionMoves:
-    def __init__(self, seed: int) -> None:
+class TrainedMoves:
+    """The same for a checkpoint, with an encoder for each seat."""
+
+    def __init__(self, checkpoint: checkpoints.Checkpoint, encoders: Sequence[Encoder], seed: int) -> None:
         self._rng = np.random.default_rng(seed)
-        self._policies = [TrainedPolicy(champion(), None, seat, CandidateEncoder(None, seat)) for seat in range(2)]
+        self._policies = [TrainedPolicy(checkpoint, None, each.seat, each) for each in encoders]
 
     def __call__(self, batch: Any, wanted: Array) -> Array:
         moves = np.full(wanted.shape, pass_move(batch.game.shape))
@@ -50,7 +70,7 @@ class ChampionMoves:
         return moves
 
 
-def _choose_all(states: Any, rules: Rules, bot: int, rng: Array, plans: Array, wanted: Array, moves: Array) -> None:
+def _choose_all(states: Any, rules: Any, bot: int, rng: Array, plans: Array, wanted: Array, moves: Array) -> None:
     for game in range(len(wanted)):
         state = row(states, game)
         for seat in range(wanted.shape[1]):

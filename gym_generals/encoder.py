@@ -55,9 +55,9 @@ def _write_row(state: State, rules: Rules, out: Array) -> None:
 
 
 @kernel
-def _secrets(state: State, rules: Rules, seat: int, out: Array) -> None:
-    """How well the player is placed to take the other's general."""
-    prey, width, largest, most, cities = state.players[1 - seat].general, rules.params.width, 0, 0, 0
+def secrets(state: Any, rules: Any, seat: int, rival: int, out: Array) -> None:
+    """How well the player is placed to take the rival's general."""
+    prey, width, largest, most, cities = state.players[rival].general, rules.params.width, 0, 0, 0
     for cell in range(rules.params.cells):
         own = int(state.known[seat, cell] & OWN != 0)
         cities += own & int(state.known[seat, cell] & CITY != 0)
@@ -72,4 +72,4 @@ def _secrets(state: State, rules: Rules, seat: int, out: Array) -> None:
 @kernel
 def _write_secrets(state: State, rules: Rules, out: Array) -> None:
     for player in range(2):
-        _secrets(state, rules, player, out[player * _SECRETS :])
+        secrets(state, rules, player, 1 - player, out[player * _SECRETS :])

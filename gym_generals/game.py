@@ -11,11 +11,12 @@ from gymnasium import Space, spaces
 from gym_generals import observe, play, seating, state
 from gym_generals.actions import MoveReader
 from gym_generals.agents import Agent, Mind
-from gym_generals.batch_bots import ChampionMoves, ScriptedMoves
+from gym_generals.batch_bots import ScriptedMoves, TrainedMoves
 from gym_generals.config import BOTS, CHAMPION, NAME, PLAYERS, PYTHON, Config, checked_grid, shape_of
+from gym_generals.encoder import CandidateEncoder
 from gym_generals.spaces import action_space, as_dict, as_dicts, as_move, observation_space, pass_move, random_move
 from gym_generals.state import State
-from gym_generals.trained import ChampionAgent
+from gym_generals.trained import ChampionAgent, champion
 from playfield.envs import NO_SETUP, ActionReader, Game, Kernels, MaskLayout, ObservationBuffers, Outcome, Policy
 from playfield.kernels import Array, Kernel, compiled, row
 from playfield.plugin import refused, unknown
@@ -150,23 +151,27 @@ class Generals(Game):
         if name not in self.bots:
             return super().bot(name, seed)
         rng, minds = np.random.default_rng(seed), [Mind(self.shape), Mind(self.shape)]
-        champion = ChampionAgent(seed=seed) if name == CHAMPION else None
+        trained = ChampionAgent(seed=seed) if name == CHAMPION else None
 
         def act(state: State, seat: int) -> Any:
             if state.clock.steps <= minds[seat].tick:
                 minds[seat] = Mind(self.shape)
             mind = minds[seat]
             mind.known[:], mind.army[:], mind.tick = state.known[seat], state.known_army[seat], int(state.clock.steps)
-            if champion is None:
+            if trained is None:
                 return self.action_of(mind.choose(name, rng, Config.npc_split_prob, Config.npc_idle_prob))
             own, enemy, mind.last_move = state.players[seat], state.players[1 - seat], int(state.last_moves[seat])
             mind.totals = int(own.land), int(own.army), int(enemy.land), int(enemy.army)
-            return self.action_of(champion.choose(mind))
+            return self.action_of(trained.choose(mind))
 
         return lambda observation, state: self._by_seat(lambda seat: act(state, seat))
 
+    def encoder(self, seat: int) -> CandidateEncoder:
+        return CandidateEncoder(self, seat)
+
     def batch_bot(self, name: str, seed: int) -> Callable[[Any, Array], Any]:
-        choose = ChampionMoves(seed) if name == CHAMPION else ScriptedMoves(name, seed)
+        encoders = [self.encoder(seat) for seat in range(2)]
+        choose = TrainedMoves(champion(), encoders, seed) if name == CHAMPION else ScriptedMoves(name, seed)
 
         def act(batch: Any, wanted: Array) -> Any:
             moves = choose(batch, wanted).T

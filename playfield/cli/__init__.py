@@ -26,7 +26,7 @@ __all__ = [
     "write_text",
 ]
 
-COMMANDS = ("demo", "play", "replay", "train", "eval", "tournament", "bench")
+COMMANDS = ("demo", "play", "replay", "train", "eval", "tournament", "export-bot", "bench")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -39,7 +39,7 @@ def _run(argv: Sequence[str] | None) -> int:
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name in COMMANDS:
-        module = importlib.import_module(f"playfield.cli.{name}")
+        module = importlib.import_module(f"playfield.cli.{name.replace('-', '_')}")
         command = commands.add_parser(name, help=(module.__doc__ or "").splitlines()[0], description=module.__doc__)
         module.add_arguments(command)
         command.set_defaults(run=module.run)

@@ -9,7 +9,7 @@ import gymnasium
 
 from playfield._util.params import unknown
 
-AGENT_HELP = "random, one of the game's scripted players, a checkpoint or module:callable"
+AGENT_HELP = "random, one of the game's scripted players, a checkpoint, module:callable or exec:COMMAND"
 _WORDS = {"true": True, "false": False, "none": None, "null": None}
 
 

@@ -10,16 +10,19 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.envs.registration import load_env_creator
 
 from playfield._engine.masks import sample_legal
+from playfield._engine.registry import IDS, offer_for
 from playfield._engine.seeds import reseed
 from playfield._util.params import unknown
-from playfield.learn.checkpoints import Checkpoint, is_checkpoint, load
+from playfield.learn.checkpoints import Checkpoint, is_checkpoint, load, runs_in
 from playfield.learn.flat import ForeignGame
 from playfield.learn.importing import imported
 from playfield.learn.trained import TrainedPolicy, misfit
 
 Agent = Callable[[Any, Mapping[str, Any]], Any]  # (observation, info) -> action
+EXEC = "exec:"
 
 
 class Seat:
@@ -49,15 +52,21 @@ class Seat:
 
 @dataclasses.dataclass(frozen=True)
 class Player:
-    """What a name stands for: a built-in player, unless it has a checkpoint or a function. It can be pickled."""
+    """What a name stands for: a built-in player, unless it has a checkpoint, a function or a command."""
 
     name: str
     checkpoint: Checkpoint | None = None
     function: Any = None
+    command: str | None = None
 
     @classmethod
     def named(cls, name: str) -> "Player":
+        """`name` must come from the user, and never from a file: it may start a program."""
         name = name.strip()
+        if is_command(name):
+            if not name[len(EXEC) :].strip():
+                raise ValueError(f'{EXEC} needs a command, as in "{EXEC}bash run.sh"')
+            return cls(name, command=name[len(EXEC) :].strip())
         if is_checkpoint(name):
             return cls(name, checkpoint=load(name))
         return cls(name, function=_imported(name)) if ":" in name else cls(name)
@@ -69,6 +78,8 @@ class Player:
 
     def agent(self, seat: Seat, seed: int) -> Agent:
         """The player for one episode."""
+        if self.command:
+            return _OutsideAgent(self.command, seat)
         if self.checkpoint:
             return _trained_agent(self.name, self.checkpoint, seat, seed)
         if self.function:
@@ -79,8 +90,17 @@ class Player:
         return seat.random(seed) if self.name.lower() == "random" else seat.bot(known[self.name.lower()], seed)
 
 
+def is_command(name: str) -> bool:
+    return name.lstrip().lower().startswith(EXEC)
+
+
+def entrants(name: str) -> list[str]:
+    """The names that one stands for: those of its runs, if it is a folder of several."""
+    return [name] if is_command(name) else runs_in(name)
+
+
 def agent_for(env: gymnasium.Env[Any, Any], name: str, seed: int) -> Agent:
-    """The player called `name`: "random", a scripted player of the game, a checkpoint or `module:callable`."""
+    """The player called `name`: "random", a scripted one, a checkpoint, `module:callable` or `exec:COMMAND`."""
     return Player.named(name).agent(Seat(env), seed)
 
 
@@ -109,6 +129,24 @@ def random_agent(env: gymnasium.Env[Any, Any], seed: int) -> Agent:
         return space.sample()
 
     return act
+
+
+class _OutsideAgent:
+    """Another program, for one episode. `Episode.play` closes it."""
+
+    def __init__(self, command: str, seat: Seat) -> None:
+        self._env = seat.env.unwrapped
+        spec = getattr(self._env, "spec", None)
+        contest = offer_for("CONTESTS", spec.id if spec else self._env.metadata.get("name", ""))
+        if not (contest and contest.outside):
+            having = ", ".join(env_id for env_id in IDS if getattr(offer_for("CONTESTS", env_id), "outside", None))
+            raise ValueError(f"this game takes no {EXEC} agents; the installed ones that do: {having or 'none'}")
+        connect: Any = load_env_creator(contest.outside)
+        self._bot = connect(seat.game, seat.index, command)
+        self.close = self._bot.close
+
+    def __call__(self, observation: Any, info: Mapping[str, Any]) -> Any:
+        return self._bot.act(observation, self._env.batch.state())
 
 
 def _trained_agent(name: str, checkpoint: Checkpoint, seat: Seat, seed: int) -> Agent:

@@ -1,5 +1,6 @@
 """The loop over an episode, for the demo, a person's game, an evaluation and a tournament alike."""
 
+import contextlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -7,6 +8,14 @@ from pettingzoo import ParallelEnv
 
 from playfield._engine.game import Outcome
 from playfield.evaluate.agents import Agent
+
+
+def closing_all(agents: Sequence[Any]) -> contextlib.ExitStack:
+    """Closes those of the agents that run a program."""
+    stack = contextlib.ExitStack()
+    for agent in agents:
+        stack.callback(getattr(agent, "close", lambda: None))
+    return stack
 
 
 class Episode:
@@ -21,11 +30,12 @@ class Episode:
 
     def play(self, agents: Sequence[Agent], show: Callable[[], bool] = lambda: True) -> None:
         """Let an agent for each seat play to the end, or until `show`, which follows each choice, returns False."""
-        while self.outcome is None:
-            action = self._choice(agents)  # before a window opens, since the first call may compile
-            if not show():
-                return
-            self.step(action)
+        with closing_all(agents):
+            while self.outcome is None:
+                action = self.choice(agents)  # before a window opens, since the first call may compile
+                if not show():
+                    return
+                self.step(action)
         show()
 
     def step(self, action: Any) -> None:
@@ -38,7 +48,8 @@ class Episode:
             own = bare.outcome() if hasattr(bare, "game_class") else None
             self.outcome = own or Outcome(None, "terminated" if terminated else "truncated")
 
-    def _choice(self, agents: Sequence[Agent]) -> Any:
+    def choice(self, agents: Sequence[Agent]) -> Any:
+        """What `step` takes, from an agent for each seat."""
         if not self._seats:
             return agents[0](self.observation, self.info)
         by_name = dict(zip(self._seats, agents, strict=True))

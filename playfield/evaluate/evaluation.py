@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from playfield.evaluate import intervals
-from playfield.evaluate.agents import Player
+from playfield.evaluate.agents import Player, entrants
 from playfield.evaluate.jobs import Result
 from playfield.evaluate.plan import EvaluationPlan
-from playfield.learn.checkpoints import runs_in
 from playfield.learn.runs import differences
 from playfield.learn.settings import Settings
 
@@ -17,7 +16,7 @@ RESULTS = {"wins": "win", "losses": "loss", "draws": "draw"}
 
 def evaluate(plan: EvaluationPlan, names: Sequence[str]) -> dict[str, Any]:
     """The report that `playfield eval --json` prints."""
-    groups = {name: runs_in(name) for name in names}
+    groups = {name: entrants(name) for name in names}
     players = {name: Player.named(name) for group in groups.values() for name in group}
     played = plan.play([(player,) for player in players.values()])
     scores = {name: _score(player, found) for (name, player), found in zip(players.items(), played, strict=True)}

@@ -42,13 +42,13 @@ class Job:
 
 
 def play(job: Job) -> list[Result]:
-    with contextlib.closing(_make(job)) as env:
+    with contextlib.closing(make_env(job)) as env:
         return [_episode(job, env, seed) for seed in job.seeds]
 
 
 def check(job: Job) -> None:
     """Refuse a game that cannot be made, or a player who cannot take its seat, before any episode is played."""
-    with contextlib.closing(_make(job)) as env:
+    with contextlib.closing(make_env(job)) as env:
         _agents(job, env, 0)
 
 
@@ -74,7 +74,7 @@ class _TableSeat(Seat):
         return lambda observation, info: policy(observation, self.env.batch.state())[self._name]
 
 
-def _make(job: Job) -> Any:
+def make_env(job: Job) -> Any:
     if job.package:
         importlib.import_module(job.package)
     try:
@@ -91,14 +91,14 @@ def _agents(job: Job, env: Any, seed: int) -> list[Agent]:
     if len(job.players) == 1:
         return [job.players[0].agent(Seat(env), seed)]
     seats = enumerate(zip(job.players, env.possible_agents, strict=True))
-    return [_seated(job, env, player, name, seed + i * _SEAT_STRIDE) for i, (player, name) in seats]
+    return [seated(job, env, player, name, seed + i * _SEAT_STRIDE) for i, (player, name) in seats]
 
 
-def _seated(job: Job, env: Any, player: Player, name: str, seed: int) -> Agent:
+def seated(job: Job, env: Any, player: Player, name: str, seed: int) -> Agent:
     """A player who needs flat spaces plays on a flat copy of the game, so the opponent's spaces stay as they are."""
     if not player.flat:
         return player.agent(_TableSeat(env, name), seed)
-    copy = _make(dataclasses.replace(job, params={**job.params, "flat": True}))
+    copy = make_env(dataclasses.replace(job, params={**job.params, "flat": True}))
     agent, unflatten = player.agent(_TableSeat(copy, name), seed), offer_for("CONTESTS", job.env_id).unflatten
 
     def act(observation: Any, info: Any) -> Any:

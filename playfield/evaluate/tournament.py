@@ -7,21 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from playfield.evaluate.agents import Player
+from playfield.evaluate.agents import Player, entrants, is_command
 from playfield.evaluate.evaluation import tally
 from playfield.evaluate.plan import EvaluationPlan
 from playfield.evaluate.ratings import ratings
-from playfield.learn.checkpoints import runs_in
 
 _FROM_THE_OTHER_SEAT = {"win": "loss", "loss": "win", "draw": "draw"}
 
 
 def hold(plan: EvaluationPlan, names: Sequence[str]) -> dict[str, Any]:
     """The report that `playfield tournament --json` prints."""
-    entrants = {name: _by_seat(name) for given in names for name in runs_in(given)}
-    if len(entrants) < 2:
+    entered = {name: _by_seat(name) for given in names for name in entrants(given)}
+    if len(entered) < 2:
         raise ValueError("a tournament needs at least two different agents")
-    names, players = list(entrants), list(entrants.values())
+    names, players = list(entered), list(entered.values())
     pairs = list(itertools.permutations(range(len(names)), 2))
     played = plan.play([(players[first][0], players[second][1]) for first, second in pairs])
     points = np.zeros((len(names), len(names)))
@@ -43,7 +42,7 @@ def hold(plan: EvaluationPlan, names: Sequence[str]) -> dict[str, Any]:
 def _by_seat(name: str) -> tuple[Player, Player]:
     """Where the seats differ, `A+B` enters as A in the first seat and as B in the second."""
     first, plus, second = name.partition("+")
-    if plus and not Path(name).exists():
+    if plus and not (is_command(name) or Path(name).exists()):
         return Player.named(first), Player.named(second)
     player = Player.named(name)
     return player, player

@@ -6,6 +6,7 @@ from playfield._util.extras import require
 from playfield._util.lazy import lazy_names
 from playfield.learn import checkpoints
 from playfield.learn.cluster import local_ray
+from playfield.learn.scorer import scores
 
 if TYPE_CHECKING:
     from stable_baselines3.common.vec_env import VecEnv
@@ -25,6 +26,7 @@ __all__ = [
     "local_ray",
     "locked",
     "make_vec_env",
+    "scores",
     "side_by_side",
     "unrolled",
 ]

@@ -32,9 +32,9 @@ class TrainedPolicy:
 
     def __init__(self, checkpoint: Checkpoint, game: Any, seat: int = 0, encoder: Encoder | None = None) -> None:
         self._arguments, self.settings = (checkpoint, game, seat, encoder), checkpoint.settings
-        if encoder is None and checkpoint.record["game"] != game.name:
-            raise misfit(checkpoint)
         offer = training_for(checkpoint.record["env_id"], self.settings.model)
+        if encoder is None and game.name not in (checkpoint.record["game"], *offer.also_plays):
+            raise misfit(checkpoint)
         self.encoder = encoder = encoder or encoder_for(offer, game, seat)
         try:
             weights = checkpoint.weights(encoder.side)
