@@ -1,4 +1,4 @@
-"""Generals: two armies under fog of war. Importing this package registers its ID."""
+"""Generals: armies under fog of war. Importing this package registers its IDs."""
 
 import importlib
 from typing import TYPE_CHECKING, Any
@@ -8,7 +8,10 @@ from playfield.plugin import register, register_pettingzoo
 
 if TYPE_CHECKING:
     from gym_generals.agents import Action, Agent, AgentFactory, ExpanderAgent, HunterAgent, Observation, RandomAgent
+    from gym_generals.competition.envs import CompetitionParallelEnv, CompetitionSelfPlayEnv
     from gym_generals.envs import GeneralsSelfPlayEnv, PettingZooGenerals
+    from gym_generals.generals_io.envs import GeneralsIOParallelEnv, GeneralsIOSelfPlayEnv
+    from gym_generals.generals_io.replays import SiteReplay
     from playfield.replay import Replay
 
 __all__ = [
@@ -22,8 +25,13 @@ __all__ = [
     "PettingZooGenerals",
     "RandomAgent",
     "Replay",
+    "SiteReplay",
+    "competition_env",
+    "competition_self_play_env",
     "parallel_env",
     "self_play_env",
+    "site_env",
+    "site_self_play_env",
 ]
 
 # These need Numba, so their modules are imported on first use.
@@ -31,6 +39,7 @@ _MODULE_OF = {
     **dict.fromkeys(("Action", "Agent", "AgentFactory", "Observation"), "agents"),
     **dict.fromkeys(("ExpanderAgent", "HunterAgent", "RandomAgent"), "agents"),
     "PettingZooGenerals": "envs",
+    "SiteReplay": "generals_io.replays",
 }
 
 
@@ -58,5 +67,39 @@ def self_play_env(num_envs: int, **params: Any) -> "GeneralsSelfPlayEnv":
     return GeneralsSelfPlayEnv(num_envs, **params)
 
 
+def site_env(**params: Any) -> "GeneralsIOParallelEnv":
+    """`GeneralsIO-v0` as a PettingZoo parallel environment, with the agents "player_0", "player_1" and so on."""
+    from gym_generals.generals_io.envs import GeneralsIOParallelEnv
+
+    return GeneralsIOParallelEnv(**params)
+
+
+def site_self_play_env(num_envs: int, **params: Any) -> "GeneralsIOSelfPlayEnv":
+    """A batch of the games of `site_env`."""
+    from gym_generals.generals_io.envs import GeneralsIOSelfPlayEnv
+
+    return GeneralsIOSelfPlayEnv(num_envs, **params)
+
+
+def competition_env(**params: Any) -> "CompetitionParallelEnv":
+    """`GeneralsCompetition-v0` as a PettingZoo parallel environment, with the agents "player_0" and "player_1"."""
+    from gym_generals.competition.envs import CompetitionParallelEnv
+
+    return CompetitionParallelEnv(**params)
+
+
+def competition_self_play_env(num_envs: int, **params: Any) -> "CompetitionSelfPlayEnv":
+    """A batch of the games of `competition_env`."""
+    from gym_generals.competition.envs import CompetitionSelfPlayEnv
+
+    return CompetitionSelfPlayEnv(num_envs, **params)
+
+
 register("gym-generals-v0", "gym_generals.envs:GeneralsEnv", "gym_generals.envs:GeneralsVectorEnv")
 register_pettingzoo("parallel", "gym-generals-v0", "gym_generals.envs:PettingZooGenerals")
+for _id, _classes in (
+    ("GeneralsIO-v0", "gym_generals.generals_io.envs:GeneralsIO"),
+    ("GeneralsCompetition-v0", "gym_generals.competition.envs:Competition"),
+):
+    register(_id, f"{_classes}Env", f"{_classes}VectorEnv")
+    register_pettingzoo("parallel", _id, f"{_classes}ParallelEnv")

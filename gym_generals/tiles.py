@@ -11,7 +11,7 @@ import numpy as np
 
 from gym_generals.state import CITY, EXPLORED, GENERAL, OWNED, STRUCTURE, TERRAIN, VISIBLE, is_mountain
 from playfield.kernels import Array
-from playfield.render import GREY, INK, LIGHT, WHITE, Canvas, Color, Grid, blend
+from playfield.render import GREY, INK, LIGHT, WHITE, YELLOW, Canvas, Color, Grid, blend
 
 OWNER = 256
 FOG, ROCK, STONE = (52, 56, 64), (140, 144, 150), (104, 108, 116)
@@ -64,6 +64,8 @@ def draw_look(canvas: Canvas, look: int, colors: Sequence[Color]) -> tuple[Color
     canvas.rect(0, 0, size, size, ground)
     canvas.rect(0, 0, size, size, blend(ground, ROCK, 0.6), outline=size / 64)
     ink = ink_on(ground)
+    if look & GENERAL:
+        canvas.rect(0, 0, size, size, YELLOW, outline=size / 10)
     if look & VISIBLE and look & (GENERAL | CITY):
         (crown if look & GENERAL else _city)(canvas, size / 2, size * 0.27, size * 0.46, ink)
         return ink, 0.74

@@ -8,6 +8,7 @@ from typing import Any
 import gymnasium
 
 from gym_generals import parallel_env, self_play_env
+from gym_generals.multiplayer import tools as multiplayer
 from playfield.plugin import Benchmark, Board, Contest, Run, Scaling, Training
 
 _ID, _NPC = "gym-generals-v0", {"npc": "expander"}
@@ -53,9 +54,7 @@ def _board(game: Any) -> Board:
 
 
 def _encoder(game: Any, seat: int) -> Any:
-    from gym_generals.encoder import CandidateEncoder
-
-    return CandidateEncoder(game, seat)
+    return game.encoder(seat)
 
 
 def _progress(game: Any, states: Any) -> Any:
@@ -87,6 +86,7 @@ TRAINING = [
         flatten=lambda game, agent, action: game.move_in(action, flat=False),
         eval_opponents=("hunter",),
         eval_params={"tie_break": "random"},
+        also_plays=multiplayer.NAMES,
     ),
     Training(_ID, _DENSE, board=_board, progress=_progress),
 ]
@@ -94,3 +94,10 @@ TRAINING = [
 CONTESTS = [Contest(_ID, parallel_env, lambda game, agent, move: game.action_of(move), {"tie_break": "random"})]
 
 STORIES = [(_ID, "gym_generals.story:GeneralsStory")]
+
+BENCHMARKS += multiplayer.BENCHMARKS
+CONTESTS += multiplayer.CONTESTS
+CONTROLS += multiplayer.CONTROLS
+STORIES += multiplayer.STORIES
+TRAINING += multiplayer.training(*TRAINING)
+READERS, SHARED_PARAMS = multiplayer.READERS, multiplayer.SHARED_PARAMS

@@ -1,0 +1,1 @@
+"""`GeneralsCompetition-v0`: the game of the generals-bots competition, and its protocol for bots."""

@@ -1,0 +1,87 @@
+"""A map that is given and not drawn: as text, or as arrays."""
+
+import dataclasses
+import string
+from collections.abc import Mapping
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+
+from gym_generals.config import MAX_SIDE, checked_grid
+from playfield.plugin import Array, Params, integer, optional, param, refused, sequence
+
+MAX_PLAYERS = 16
+LETTERS = string.ascii_uppercase[:MAX_PLAYERS]
+NOBODY = -1
+CITY_ARMY = 40  # and the digit
+MAX_START = 10**9  # all the armies of a map together. With `MAX_STEPS` of growth, 32 bits still hold them.
+
+
+class Terrain(IntEnum):
+    """The first six are the numbers of the competition's protocol. Only a player's view has FOG and OBSTACLE."""
+
+    FOG = 0
+    PLAIN = 1
+    MOUNTAIN = 2
+    CITY = 3
+    GENERAL = 4
+    OBSTACLE = 5  # a mountain or a city, out of sight
+    SWAMP = 6
+    DESERT = 7
+
+
+def _rows(low: int, high: int) -> Any:
+    return sequence(sequence(integer(low, high), 1, MAX_SIDE), 1, MAX_SIDE)
+
+
+@dataclasses.dataclass(frozen=True)
+class CustomMap(Params):
+    """Any map. `generals` has each player's cell, as row * width + column, or None for one who never plays."""
+
+    terrain: Any = param((), _rows(Terrain.PLAIN, Terrain.DESERT))
+    army: Any = param((), _rows(-MAX_START, MAX_START))  # the neutral ones
+    generals: Any = param((), sequence(optional(integer(0, MAX_SIDE**2 - 1)), 2, MAX_PLAYERS))
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if len(self.army) != len(self.terrain) or len({len(row) for row in self.terrain + self.army}) > 1:
+            raise ValueError("a map's terrain and army must be rectangles of one shape")
+        terrain, army = np.ravel(self.terrain), np.ravel(self.army)
+        placed = sorted(cell for cell in self.generals if cell is not None)
+        if placed != np.flatnonzero(terrain == Terrain.GENERAL).tolist():
+            raise refused("a map's generals", "the cells whose terrain is a general, each once", self.generals)
+        if Terrain.OBSTACLE in terrain or army[terrain == Terrain.MOUNTAIN].any():
+            raise ValueError(f"a map has no terrain {Terrain.OBSTACLE.value}, and no army on a mountain")
+        if np.abs(army).sum() > MAX_START:
+            raise ValueError(f"a map's armies may come to {MAX_START:,} in all")
+
+    @classmethod
+    def read(cls, grid: "str | CustomMap") -> "CustomMap":
+        """The map that a checked `grid` stands for."""
+        if isinstance(grid, CustomMap):
+            return grid
+        rows, kinds = grid.split("\n"), {".": Terrain.PLAIN, "#": Terrain.MOUNTAIN}
+        terrain = [[kinds.get(c, Terrain.CITY if c.isdigit() else Terrain.GENERAL) for c in row] for row in rows]
+        army = [[CITY_ARMY + int(c) if c.isdigit() else 0 for c in row] for row in rows]
+        return cls(terrain, army, ["".join(rows).index(letter) for letter in LETTERS if letter in grid])
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.terrain), len(self.terrain[0])
+
+    def encoded(self) -> Array:
+        """For `maps.lay`: the height and the width, and then each cell's terrain, owner and army."""
+        owner = np.full(self.shape[0] * self.shape[1], NOBODY)
+        for seat, cell in enumerate(self.generals):
+            if cell is not None:
+                owner[cell] = seat
+        cells = np.column_stack([np.ravel(self.terrain), owner, np.ravel(self.army)])
+        return np.concatenate([self.shape, cells.ravel()], dtype=np.int64)
+
+
+def checked_map(name: str, value: Any) -> str | CustomMap:
+    """Text with the generals A to P, or the fields of a `CustomMap`."""
+    if isinstance(value, Mapping):
+        return CustomMap.build(value)
+    return value if isinstance(value, CustomMap) else checked_grid(name, value, LETTERS)
