@@ -5,6 +5,7 @@ versions. This needs the train extra.
 """
 
 import argparse
+import functools
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("env_id", metavar="ID", help="the game to learn")
     add("--seed", type=at_least(0), nargs="+", action="extend", help="a run for each (default: 0)")
     budget = parser.add_mutually_exclusive_group().add_argument
-    budget("--steps", type=at_least(1), help="how many in all (default: the game's own)")
+    budget("--steps", type=at_least(0), help="how many in all (default: the game's own)")
     budget("--cpu-seconds", type=float, metavar="N", help="a budget in place of --steps; the schedules follow it")
     add("--out", type=user_path, metavar="FOLDER", help="where each seed's folder goes (default: runs/ID)")
     add("--resume", action="store_true", help="go on with the runs that the folder holds")
@@ -36,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--self-play", action="store_true", default=None, help="play itself, and a pool of its earlier selves")
     add("--opponent", dest="opponents", action="append", metavar="NAME", help=f"{options.AGENT_HELP}; may be repeated")
     add("--init", metavar="CHECKPOINT", help="begin from these weights")
+    add("--clone", metavar="DATASET", help="begin by imitating a Minari dataset, or a folder of replays")
     add("--network", metavar="MODULE:CLASS", help="your own PyTorch module")
     add("--eval-every", type=at_least(1), metavar="N", help="score it on held-out seeds after every N steps")
     add("--eval-opponent", dest="eval_opponents", action="append", metavar="NAME", help="whom to score it against")
@@ -58,7 +60,8 @@ def run(arguments: argparse.Namespace) -> None:
         name: given for name in _SETTINGS if (given := getattr(arguments, name)) is not None
     }
     seeds = dict.fromkeys(arguments.seed or [0])
-    plans = [runs.plan(env_id, params, settings, seed, out, arguments.resume, arguments.init) for seed in seeds]
+    start = arguments.init, arguments.clone
+    plans = [runs.plan(env_id, params, settings, seed, out, arguments.resume, *start) for seed in seeds]
     for plan in plans:
         if plan.resumed and plan.is_done:
             with RunFolder(plan.folder, plan.resumed) as folder:  # Its last save may have been cut between two files.
@@ -66,15 +69,18 @@ def run(arguments: argparse.Namespace) -> None:
             budget = "--cpu-seconds" if plan.settings.cpu_seconds else "--steps"
             done = plan.resumed.record["steps_done"]
             print(f"{plan.folder}: {done:,} steps are done already; raise {budget} to train on")
+    from playfield.evaluate.opponents import any_player
     from playfield.learn.launch import train_all
     from playfield.learn.training import Machine
 
-    machine = Machine(arguments.threads, arguments.device)
+    machine = Machine(arguments.threads, arguments.device, functools.partial(any_player, env_id))
     for plan, record in train_all([plan for plan in plans if not plan.is_done], machine, arguments.jobs, arguments.ray):
         _print_result(plan.folder, record)
 
 
 def _print_result(folder: Path, record: dict[str, Any]) -> None:
     print(f"{folder}: {record['steps_done']:,} steps in {record['cpu_seconds']:.0f} CPU seconds", flush=True)
+    for side, found in record.get("imitation", {}).get("sides", {}).items():
+        print(f"  {side} imitated {found['steps']:,} steps, {found['possible']:.0%} of them among its choices")
     for name, value in record.get("scores", {}).items():
         print(f"  {name}: {value:{'.0%' if name.startswith('wins') else '.3f'}}", flush=True)

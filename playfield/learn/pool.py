@@ -11,7 +11,7 @@ from playfield._engine.layout import Array
 from playfield.learn.checkpoints import under
 from playfield.learn.flat import rows_of
 from playfield.learn.networks import ActorCritic
-from playfield.learn.seats import SeatedBatch
+from playfield.learn.seats import SeatedBatch, places_of
 from playfield.learn.settings import Settings
 
 _FORGETTING = 0.02  # the weight of each new result in a member's record
@@ -19,7 +19,10 @@ _LEAST_WEIGHT = 0.01  # keeps a member that the learner always beats in the draw
 
 
 class Pool:
-    """Each member is a copy of every side's network. A game meets a member with the weight (1 - score) squared."""
+    """Each member is a copy of every side's network. The learner meets a member with the weight (1 - score) squared.
+
+    As many episodes in a row as the pool has games meet the same member, so that a step needs few forward passes.
+    """
 
     def __init__(
         self,
@@ -34,8 +37,10 @@ class Pool:
         self.members: list[Mapping[str, ActorCritic]] = []
         self.scores = np.zeros((0, len(networks)))  # the learner's against each member, by the learner's side
         self._member_of = np.zeros(settings.n_envs, np.int64)
-        widths = (networks[encoder.side] for encoder in encoders)
-        self._memories = [each.tensor(np.zeros((settings.n_envs, each.memory), np.float32)) for each in widths]
+        self._queues: dict[str, list[int]] = {side: [] for side in networks}  # whom each side meets next
+        self._streak = max(round(settings.pool_share * settings.n_envs / len(networks)), 1)
+        shape = settings.n_envs, len(encoders)
+        self._memories = {side: np.zeros((*shape, each.memory), np.float32) for side, each in networks.items()}
         self.add()
 
     def add(self) -> None:
@@ -53,29 +58,35 @@ class Pool:
         self.scores[place] += _FORGETTING * (score - self.scores[place])
 
     def draw(self, game: int, side: str) -> None:
-        weights = (1 - self.scores[:, self._sides.index(side)]) ** 2 + _LEAST_WEIGHT
-        self._member_of[game] = self._rng.choice(len(weights), p=weights / weights.sum())
+        if not self._queues[side]:
+            weights = (1 - self.scores[:, self._sides.index(side)]) ** 2 + _LEAST_WEIGHT
+            self._queues[side] = [self._rng.choice(len(weights), p=weights / weights.sum())] * self._streak
+        self._member_of[game] = self._queues[side].pop()
 
     @torch.no_grad()
     def act(self, seated: SeatedBatch, wanted: Array) -> None:
-        for seat, (encoder, memory) in enumerate(zip(self._encoders, self._memories, strict=True)):
-            games = np.flatnonzero(wanted[:, seat])
-            if not len(games):
+        for side, own in self._networks.items():
+            seats = [(each, np.flatnonzero(wanted[:, each.seat])) for each in self._encoders if each.side == side]
+            if not (seats := [(encoder, games) for encoder, games in seats if len(games)]):
                 continue
+            games, places = places_of(seats)
             if seated.steps[games[0]] % self._settings.interval:
-                seated.actions[seat][games] = encoder.idle()
+                for encoder, chosen in seats:
+                    seated.actions[encoder.seat][chosen] = encoder.idle()
                 continue
-            games = games[np.argsort(self._member_of[games], kind="stable")]
-            own, ends = self._networks[encoder.side], np.bincount(self._member_of[games]).cumsum().tolist()
-            inputs = own.tensors(rows_of(seated.encoded(encoder), games))
-            fresh, before, results = own.tensor(seated.steps[None, games] == 0), memory[games], []
-            for member, start, end in zip(self.members, [0, *ends], ends, strict=False):
-                if start < end:
-                    part = {key: each[start:end] for key, each in inputs.items()}
-                    results.append(member[encoder.side](part, before[start:end], fresh[:, start:end]))
-            memory[games] = torch.cat([after for _, _, after in results])
-            distribution = own.distribution(torch.cat([outputs for outputs, _, _ in results]), inputs.get("mask"))
-            seated.choose(encoder, games, distribution.sample(self._generator).cpu().numpy())
+            encoded, memory = own.read_from(seated.inputs(seats)), self._memories[side]
+            outputs, members = np.empty((len(games), len(own.offset)), np.float32), self._member_of[games]
+            for member in set(members.tolist()):
+                rows = np.flatnonzero(members == member)
+                at, fresh = (games[rows], places[rows]), own.tensor(seated.steps[None, games[rows]] == 0)
+                found, _, after = self.members[member][side](
+                    own.tensors(rows_of(encoded, rows)), own.tensor(memory[at]), fresh
+                )
+                outputs[rows], memory[at] = found.cpu().numpy(), after.cpu().numpy()
+            distribution = own.distribution(
+                own.tensor(outputs), own.tensor(encoded["mask"]) if "mask" in encoded else None
+            )
+            seated.choose_all(seats, distribution.sample(self._generator).cpu().numpy())
 
     def state(self) -> dict[str, Array]:
         return {"scores": self.scores.copy()} | {

@@ -30,8 +30,8 @@ class Plan:
 
     @property
     def is_done(self) -> bool:
-        record = self.resumed.record if self.resumed else {"steps_done": 0, "cpu_seconds": 0}
-        return self.settings.share_spent(record["steps_done"], record["cpu_seconds"]) == 1
+        record = self.resumed.record if self.resumed else None
+        return record is not None and self.settings.share_spent(record["steps_done"], record["cpu_seconds"]) == 1
 
 
 def plan(

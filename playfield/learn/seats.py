@@ -1,6 +1,6 @@
 """A batch as its players use it: observations, actions and rewards by seat, whether it has one seat or several."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 import gymnasium
@@ -13,7 +13,16 @@ from playfield._engine.layout import Array
 from playfield._engine.offers import Training
 from playfield._engine.registry import IDS
 from playfield.envs.making import make_vec
+from playfield.envs.vector import row_of
 from playfield.learn.flat import ForeignGame, of_seat
+
+Seats = Sequence[tuple[Encoder, Array]]  # some seats of one side, each with some games in ascending order
+
+
+def places_of(seats: Seats) -> tuple[Array, Array]:
+    """The game and the seat of each row."""
+    numbers = [np.full(len(games), encoder.seat) for encoder, games in seats]
+    return np.concatenate([games for _, games in seats]), np.concatenate(numbers)
 
 
 def batch_of(env_id: str, size: int, params: Mapping[str, Any], every_seat: Training | None = None) -> Any:
@@ -47,6 +56,7 @@ class SeatedBatch:
         self._spaces = [of_seat(self.game, seat, self.game.action_space) for seat in self.seats]
         self.actions = [np.zeros((self.size, *space.shape), space.dtype) for space in self._spaces]  # for `step`
         self.steps = np.zeros(self.size, np.int64)  # of each game's episode
+        self._infos: dict[str, Any] = {}
         self._encoded: dict[Any, Encoded] = {}
 
     def reset(self, seed: int | None = None, chosen: Array | None = None) -> None:
@@ -62,12 +72,36 @@ class SeatedBatch:
     def observation(self, seat: int) -> Any:
         return of_seat(self.game, seat, self._observations)
 
+    def info(self, game: int, seat: int) -> dict[str, Any]:
+        """A seat's `info` of a game that has several, as of the last step."""
+        own = self._infos.get(self.game.agents[seat], {})
+        return row_of({key: values for key, values in own.items() if not key.startswith("_")}, game)
+
     def encoded(self, encoder: Encoder) -> Encoded:
         """Encoders of one kind share the work."""
         key = type(encoder), encoder.seat, *encoder.shapes.values()
         if key not in self._encoded:
             self._encoded[key] = encoder.encode(self.batch, self.observation(encoder.seat))
         return self._encoded[key]
+
+    def inputs(self, seats: Seats, critic: bool = False, into: Encoded | None = None) -> Encoded:
+        """What a network reads, with a row for each of these seats' games."""
+        parts = []
+        for encoder, games in seats:
+            encoded = self.encoded(encoder) | (encoder.for_critic(self.batch) if critic else {})
+            keys = [key for key in (*encoder.shapes, *encoder.critic_shapes, "mask") if key in encoded]
+            chosen = slice(games[0], games[-1] + 1) if games[-1] - games[0] < len(games) else games
+            parts.append({key: encoded[key][chosen] for key in keys})
+        outs: Mapping[str, Any] = into or dict.fromkeys(parts[0])
+        return {
+            key: np.concatenate([part[key] for part in parts], out=out, casting="unsafe") for key, out in outs.items()
+        }
+
+    def choose_all(self, seats: Seats, choices: Array) -> None:
+        """`choices` has the rows of `inputs`."""
+        for encoder, games in seats:
+            self.choose(encoder, games, choices[: len(games)])
+            choices = choices[len(games) :]
 
     def choose(self, encoder: Encoder, games: Any, choices: Array) -> None:
         """Note the seat's choices in these games as its next actions."""
@@ -80,7 +114,7 @@ class SeatedBatch:
         """Play `actions`. Returns the rewards, and which games are terminated and which truncated."""
         agents = self.game.agents
         actions = dict(zip(agents, self.actions, strict=True)) if agents else self.actions[0]
-        observations, rewards, terminated, truncated, _ = self.envs.step(actions)
+        observations, rewards, terminated, truncated, self._infos = self.envs.step(actions)
         self._see(observations)
         self.steps += 1
         return np.stack([of_seat(self.game, seat, rewards) for seat in self.seats], 1), terminated, truncated

@@ -34,7 +34,7 @@ class Settings(Params):
 
     noun = "setting"
 
-    steps: int = param(200_000, integer(1, MAX_STEPS))
+    steps: int = param(200_000, integer(0, MAX_STEPS))
     n_envs: int = param(64, integer(1, 2**16))
     n_steps: int = param(32, integer(1, 2**16))
     batch_size: int = param(256, integer(1, 2**30))
@@ -79,10 +79,12 @@ class Settings(Params):
     eval_opponents: tuple[str, ...] = param((), _names)
     keep: int = param(0, integer(0, 10**6))
     clone_epochs: int = param(10, integer(1, 10**4))
+    clone_rate: float = param(5e-3, number(0, 1))
 
     def share_spent(self, steps: int, cpu_seconds: float) -> float:
         """How much of the budget is used, which the schedules follow."""
-        return min(cpu_seconds / self.cpu_seconds if self.cpu_seconds else steps / self.steps, 1)
+        done, budget = (cpu_seconds, self.cpu_seconds) if self.cpu_seconds else (steps, self.steps)
+        return done / budget if done < budget else 1
 
 
 def training_for(env_id: str, model: str | None = None) -> Training:

@@ -17,7 +17,7 @@ from playfield.learn.lineups import Lineups
 from playfield.learn.networks import ActorCritic
 from playfield.learn.pool import Pool
 from playfield.learn.ppo import Learner
-from playfield.learn.seats import BatchPlayer, SeatedBatch
+from playfield.learn.seats import BatchPlayer, SeatedBatch, places_of
 from playfield.learn.settings import Settings
 
 
@@ -57,6 +57,7 @@ class Trainer:
         self.seconds: Counter[str] = Counter()  # of CPU time, by part of the loop
         self.encoders = [encoder_for(offer, seated.game, seat) for seat in seated.seats]
         self._check()
+        np.empty(2**25 - 2**16, np.uint8)  # Once glibc has freed this, it keeps each update's tensors for the next.
         seated.reset(seed)
         self.lineups = Lineups(settings, seated, opponents, seated.seats if own_seats is None else own_seats, rng)
         # A side's rows are those of its first seat, in the games where the learner has it, then those of the next.
@@ -64,7 +65,7 @@ class Trainer:
         for encoder in self.encoders:
             if len(games := np.flatnonzero(self.lineups.learning[:, encoder.seat])):
                 self._rows.setdefault(encoder.side, []).append((encoder, games))
-        self._places = {side: _places(rows) for side, rows in self._rows.items()}
+        self._places = {side: places_of(rows) for side, rows in self._rows.items()}
         self.learners: dict[str, Learner] = {}
         for index, (side, rows) in enumerate(self._rows.items()):
             network = ActorCritic(offer, rows[0][0], settings, seed + index).to(device)
@@ -123,8 +124,7 @@ class Trainer:
             rollout.playing[step] = ~self._out()[games, seats]
             self._spend("encoder")
             choices = learner.act(step, self.seated.steps[games] == 0)
-            for encoder, own in self._rows[side]:
-                self.seated.choose(encoder, own, choices[seats == encoder.seat])
+            self.seated.choose_all(self._rows[side], choices)
             self._spend("forward")
 
     def _play(self, step: int, shaping: float) -> list[Episode]:
@@ -169,17 +169,7 @@ class Trainer:
         return episodes
 
     def _inputs(self, side: str, into: Encoded | None = None) -> Encoded:
-        """What the side's network reads now, for each of its rows."""
-        parts = []
-        for encoder, games in self._rows[side]:
-            whole = games[-1] - games[0] == len(games) - 1
-            encoded = self.seated.encoded(encoder) | encoder.for_critic(self.seated.batch)
-            keys = [key for key in (*encoder.shapes, *encoder.critic_shapes, "mask") if key in encoded]
-            parts.append({key: encoded[key][slice(games[0], games[-1] + 1) if whole else games] for key in keys})
-        outs: Mapping[str, Any] = into or dict.fromkeys(parts[0])
-        return {
-            key: np.concatenate([part[key] for part in parts], out=out, casting="unsafe") for key, out in outs.items()
-        }
+        return self.seated.inputs(self._rows[side], True, into)
 
     def _out(self) -> Array:
         out = np.zeros(self.lineups.learning.shape, np.bool_)
@@ -213,12 +203,6 @@ class Trainer:
     def _spend(self, part: str) -> None:
         before, self._clock = self._clock, time.process_time()
         self.seconds[part] += self._clock - before
-
-
-def _places(rows: list[tuple[Encoder, Array]]) -> tuple[Array, Array]:
-    """The game and the seat of each row."""
-    seats = [np.full(len(games), encoder.seat) for encoder, games in rows]
-    return np.concatenate([games for _, games in rows]), np.concatenate(seats)
 
 
 def _score(episode: Episode, totals: Array) -> float:

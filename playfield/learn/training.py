@@ -41,7 +41,6 @@ class Machine(NamedTuple):
     threads: int = 1
     device: str = "cpu"
     players: PlayerMaker = batch_player
-    imitate: Callable[[Plan, Trainer], dict[str, Any]] | None = None
 
 
 @contextlib.contextmanager
@@ -179,8 +178,10 @@ class Run:
                     learner.network.load_weights(first.weights(side))
             except (RuntimeError, KeyError):
                 raise ValueError(f"{plan.init}: {misfit(first)}") from None
-        if plan.clone and self._machine.imitate:
-            self._notes["imitation"] = self._machine.imitate(plan, trainer)
+        if plan.clone:
+            from playfield.learn.imitation import imitate  # It needs the replays' package, and so pygame.
+
+            self._notes["imitation"] = imitate(plan.clone, trainer, self._offer, plan.settings)
         if trainer.lineups.pool:
             trainer.lineups.pool.load_state({})
 

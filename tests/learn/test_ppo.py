@@ -146,7 +146,7 @@ def test_a_seat_that_is_out_is_left_out_of_the_update(trainer_for):
 
 
 def test_the_pool_favours_and_keeps_the_members_that_win(trainer_for):
-    pool = trainer_for(GENERALS, n_envs=4, self_play=True, pool_share=0.5, pool_size=3).lineups.pool
+    pool = trainer_for(GENERALS, n_envs=4, self_play=True, pool_size=3).lineups.pool
     pool.add()
     pool.add()
     pool.scores[:, 0], members, drawn = [0.2, 0.9, 0.6], list(pool.members), []

@@ -1,0 +1,109 @@
+"""Replays, played again in the flat form: what datasets are written from, and what `--clone` imitates."""
+
+import contextlib
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from playfield._engine.batch import Batch
+from playfield._engine.layout import Array
+from playfield._engine.registry import offered
+from playfield.learn.flat import of_seat
+from playfield.learn.importing import imported
+from playfield.learn.settings import training_for
+from playfield.replay import Replay
+from playfield.replay.format import SUFFIX
+from playfield.replay.playback import Playback
+
+
+def replays_in(folder: Path, params: Mapping[str, Any], refusals: list[str]) -> Iterator[tuple[Path, Replay]]:
+    """A folder's replays, ours or in a format that a game reads. One that cannot be read adds to `refusals`."""
+    foreign = {suffix for suffix, _ in offered("READERS")}
+    paths = sorted(path for path in folder.iterdir() if path.suffix.lower() in {SUFFIX, *foreign})
+    if not paths:
+        raise ValueError(f"{folder} holds no replays")
+    shared = {suffix: {"flat": True} for suffix in foreign}
+    for suffix, name in offered("SHARED_PARAMS"):  # Those under which games of all sizes have the same spaces.
+        if alike := [path for path in paths if path.suffix.lower() == suffix]:
+            shared[suffix] |= imported(name, "function")(alike)
+    for path in paths:
+        try:
+            replay = Replay.load(path, {**shared.get(path.suffix.lower(), {}), **params})
+        except ValueError as error:
+            refusals.append(f"{path.name}: {error}")
+        else:
+            yield path, replay
+
+
+class Demonstration(contextlib.ExitStack):
+    """`batch` holds the replay's game, flat, as it stands before each of `steps` and after the last."""
+
+    def __init__(self, replay: Replay) -> None:
+        if replay.api == "aec":
+            raise ValueError("it is a replay of turns, and a dataset needs whole rounds")
+        super().__init__()
+        self._playback = playback = self.enter_context(Playback(replay))
+        self.batch: Batch = playback.batch
+        self._flatten = training_for(replay.env_id).flatten
+        if not playback.game.config.flat:
+            self.batch = type(playback.batch)(playback.game.with_params({"flat": True}))
+            self.callback(self.batch.close)
+        self.game = self.batch.game
+        self.seats = range(len(self.game.agents) or 1)
+        self._follow()
+
+    def steps(self) -> Iterator[dict[int, Array]]:
+        """Yields the action of each seat that is still in the game, and then plays them."""
+        playback, recorded = self._playback, self._playback.game
+        for row in playback.replay.actions:
+            actions, _ = _actions_in(recorded.action_space, row)
+            playing = [seat for seat in self.seats if not self.game.is_out(self.batch.state(), seat)]
+            yield {seat: self._flat(seat, of_seat(recorded, seat, actions)) for seat in playing}
+            playback.seek(playback.step + 1)
+            self._follow()
+
+    def observation(self, seat: int) -> Any:
+        """As a batch of one."""
+        if self._buffers is None:
+            self._buffers = self.batch.look()
+        return self.batch.observations.select(self._buffers, slice(seat, seat + 1))
+
+    def reward(self, seat: int) -> float:
+        """For the step that was played last."""
+        return float(self._playback.batch.io.rewards[0, seat])
+
+    def _follow(self) -> None:
+        self._buffers: Any = None
+        if self.batch is not self._playback.batch:
+            self.batch.load([self._playback.batch.save()], ())
+
+    def _flat(self, seat: int, action: Any) -> Array:
+        recorded, space = self._playback.game, of_seat(self.game, seat, self.game.action_space)
+        if self._flatten and not recorded.config.flat:
+            action = self._flatten(recorded, recorded.agents[seat] if recorded.agents else "", action)
+        return flat_action(space, action)
+
+
+def flat_action(space: Any, action: Any) -> Array:
+    """An action whose numbers are those of the flat one, in that one's shape."""
+    numbers = (
+        np.concatenate([np.ravel(each) for each in action.values()]) if isinstance(action, dict) else np.ravel(action)
+    )
+    if numbers.size != math.prod(space.shape):
+        raise ValueError("its actions have no flat form: it must be played with flat=True")
+    return numbers.reshape(space.shape).astype(space.dtype)
+
+
+def _actions_in(space: Any, row: Sequence[float], start: int = 0) -> tuple[Any, int]:
+    """The action whose elements begin here in a replay's row, and where they end."""
+    if isinstance(space, spaces.Dict):
+        action = {}
+        for key, inner in space.spaces.items():
+            action[key], start = _actions_in(inner, row, start)
+        return action, start
+    end = start + math.prod(space.shape)
+    return np.array(row[start:end], space.dtype).reshape(space.shape), end

@@ -1,0 +1,121 @@
+"""Behaviour cloning: begin a run by learning the choices in a dataset, or in a folder of replays."""
+
+import sys
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from playfield._engine.encoder import Encoded, Encoder
+from playfield._engine.layout import Array
+from playfield._engine.limits import MAX_BYTES
+from playfield._engine.offers import Training
+from playfield.learn import datasets
+from playfield.learn.demonstrations import Demonstration, replays_in
+from playfield.learn.flat import FlatEncoder, encoder_for, rows_of
+from playfield.learn.ppo import Learner
+from playfield.learn.settings import Settings
+from playfield.learn.trainer import Trainer
+
+Example = tuple[Encoder, Encoded, Array]  # some steps' inputs, and the actions that were taken
+
+
+def imitate(source: str, trainer: Trainer, offer: Training, settings: Settings) -> dict[str, Any]:
+    """Returns each side's steps, the share of them that its encoder can choose, and its loss in the last epoch."""
+    began, found, steps, size = time.process_time(), defaultdict(list), Counter[str](), 0
+    for encoder, encoded, actions in _examples(source, trainer, offer):
+        if learner := trainer.learners.get(encoder.side):
+            choices, possible = encoder.choices_for(encoded, actions)
+            found[encoder.side].append(rows_of(learner.network.read_from(encoded) | {"choices": choices}, possible))
+            steps[encoder.side] += len(actions)
+            if (size := size + sum(array.nbytes for array in found[encoder.side][-1].values())) > MAX_BYTES // 2:
+                raise ValueError(f"{source} would need over {MAX_BYTES // 2**30} GiB: imitate fewer episodes")
+    report: dict[str, Any] = {}
+    for side in list(found):
+        parts = found.pop(side)
+        joined = {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
+        if count := len(joined["choices"]):
+            loss = _fit(trainer.learners[side], joined, settings, trainer.generator)
+            report[side] = {"steps": steps[side], "possible": count / steps[side], "loss": loss}
+    if not report:
+        raise ValueError(f"{source} has no step that this learner could have taken")
+    return {"sides": report, "cpu_seconds": round(time.process_time() - began, 1)}
+
+
+def _fit(learner: Learner, examples: Encoded, settings: Settings, generator: torch.Generator) -> float:
+    network = learner.network
+    if network.memory:
+        raise ValueError("--clone needs a network without memory")
+    choices, inputs, losses = network.tensor(examples["choices"]), network.tensors(examples), []
+    for epoch in range(settings.clone_epochs):
+        learner.optimizer.param_groups[0]["lr"], losses = settings.clone_rate * (1 - epoch / settings.clone_epochs), []
+        for rows in torch.randperm(len(choices), generator=generator).to(choices.device).split(settings.batch_size):
+            seen = {key: part[rows] for key, part in inputs.items()}
+            outputs, _, _ = network(seen, learner.memory, torch.zeros(1, len(rows), dtype=torch.bool))
+            loss = -network.distribution(outputs, seen.get("mask")).log_prob(choices[rows]).mean()
+            learner.descend(loss)
+            losses.append(loss.item())
+    learner.optimizer.state.clear()
+    return float(np.mean(losses))
+
+
+def _examples(source: str, trainer: Trainer, offer: Training) -> Iterator[Example]:
+    folder = Path(source).expanduser()
+    if not folder.is_dir():
+        folder = datasets.folder_of(source)
+        if not folder.is_dir():
+            raise ValueError(f"{source} is no folder of replays, and there is no dataset at {folder}")
+        if not (folder / datasets.REPLAYS).is_dir():
+            yield from _from_observations(source, trainer.encoders[0])
+            return
+    refusals: list[str] = []
+    for path, replay in replays_in(
+        folder / datasets.REPLAYS if (folder / datasets.REPLAYS).is_dir() else folder, {}, refusals
+    ):
+        try:
+            with Demonstration(replay) as played:
+                examples = _from_states(played, trainer, offer)
+        except ValueError as error:
+            refusals.append(f"{path.name}: {error}")
+        else:
+            yield from examples
+    if refusals:
+        print(f"note: {len(refusals)} replays of {source} are left out, such as {refusals[0]}", file=sys.stderr)
+
+
+def _from_states(played: Demonstration, trainer: Trainer, offer: Training) -> list[Example]:
+    if played.game.name != trainer.seated.game.name:
+        raise ValueError(f"it is a game of {played.game.name}")
+    encoders = [encoder_for(offer, played.game, seat) for seat in played.seats]
+    if not all(
+        any((each.shapes, each.choices) == (own.shapes, own.choices) for own in trainer.encoders) for each in encoders
+    ):
+        raise ValueError("its parameters give other spaces than the learner's")
+    seen: dict[int, list[Encoded]] = defaultdict(list)
+    for step in played.steps():
+        for seat, action in step.items():
+            encoded = encoders[seat].encode(played.batch, played.observation(seat))
+            seen[seat].append(encoded | {"action": action[None]})
+    joined = {seat: {key: np.concatenate([row[key] for row in rows]) for key in rows[0]} for seat, rows in seen.items()}
+    return [(encoders[seat], encoded, encoded.pop("action")) for seat, encoded in joined.items()]
+
+
+def _from_observations(dataset: str, encoder: Encoder) -> Iterator[Example]:
+    """A dataset that was made elsewhere has no states, so only the flat observation can be learnt from."""
+    import minari
+
+    if not isinstance(encoder, FlatEncoder):
+        raise ValueError(f"{dataset} was not written by playfield collect, so it needs --learner model=dense")
+    for episode in minari.load_dataset(dataset):
+        try:
+            encoded = encoder.encode(None, episode.observations, (episode.infos or {}).get("action_mask"))
+        except (KeyError, IndexError):
+            encoded = {}
+        shapes = {key: array.shape[1:] for key, array in encoded.items() if key != "mask"}
+        if shapes != encoder.shapes or np.shape(episode.actions)[1:] != encoder.choices.shape:
+            raise ValueError(f"{dataset} has other spaces than this game's flat ones")
+        yield encoder, rows_of(encoded, slice(-1)), episode.actions
