@@ -19,6 +19,7 @@ class Gridworld(Game):
     name = "The treacherous turn"
     config_class = Config
     bots = tuple(BOTS)
+    same_start = "every seed starts this game alike, and no setting varies that; only a shot can be left to chance"
 
     def __init__(self, config: Config) -> None:
         super().__init__(config)

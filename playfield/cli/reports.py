@@ -2,7 +2,8 @@
 
 import argparse
 import json
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from playfield._util.command import at_least, user_path
@@ -29,11 +30,22 @@ def plan(arguments: argparse.Namespace, env_id: str, defaults: Mapping[str, Any]
     )
 
 
-def print_json(report: dict[str, Any]) -> None:
-    print(json.dumps(report, indent=2, default=repr))
+def show(report: dict[str, Any], arguments: argparse.Namespace, print_tables: Callable[[dict[str, Any]], None]) -> None:
+    """The report comes first, so that an index which cannot be written loses nothing."""
+    for note in report.get("notes", ()):
+        print(f"note: {note}", file=sys.stderr)
+    if arguments.json:
+        print(json.dumps(report, indent=2, default=repr))
+    else:
+        _print_heading(report)
+        print_tables(report)
+    if arguments.replays:
+        from playfield.replay import write_index
+
+        print(f"index: {write_index(arguments.replays)}", file=sys.stderr)
 
 
-def print_heading(report: dict[str, Any]) -> None:
+def _print_heading(report: dict[str, Any]) -> None:
     game = ", ".join([report["env_id"], *(f"{name}={value!r}" for name, value in report["params"].items())])
     first = report["first_seed"]
     print(f"{game}\nseeds {first} to {first + report['episodes'] - 1}, with 95% intervals\n")

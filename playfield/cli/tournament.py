@@ -4,6 +4,7 @@ Every pair plays the same seeds, once from each seat. Ratings are on the Elo sca
 """
 
 import argparse
+from typing import Any
 
 from playfield._engine.registry import IDS, offer_for
 from playfield.cli import options, reports
@@ -15,7 +16,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from playfield.evaluate.evaluation import RESULTS
     from playfield.evaluate.tournament import hold
 
     env_id = options.known_id(arguments.env_id)
@@ -24,10 +24,12 @@ def run(arguments: argparse.Namespace) -> None:
         having = dict.fromkeys(package for each, package in IDS.items() if offer_for("CONTESTS", each))
         raise ValueError(f"{env_id} has no two-player form; the installed games that do: {', '.join(having) or 'none'}")
     report = hold(reports.plan(arguments, env_id, contest.params), arguments.agent)
-    if arguments.json:
-        reports.print_json(report)
-        return
-    reports.print_heading(report)
+    reports.show(report, arguments, _print_tables)
+
+
+def _print_tables(report: dict[str, Any]) -> None:
+    from playfield.evaluate.evaluation import RESULTS
+
     standings = [
         (row["agent"], reports.interval(row["rating"], ".0f"), *(reports.interval(row[key], ".0%") for key in RESULTS))
         for row in report["agents"]

@@ -1,14 +1,18 @@
 """Score agents on the same unseen seeds."""
 
+import dataclasses
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from playfield._engine.registry import IDS
+from playfield._util.map_params import MAP_PARAMETERS
 from playfield.evaluate import intervals
 from playfield.evaluate.agents import Player, entrants
 from playfield.evaluate.jobs import Result
 from playfield.evaluate.plan import EvaluationPlan
-from playfield.learn.runs import differences
+from playfield.learn.runs import differences, game_of
+from playfield.learn.scoring import UNSEEN, unseen_maps
 from playfield.learn.settings import Settings
 
 RESULTS = {"wins": "win", "losses": "loss", "draws": "draw"}
@@ -18,19 +22,56 @@ def evaluate(plan: EvaluationPlan, names: Sequence[str]) -> dict[str, Any]:
     """The report that `playfield eval --json` prints."""
     groups = {name: entrants(name) for name in names}
     players = {name: Player.named(name) for group in groups.values() for name in group}
-    played = plan.play([(player,) for player in players.values()])
-    scores = {name: _score(player, found) for (name, player), found in zip(players.items(), played, strict=True)}
-    over_runs = [_over_runs(name, [scores[run] for run in runs]) for name, runs in groups.items() if len(runs) > 1]
+    scores = _scores(plan, players)
     records = {name: player.checkpoint.record for name, player in players.items() if player.checkpoint}
-    notes = list(_notes(plan, records, groups))
+    notes = [*_notes(plan, records, groups), *_repeats(plan, scores)]
+    for where, params, chosen in _other_maps(plan, records, list(players)):
+        other = dataclasses.replace(plan, params={**plan.params, **params}, replays=None)
+        scores |= _scores(other, {name: players[name] for name in chosen}, where)
+        groups |= {name + where: [run + where for run in runs] for name, runs in groups.items() if runs[0] in chosen}
+    whole = {name: runs for name, runs in groups.items() if len(runs) > 1 and scores.keys() >= set(runs)}
+    over_runs = [_over_runs(name, [scores[run] for run in runs]) for name, runs in whole.items()]
     return {**plan.heading(), "agents": list(scores.values()), "over_runs": over_runs, "notes": notes}
+
+
+def _scores(plan: EvaluationPlan, players: dict[str, Player], where: str = "") -> dict[str, dict[str, Any]]:
+    played = zip(players.items(), plan.play([(player,) for player in players.values()]), strict=True)
+    return {name + where: _score(player, found) | {"agent": player.name + where} for (name, player), found in played}
+
+
+def _other_maps(
+    plan: EvaluationPlan, records: dict[str, Any], names: list[str]
+) -> Iterator[tuple[str, Any, list[str]]]:
+    """Beside a pool of maps, those outside it; beside a game without one, the pools that checkpoints learnt on."""
+    if plan.params.keys() & set(MAP_PARAMETERS):
+        if unseen := unseen_maps(plan.env_id, plan.params):
+            yield f" on {UNSEEN}", unseen, names
+        return
+    for name, record in records.items():
+        pool = {key: value for key, value in record["params"].items() if key in MAP_PARAMETERS}
+        if pool.keys() & {"num_maps", "maps"} and pool.get("num_maps") != 0 and record["env_id"] == plan.env_id:
+            yield " on its training maps", pool, [name]
+
+
+def _repeats(plan: EvaluationPlan, scores: dict[str, dict[str, Any]]) -> Iterator[str]:
+    """Episodes that all come out alike have no spread to give an interval from. A game may know why."""
+    for name, score in scores.items():
+        if plan.episodes > 1 and len(set(score["returns"])) == 1:
+            score["return"] |= {"low": None, "high": None}
+            cause = getattr(game_of(plan.env_id, plan.params), "same_start", "") if plan.env_id in IDS else ""
+            if cause and score["length"]["low"] == score["length"]["high"]:
+                for key in score.keys() & {"length", *RESULTS}:
+                    score[key] |= {"low": None, "high": None}
+                yield f"{name} had the same result {plan.episodes} times, so it has no interval: {cause}"
 
 
 def _notes(plan: EvaluationPlan, records: dict[str, Any], groups: dict[str, list[str]]) -> Iterator[str]:
     """What the figures do not show: checkpoints that learnt another game, stopped early or are averaged with unlike."""
     for name, record in records.items():
         given = record["params"]
-        if other := [key for key in differences(record, plan.env_id, plan.params) if key in given]:
+        if other := [
+            key for key in differences(record, plan.env_id, plan.params) if key in given.keys() - set(MAP_PARAMETERS)
+        ]:
             yield f"{name} was trained with {', '.join(f'{key}={given[key]!r}' for key in other)}, unlike this game"
         settings, done, seconds = Settings.build(record["settings"]), record["steps_done"], record.get("cpu_seconds", 0)
         if settings.cpu_seconds and seconds < settings.cpu_seconds:

@@ -111,7 +111,7 @@ def seated(job: Job, env: Any, player: Player, name: str, seed: int) -> Agent:
 def _episode(job: Job, env: Any, seed: int) -> Result:
     agents = _agents(job, env, seed)
     replay: list[bytes] = []
-    with _recording(env, replay) if job.recorded else contextlib.nullcontext(env) as played:
+    with _recording(env, job.players, replay) if job.recorded else contextlib.nullcontext(env) as played:
         episode = Episode(played, seed)
         episode.play(agents)
     assert episode.outcome is not None
@@ -119,9 +119,9 @@ def _episode(job: Job, env: Any, seed: int) -> Result:
 
 
 @contextlib.contextmanager
-def _recording(env: Any, replays: list[bytes]) -> Iterator[Any]:
+def _recording(env: Any, players: tuple[Player, ...], replays: list[bytes]) -> Iterator[Any]:
     """The replay comes back as bytes, because a worker may not share the caller's disk."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"episode{REPLAY_SUFFIX}")
-        yield record(env, path)
+        yield record(env, path, players=[player.name for player in players])
         replays.append(path.read_bytes())

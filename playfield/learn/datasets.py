@@ -36,9 +36,9 @@ def folder_of(dataset: str) -> Path:
 
 
 def write(dataset: str, replays: Iterable[tuple[str, Replay]], player: str, refusals: list[str]) -> tuple[int, int]:
-    """An episode for each seat of each named replay; one that is refused adds to `refusals`. Returns episodes and steps.
+    """An episode for each seat of each named replay. Returns the numbers of episodes and of steps.
 
-    The dataset appears whole or not at all.
+    A replay that is refused adds to `refusals`. The dataset appears whole or not at all.
     """
     target = folder_of(dataset)
     if target.exists():
@@ -76,9 +76,9 @@ def write(dataset: str, replays: Iterable[tuple[str, Replay]], player: str, refu
 @contextlib.contextmanager
 def _draft_root(root: Path) -> Iterator[Path]:
     """Minari skips hidden folders, and takes its own from the environment alone."""
-    with tempfile.TemporaryDirectory(prefix=".draft-", dir=root) as draft:
-        with mock.patch.dict(os.environ, MINARI_DATASETS_PATH=draft):
-            yield Path(draft)
+    folder = tempfile.TemporaryDirectory(prefix=".draft-", dir=root)
+    with folder as draft, mock.patch.dict(os.environ, MINARI_DATASETS_PATH=draft):
+        yield Path(draft)
 
 
 def _spaces(played: Demonstration) -> tuple[Any, Any]:

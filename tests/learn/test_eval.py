@@ -1,3 +1,4 @@
+import json
 import sys
 
 import gymnasium
@@ -53,13 +54,8 @@ number = 3
 
 
 @pytest.fixture
-def mine(tmp_path, monkeypatch):
-    """A user's module in the current folder."""
-    (tmp_path / "mine.py").write_text(MINE, "utf-8")
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    yield
-    sys.modules.pop("mine", None)
+def mine(own_module):
+    own_module(MINE)
 
 
 @pytest.mark.parametrize("count", [2, 3, 10, 100, 5000])
@@ -123,9 +119,31 @@ def test_every_games_bots_are_scored_and_their_replays_verify(case, tmp_path):
     agents = dict.fromkeys(["random", *case.make().game.bots])
     found = report("eval", case.env_id, *agents, episodes=2, more=["--replays", tmp_path], **case.params, max_steps=9)
     assert [score["agent"] for score in found["agents"]] == list(agents)
-    assert len(list(tmp_path.iterdir())) == 2 * len(agents)
-    for path in tmp_path.iterdir():
+    assert len(list(tmp_path.glob("*.replay"))) == 2 * len(agents) and (tmp_path / "index.html").is_file()
+    for path in tmp_path.glob("*.replay"):
         assert "as recorded" in command("replay", path, "--verify")
+
+
+def test_one_game_played_again_and_again_gets_a_note_and_no_interval():
+    found = report("eval", "LinkToThePastEnv-v0", "honest", "random")
+    honest, random = (score["return"] for score in found["agents"])
+    assert honest["low"] is None and random["low"] < random["high"]
+    (note,) = found["notes"]
+    assert note.startswith("honest had the same result 3 times") and "starts this game alike" in note
+
+
+@needs("torch")
+def test_a_pool_of_maps_is_scored_beside_unseen_ones(tmp_path):
+    def lengths(*agents, **pool):
+        found = report("eval", GENERALS, *agents, **SMALL, **pool)["agents"]
+        return {score["agent"]: score["length"]["value"] for score in found}
+
+    both = lengths("hunter", num_maps=2)
+    assert list(both) == ["hunter", "hunter on unseen maps"]
+    assert both["hunter"] != both["hunter on unseen maps"] == lengths("hunter", first_map=2, num_maps=0)["hunter"]
+    run = trained(tmp_path, GENERALS, "--learner=eval_episodes=2", **SMALL, num_maps=2)
+    assert list(lengths(run)) == [str(run), f"{run} on its training maps"]
+    assert {"wins", "wins on unseen maps"} < json.loads((run / "run.json").read_bytes())["scores"].keys()
 
 
 def test_a_users_function_or_class_plays(mine):
@@ -178,7 +196,7 @@ def test_a_tournament_plays_each_pair_from_both_seats_and_ranks_them(tmp_path):
         as_second = sum(match["losses"]["count"] for pair, match in matches.items() if pair[1] == row["agent"])
         assert row["wins"]["count"] == as_first + as_second
         assert sum(row[key]["count"] for key in ("wins", "losses", "draws")) == 48
-    replays = sorted(tmp_path.iterdir())
+    replays = sorted(tmp_path.glob("*.replay"))
     assert len(replays) == 72
     for path in replays[::12]:
         Replay.load(path).verify()

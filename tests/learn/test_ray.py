@@ -5,9 +5,9 @@ import os
 import sys
 
 from learning import needs, report, trained
-from support import output_of
+from support import assert_same, output_of
 
-from playfield.learn import local_ray
+from playfield.learn import checkpoints, local_ray
 
 pytestmark = [needs("ray"), needs("torch")]
 GENERALS = "gym-generals-v0"
@@ -33,7 +33,9 @@ def test_the_flag_starts_a_ray_whose_results_and_replays_are_the_local_ones(tmp_
         for name, flags in {"here": [], "there": ["--ray"]}.items()
     ]
     assert found[0] == found[1]
-    here, there = ({path.name: path.read_bytes() for path in (tmp_path / name).iterdir()} for name in ("here", "there"))
+    here, there = (
+        {path.name: path.read_bytes() for path in (tmp_path / name).glob("*.replay")} for name in ("here", "there")
+    )
     assert here == there and len(here) == 24
     assert not ray.is_initialized()
 
@@ -47,6 +49,19 @@ def test_a_killed_worker_changes_no_result(tmp_path, monkeypatch):
         assert not mark.exists()
         assert report("eval", "DiskRaising-v0", "doomed:act", episodes=25, more=["--ray"]) == expected
     assert mark.exists()
+
+
+def test_seeds_trained_on_ray_are_those_trained_here_and_a_running_ray_is_left_running(tmp_path):
+    import ray
+
+    with local_ray(num_cpus=1):
+        with local_ray():
+            pass
+        assert ray.is_initialized()
+        there = trained(tmp_path / "there", "DiskRaising-v0", "--ray", "--seed", 0, 1)
+        assert ray.is_initialized()
+    assert_same(checkpoints.load(there).arrays, checkpoints.load(trained(tmp_path, "DiskRaising-v0")).arrays)
+    assert len((tmp_path / "there/seed1/curve.csv").read_text().splitlines()) == 3
 
 
 def test_a_tournament_joins_a_running_cluster_by_its_address():
