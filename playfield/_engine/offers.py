@@ -45,6 +45,7 @@ class Benchmark:
     against: str | None = None  # another row's name; by default the yardstick
     make: Callable[[], Any] | None = None  # builds an environment that has no Gymnasium ID
     workload: Callable[[], AbstractContextManager[Run]] | None = None  # replaces the whole timed loop
+    learner: Mapping[str, Any] | None = None  # times `playfield train`'s decisions, with these settings, on one thread
 
 
 @dataclasses.dataclass(frozen=True)

@@ -3,8 +3,10 @@
 import contextlib
 import itertools
 import statistics
+import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import gymnasium
@@ -50,6 +52,10 @@ def make(row: Benchmark) -> Any:
 
 @contextlib.contextmanager
 def workload(row: Benchmark) -> Iterator[Run]:
+    if row.learner is not None:
+        with _training(row, row.learner) as train:
+            yield train
+        return
     env = make(row)
     env.reset(seed=0)
     env.action_space.seed(0)
@@ -70,3 +76,23 @@ def workload(row: Benchmark) -> Iterator[Run]:
         yield run
     finally:
         env.close()
+
+
+@contextlib.contextmanager
+def _training(row: Benchmark, settings: Mapping[str, Any]) -> Iterator[Run]:
+    """A call is a rollout with its update, and a step is a choice that the learner makes and learns from."""
+    from playfield.learn import runs, training
+
+    with tempfile.TemporaryDirectory() as unused:
+        plan = runs.plan(row.env_id, row.params, settings, 0, Path(unused))
+    with training.opened(plan, training.Machine()) as opened:
+        trainer = opened.trainer
+
+        def run(calls: int) -> int:
+            steps = 0
+            for _ in range(calls):
+                trainer.advance()
+                steps += sum(int(learner.rollout.playing.sum()) for learner in trainer.learners.values())
+            return steps
+
+        yield run

@@ -6,6 +6,8 @@ observation arrays. Run it on an idle machine.
 
 import argparse
 import json
+import sys
+from importlib.util import find_spec
 from typing import Any
 
 from playfield._engine.offers import Benchmark, Scaling
@@ -49,6 +51,9 @@ def _throughput(arguments: argparse.Namespace) -> None:
     for row in reversed(_offers("BENCHMARKS")):  # A row comes after the one that it is measured against.
         wanted |= {row.against} if row.name in wanted else set()
     rows = [YARDSTICK, *(row for row in _offers("BENCHMARKS") if row.name in wanted)]
+    if find_spec("torch") is None and any(row.learner is not None for row in rows):
+        print('note: the training rows are left out; they need pip install ".[train]"', file=sys.stderr)
+        rows = [row for row in rows if row.learner is None]
     speeds = measure(rows, arguments.rounds, arguments.seconds)
     results = [
         {

@@ -1,5 +1,7 @@
 import json
 
+from learning import needs
+
 from playfield._engine.offers import Benchmark
 from playfield.bench.throughput import workload
 from playfield.cli import main
@@ -21,6 +23,13 @@ def test_a_workload_resets_finished_games_and_counts_every_game_of_a_batch(monke
         assert (run(30), len(resets)) == (30, 4)
     with workload(Benchmark("", "TD-def-small-v0", num_envs=4)) as run:
         assert run(3) == 12
+
+
+@needs("torch")
+def test_a_training_row_counts_the_choices_of_the_learners_own_seats():
+    settings = {"self_play": True, "n_envs": 4, "n_steps": 2, "pool_share": 0.25}
+    with workload(Benchmark("", "gym-generals-v0", learner=settings)) as run:
+        assert run(2) == 2 * 2 * 7
 
 
 def test_an_unknown_row_gets_the_nearest(capsys):
