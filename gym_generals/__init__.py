@@ -7,7 +7,16 @@ from gym_generals.config import GridFactory
 from playfield.plugin import register, register_pettingzoo
 
 if TYPE_CHECKING:
-    from gym_generals.agents import Action, Agent, AgentFactory, ExpanderAgent, HunterAgent, Observation, RandomAgent
+    from gym_generals.agents import (
+        Action,
+        Agent,
+        AgentFactory,
+        ChampionAgent,
+        ExpanderAgent,
+        HunterAgent,
+        Observation,
+        RandomAgent,
+    )
     from gym_generals.competition.envs import CompetitionParallelEnv, CompetitionSelfPlayEnv
     from gym_generals.envs import GeneralsSelfPlayEnv, PettingZooGenerals
     from gym_generals.generals_io.envs import GeneralsIOParallelEnv, GeneralsIOSelfPlayEnv
@@ -18,6 +27,7 @@ __all__ = [
     "Action",
     "Agent",
     "AgentFactory",
+    "ChampionAgent",
     "ExpanderAgent",
     "GridFactory",
     "HunterAgent",
@@ -37,7 +47,7 @@ __all__ = [
 # These need Numba, so their modules are imported on first use.
 _MODULE_OF = {
     **dict.fromkeys(("Action", "Agent", "AgentFactory", "Observation"), "agents"),
-    **dict.fromkeys(("ExpanderAgent", "HunterAgent", "RandomAgent"), "agents"),
+    **dict.fromkeys(("ChampionAgent", "ExpanderAgent", "HunterAgent", "RandomAgent"), "agents"),
     "PettingZooGenerals": "envs",
     "SiteReplay": "generals_io.replays",
 }

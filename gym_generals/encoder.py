@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from gym_generals.features import CANDIDATES, FEATURES, OVERALL, ROW_SIZE, Sight, describe, unpacked
+from gym_generals.features import CANDIDATES, FEATURES, OVERALL, ROW_SIZE, Sight, describe, describe_pass, unpacked
 from gym_generals.state import CITY, GENERAL, OWN, Rules, State
 from playfield.kernels import Array, kernel, row, wide
 from playfield.plugin import Encoded, Encoder
@@ -17,7 +17,7 @@ _SECRETS = 5  # for each player
 class CandidateEncoder(Encoder):
     shapes = {"candidates": (CANDIDATES, FEATURES), "overall": (OVERALL,)}  # noqa: RUF012
     critic_shapes = {"secrets": (2, _SECRETS)}  # noqa: RUF012
-    choices = spaces.Discrete(2 * CANDIDATES)
+    choices = spaces.Discrete(CANDIDATES)
     idle_choice = 0
 
     def rows(self, batch: Any) -> Array:
@@ -39,14 +39,16 @@ class CandidateEncoder(Encoder):
 
 
 def progress(game: Any, states: State) -> Array:
-    """For each game and seat: the lead in land and in army, on logarithmic scales."""
+    """For each game and seat: the lead in land and in army, on logarithmic scales. A win takes all the loser has."""
     size = np.log(states.players["land"] + 10) + np.log(states.players["army"] + 10)
-    return (size - size[:, ::-1]) * ~states.clock["terminated"][:, None]
+    return size - size[:, ::-1]
 
 
 @kernel
 def _write_row(state: State, rules: Rules, out: Array) -> None:
     """Seat 1 asks for a row that is longer by 1. With a kernel for each seat, all of this would be compiled twice."""
+    if state.clock.terminated:
+        return describe_pass(rules.params.cells, out)
     seat = len(out) - ROW_SIZE
     own, enemy = state.players[seat], state.players[1 - seat]
     known, army, last = row(state.known, seat), row(state.known_army, seat), wide(state.last_moves[seat])

@@ -1,6 +1,7 @@
 """What a trained player sees: a few candidate moves, each described by where it leads, and the game overall.
 
-It is made from one player's knowledge alone, on a board of any size, and also runs uncompiled.
+It is made from one player's knowledge alone, on a board of any size, and also runs uncompiled. A move sends the whole
+stack: offering half of it as well learnt no better in the same time.
 """
 
 import math
@@ -36,15 +37,16 @@ from playfield.kernels import Array, fill, inline, kernel, row, wide
 
 CANDIDATES = 21  # the first is the pass
 CAPTURES = 4  # of them are kept for small stacks that can take a cell
-FIELDS, LOCAL, OVERALL = 8, 24, 24  # Each field gives a move three features.
+FIELDS, LOCAL, OVERALL = 8, 28, 24  # Each field gives a move three features.
 # The goals of the fields. PREY is the enemy general or, until that is found, where it may be.
 HOME, LARGEST, THREAT, FREE_LAND, UNEXPLORED, CITIES, ENEMY_LAND, PREY = range(FIELDS)
 _KINDS = (NEUTRAL | CITY, NEUTRAL), (EXPLORED | STRUCTURE, 0), (CITY | OWN, CITY), (ENEMY, ENEMY)  # see `goals_like`
 FEATURES = 3 * FIELDS + LOCAL
-# A row holds each candidate's features, the overall ones, and each candidate's move with all its army and with half.
+RACES = FEATURES - 4
+# A row holds each candidate's features, the overall ones, and each candidate's move.
 OVERALL_AT = CANDIDATES * FEATURES
 MOVES_AT = OVERALL_AT + OVERALL
-ROW_SIZE = MOVES_AT + 2 * CANDIDATES
+ROW_SIZE = MOVES_AT + CANDIDATES
 NO_MOVE = NOWHERE = -1
 
 
@@ -68,10 +70,16 @@ def unpacked(rows: Array) -> dict[str, Array]:
 
 
 @kernel
-def describe(sight: Sight, out: Array) -> None:
+def describe_pass(cells: int, out: Array) -> None:
+    """A row with no other candidate. The pass has one feature, which says what it is."""
     fill(out, 0)
     fill(out[MOVES_AT:], NO_MOVE)
-    out[MOVES_AT], out[3 * FIELDS] = (len(sight.known) - 1) * 8, 1  # The pass has one feature, which says so.
+    out[MOVES_AT], out[3 * FIELDS] = cells * 8, 1
+
+
+@kernel
+def describe(sight: Sight, out: Array) -> None:
+    describe_pass(len(sight.known) - 1, out)
     home, largest, prey = _largest(sight, OWN | GENERAL), _largest(sight, OWN), _largest(sight, ENEMY | GENERAL)
     count = _list_moves(sight, out)
     price_cells(sight)
@@ -81,14 +89,16 @@ def describe(sight: Sight, out: Array) -> None:
             goals = goal_at(sight, (home, largest, threat, prey)[min(field, 3)])
         else:
             goals = _hideouts(sight) if field == PREY else goals_like(sight, *_KINDS[field - FREE_LAND])
-        _add_field(sight, goals, field, count, out)
+        spread(sight, goals)
         if field == HOME:
             threat, distance, force = _worst_threat(sight)
         elif field == ENEMY_LAND:
             front = steps_from(sight, home)
+        if goals:
+            _add_field(sight, field, count, distance, force - wide(sight.army[home]), out)
 
     for place in range(1, count):
-        _add_local(sight, wide(out[MOVES_AT + 2 * place]), largest, force, out[place * FEATURES + 3 * FIELDS :])
+        _add_local(sight, wide(out[MOVES_AT + place]), largest, force, out[place * FEATURES + 3 * FIELDS :])
     own, enemy, tick = _census(sight, OWN), _census(sight, ENEMY | VISIBLE), sight.tick
     overall = (
         _logarithm(sight.land),
@@ -97,7 +107,7 @@ def describe(sight: Sight, out: Array) -> None:
         2 * (sight.total - sight.enemy_total) / (sight.total + sight.enemy_total + 4),
         2 * (tick % ROUND) / ROUND - 1,
         max(tick % ROUND - 35, 0) / 15,
-        float(tick % 2),
+        _squashed(own + tick % ROUND - ROUND, 8),  # whether there is more army to spend than ticks in the round
         1.0 * (tick < ROUND),
         min(tick, 500) / 250,
         _logarithm(sight.army[home]),
@@ -139,32 +149,33 @@ def _list_moves(sight: Sight, out: Array) -> int:
             cell, stacks[best], left = wide(stacks[best]), stacks[left - 1], left - 1
             for direction in range(4):
                 if count < CANDIDATES and not is_mountain(sight.known[sight.neighbours[cell, direction]]):
-                    count = _note(sight, move_of(cell, direction, 0), count, out)
+                    count = _note(move_of(cell, direction, 0), count, out)
         for prize in (ENEMY, NEUTRAL):
             for i in range(left - 1, -1, -1):
                 cell = wide(stacks[i])
                 for direction in range(4 if count < CANDIDATES else 0):
                     target = sight.neighbours[cell, direction]
                     if sight.known[target] & prize and sight.army[cell] - 1 > sight.army[target]:
-                        count = _note(sight, move_of(cell, direction, 0), count, out)
+                        count = _note(move_of(cell, direction, 0), count, out)
                         stacks[i], left = stacks[left - 1], left - 1
                         break
     return count
 
 
 @inline
-def _note(sight: Sight, move: int, count: int, out: Array) -> int:
-    out[MOVES_AT + 2 * count] = move
-    out[MOVES_AT + 2 * count + 1] = move + 1 if sight.army[move >> 3] >= 4 else NO_MOVE
+def _note(move: int, count: int, out: Array) -> int:
+    out[MOVES_AT + count] = move
     return count + 1
 
 
 @kernel
-def _add_field(sight: Sight, goals: int, field: int, count: int, out: Array) -> None:
-    """For each move: whether it nears the goals, how near it ends, and the army that would arrive by going on."""
-    spread(sight, goals)
-    for place in range(1, count if goals else 0):
-        move, at = wide(out[MOVES_AT + 2 * place]), place * FEATURES + 3 * field
+def _add_field(sight: Sight, field: int, count: int, time: int, deficit: int, out: Array) -> None:
+    """For each move: whether it nears the goals, how near it ends, and the army that would arrive by going on.
+
+    The worst threat is `time` steps from the general, which is `deficit` short of holding it.
+    """
+    for place in range(1, count):
+        move, at = wide(out[MOVES_AT + place]), place * FEATURES + 3 * field
         target = _target(sight, move)
         before, after = steps_from(sight, move >> 3), steps_from(sight, target)
         arriving = wide(sight.army[move >> 3]) - 1 + haul_from(sight, target)
@@ -172,6 +183,10 @@ def _add_field(sight: Sight, goals: int, field: int, count: int, out: Array) -> 
         out[at + 1] = _nearness(after)
         # The first two fields gather army, where what counts is the army for each move.
         out[at + 2] = _squashed(arriving, 2 * (after + 2) if field <= LARGEST else 8) * (after < before)
+        if after < before and deficit > 0 and field in (HOME, PREY):  # a race to defend, or to strike first
+            at = place * FEATURES + RACES + 2 * int(field == PREY)
+            enough = arriving - deficit * int(field == HOME)
+            out[at], out[at + 1] = _squashed(min(enough, 3 * (time - after) - 1), 2), _nearness(time)
 
 
 @kernel

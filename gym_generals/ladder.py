@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gym_generals import self_play_env
-from gym_generals.config import PLAYERS, GridFactory
+from gym_generals.config import BOTS, CHAMPION, GridFactory
 from playfield.cli import exit_status
 from playfield.evaluate import intervals
 
@@ -44,12 +44,13 @@ def _rate(count: int, games: int) -> str:
 
 def main() -> None:
     print("| Match | Board | Won | Lost | Drawn | Win rate (95% interval) |\n|---|---|--:|--:|--:|---|")
-    for (bot, other), side in itertools.product(itertools.combinations(reversed(PLAYERS), 2), (10, 20)):
+    pairs = [(CHAMPION, "hunter"), *itertools.combinations(reversed(BOTS), 2)]
+    for (bot, other), side in itertools.product(pairs, (10, 20)):
         score = match(bot, other, side)
         print(f"| {bot.title()} against {other.title()} | {side}x{side} |", *(f"{n} |" for n in score), end=" ")
         print(f"{_rate(score.won, GAMES)} |")
     print("\n| Mirror match, 10x10 | A won | B won | Drawn | A's share of the wins |\n|---|--:|--:|--:|---|")
-    for bot in reversed(PLAYERS):
+    for bot in reversed(BOTS):
         score = match(bot, bot, 10, 4 * GAMES, swap=False)
         print(f"| {bot.title()} |", *(f"{n} |" for n in score), f"{_rate(score.won, score.won + score.lost)} |")
 

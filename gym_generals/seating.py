@@ -4,9 +4,9 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from gym_generals.agents import BUILT_IN, Agent, RandomAgent
-from gym_generals.config import CHAMPION, COLORS, PLAYERS, PYTHON
-from gym_generals.trained import ChampionAgent, TrainedAgent
+from gym_generals.agents import BUILT_IN, Agent, AgentFactory, RandomAgent
+from gym_generals.config import COLORS, PLAYERS, PYTHON
+from gym_generals.trained import TrainedAgent
 from playfield.learn import checkpoints
 from playfield.plugin import refused, unknown
 
@@ -22,10 +22,9 @@ def against_npc(params: dict[str, Any]) -> tuple[Players, dict[str, Any]]:
     if isinstance(npc, os.PathLike) or (isinstance(npc, str) and checkpoints.is_checkpoint(npc)):
         npc = TrainedAgent(npc)
     if npc is None or isinstance(npc, str):
-        name = "random" if npc is None else npc.strip().lower()
-        if name not in PLAYERS:
+        if npc is not None and npc.strip().lower() not in PLAYERS:
             raise unknown("npc", npc, PLAYERS)
-        npc = ChampionAgent() if name == CHAMPION else BUILT_IN[name]()
+        npc = AgentFactory.make_agent(npc or "random")
     if not isinstance(npc, Agent):
         raise refused("npc", f"an instance of Agent, the path of a checkpoint, or one of {PLAYERS}", npc)
     # A subclass or a replaced `act` may play differently, so only the built-in classes themselves run compiled.

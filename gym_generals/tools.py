@@ -42,6 +42,8 @@ BENCHMARKS = [
     Benchmark(f"{_ID} against Expander", _ID, 0.5, params=_NPC),
     Benchmark(f"{_ID} against Expander, 256 games", _ID, 15, 256, _NPC),
     Benchmark(f"{_ID}, both seats, 256 games", _ID, 15, 256, make=partial(self_play_env, 256)),
+    Benchmark(f"{_ID} against Champion, 256 games", _ID, 1, 256, {"npc": "champion"}),
+    Benchmark(f"{_ID}, training by self-play, one core", _ID, 0.25, learner={"self_play": True}),
     Benchmark("limit: generals' compiled loop alone, one core", _ID, workload=_compiled_alone),
 ]
 CONTROLS = [("gym-generals-v0", "gym_generals.controls:ArmyControls")]
@@ -63,16 +65,9 @@ def _progress(game: Any, states: Any) -> Any:
     return progress(game, states)
 
 
-_CANDIDATES = {
-    "steps": 1_000_000,
-    "n_envs": 128,
-    "n_steps": 32,
-    "batch_size": 1024,
-    "n_epochs": 1,
-    "width": 32,
-    "depth": 1,
-}
-_CANDIDATES |= {"learning_rate": 4e-3, "gamma": 0.995, "gae_lambda": 0.9, "shaping": 0.5, "bootstrap": False}
+_CANDIDATES = {"steps": 400_000, "n_envs": 128, "n_steps": 16, "batch_size": 512, "n_epochs": 1, "width": 24}
+_CANDIDATES |= {"learning_rate": 8e-3, "gae_lambda": 0.9, "ent_coef": 0.02, "final_entropy": 0.1, "bootstrap": False}
+_CANDIDATES |= {"shaping": 0.5, "shaping_until": 0.5, "pool_share": 0.125, "pool_every": 40}
 _DENSE = {"steps": 400_000, "n_steps": 16, "batch_size": 128, "n_epochs": 1, "learning_rate": 5e-3, "width": 16}
 _DENSE |= {"gamma": 0.98, "gae_lambda": 0.8, "ent_coef": 0.005, "shaping": 4}
 TRAINING = [

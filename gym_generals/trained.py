@@ -8,15 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from gym_generals.agents import BuiltInAgent, Color, Mind
 from gym_generals.config import NAME
 from gym_generals.encoder import CandidateEncoder
 from gym_generals.features import ROW_SIZE, Sight, describe, unpacked
 from gym_generals.observe import PLANES, legal_moves, observe_flat
+from gym_generals.players import BuiltInAgent, Mind
 from gym_generals.spaces import pass_move
 from gym_generals.state import Rules, State, neighbours
 from playfield.kernels import Array, Kernel, compiled, kernel
 from playfield.learn import TrainedPolicy, checkpoints
+from playfield.render import Color
 
 CHAMPION_FILE = Path(__file__).with_name("champion.npz")
 CANDIDATES = "candidates"  # the name of the model that `CandidateEncoder` serves

@@ -1,9 +1,9 @@
-"""Players as Python objects: the base class for your own, and the three that are built in."""
+"""The base of every player that is a Python object, and the memory from which the built-in ones play."""
 
 import functools
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -14,13 +14,8 @@ from gym_generals.spaces import Shape, as_dict
 from gym_generals.state import CITY, ENEMY, EXPLORED, GENERAL, NEUTRAL, OWN, STRUCTURE, VISIBLE
 from gym_generals.view import View
 from playfield.kernels import Kernel, compiled
-from playfield.plugin import checked_seed, number, optional, refused, unknown
+from playfield.plugin import checked_seed, optional, refused
 from playfield.render import Color
-
-__all__ = ["Action", "Agent", "AgentFactory", "ExpanderAgent", "HunterAgent", "Observation", "RandomAgent"]
-
-Observation: TypeAlias = dict[str, Any]  # "observation" and "action_mask"
-Action: TypeAlias = dict[str, Any]  # "pass", "cell", "direction" and "split"
 
 _BITS = {
     "owned_cells": OWN,
@@ -101,48 +96,6 @@ class BuiltInAgent(Agent):
 
     def choose(self, mind: "Mind") -> int:
         return mind.choose(self.bot, self.rng, self.split_prob, self.idle_prob)
-
-
-class RandomAgent(BuiltInAgent):
-    """A random legal move. It passes with the chance `idle_prob`, and sends half with the chance `split_prob`."""
-
-    id, bot = "Random", "random"
-
-    def __init__(
-        self,
-        id: str | None = None,
-        split_prob: float = 0.25,
-        idle_prob: float = 0.05,
-        *,
-        color: Color | None = None,
-        seed: int | None = None,
-    ) -> None:
-        super().__init__(id, color, seed=seed)
-        self.split_prob, self.idle_prob = number(0, 1)("split_prob", split_prob), number(0, 1)("idle_prob", idle_prob)
-
-
-class ExpanderAgent(BuiltInAgent):
-    """A random move that takes an enemy cell, else one that takes a neutral cell, else any. It never splits."""
-
-    id, bot = "Expander", "expander"
-
-
-class HunterAgent(BuiltInAgent):
-    """Expands in time with the rounds, gathers, takes cities, defends its general and hunts the other."""
-
-    id, bot = "Hunter", "hunter"
-
-
-BUILT_IN = {kind.bot: kind for kind in (RandomAgent, ExpanderAgent, HunterAgent)}
-
-
-class AgentFactory:
-    @staticmethod
-    def make_agent(agent_type: str, **settings: Any) -> Agent:
-        """A built-in player by name, with the arguments of its class, such as `id`."""
-        if (name := str(agent_type).strip().lower()) not in BUILT_IN:
-            raise unknown("agent", agent_type, BUILT_IN)
-        return BUILT_IN[name](**settings)
 
 
 class Mind:
