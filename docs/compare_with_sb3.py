@@ -54,10 +54,8 @@ def main() -> None:
                 returns.append(np.mean(train(env_id, steps, games, SHARED | settings, seed)[-LAST:]))
                 seconds.append(time.process_time() - began)
             each = ", ".join(f"{value:.3g}" for value in returns)
-            print(
-                f"| {env_id} | {steps:,} | {name} | {each} | {np.mean(returns):.3g} | {np.median(seconds):.1f} |",
-                flush=True,
-            )
+            cells = env_id, f"{steps:,}", name, each, f"{np.mean(returns):.3g}", f"{np.median(seconds):.1f}"
+            print(f"| {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

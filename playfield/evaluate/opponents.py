@@ -7,16 +7,16 @@ import numpy as np
 
 from playfield._engine.layout import Array
 from playfield.envs.vector import row_of
-from playfield.evaluate.agents import Agent, Player, Seat
+from playfield.evaluate.agents import Agent, Player, Seat, is_command
 from playfield.learn import checkpoints
 from playfield.learn.demonstrations import flat_action
 from playfield.learn.players import batch_player
-from playfield.learn.seats import BatchPlayer, SeatedBatch
+from playfield.learn.seats import BatchPlayer, Seat, is_commandedBatch
 from playfield.learn.settings import training_for
 
 
 def any_player(env_id: str, name: str, seated: SeatedBatch, seats: Sequence[int], seed: int) -> BatchPlayer:
-    if name.strip().lower().startswith("exec:"):
+    if is_command(name):
         raise ValueError(f"{name} cannot be an opponent in training: it would need a process for each game")
     if ":" not in name or checkpoints.is_checkpoint(name):
         return batch_player(name, seated, seats, seed)

@@ -47,8 +47,8 @@ def plan(
     """`params` and `settings` go over the game's own, or over those of the run that is resumed."""
     seed = integer(0, 2**32 - 1)("seed", seed)
     folder, params = out / f"seed{seed}", _as_json(params)
-    if not params.get("flat", True):
-        raise ValueError("flat cannot be turned off: the learner needs flat spaces")
+    if params.get("flat", True) != 1:
+        raise ValueError("flat cannot be changed: the learner needs the spaces of flat=True")
     for name in params.keys() & {"num_envs", "autoreset_mode"}:
         raise ValueError(f"the learner chooses {name}: for the number of games, give --learner n_envs=N")
     settings = {"cpu_seconds": None, **settings} if "steps" in settings else settings

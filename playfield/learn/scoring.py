@@ -1,7 +1,7 @@
 """Score a run in progress against fixed opponents, on seeds that neither training nor `playfield eval` draws."""
 
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,10 +13,11 @@ from playfield.learn.checkpoints import Checkpoint
 from playfield.learn.flat import encoder_for
 from playfield.learn.players import CheckpointPlayer, PlayerMaker, play_out
 from playfield.learn.runs import game_of
-from playfield.learn.seats import SeatedBatch, batch_of
+from playfield.learn.seats import BatchPlayer, SeatedBatch, batch_of
 from playfield.learn.seeds import FIRST_VALIDATION
 
 UNSEEN = "unseen maps"
+Match = tuple[SeatedBatch, BatchPlayer, list[int], BatchPlayer | None]
 
 
 def unseen_maps(env_id: str, params: Mapping[str, Any]) -> dict[str, Any] | None:
@@ -30,6 +31,15 @@ def unseen_maps(env_id: str, params: Mapping[str, Any]) -> dict[str, Any] | None
 
 def scores_of(checkpoint: Checkpoint, offer: Training, players: PlayerMaker) -> dict[str, float]:
     """Columns such as "wins against hunter". With a pool of maps, each has a twin for the maps outside it."""
+    return {
+        f"score: {figure}{label}": value
+        for label, match in matches(checkpoint, offer, players)
+        for figure, value in play_out(*match, FIRST_VALIDATION).items()
+    }
+
+
+def matches(checkpoint: Checkpoint, offer: Training, players: PlayerMaker) -> Iterator[tuple[str, Match]]:
+    """Each score's label and its players, ready to play. Going through them refuses an opponent that does not fit."""
     env_id, settings = checkpoint.record["env_id"], checkpoint.settings
     params = {**offer.eval_params, **checkpoint.record["params"]}
     # A lone seat is scored in the game that it trains on, unless the user has named opponents.
@@ -38,7 +48,6 @@ def scores_of(checkpoint: Checkpoint, offer: Training, players: PlayerMaker) -> 
     variants = {"": params}
     if unseen := unseen_maps(env_id, params):
         variants[f" on {UNSEEN}"] = params | unseen
-    found = {}
     for where, chosen in variants.items():
         envs = batch_of(env_id, settings.eval_episodes, {"num_threads": 1, **chosen}, offer if names else None)
         with contextlib.closing(envs):
@@ -49,9 +58,7 @@ def scores_of(checkpoint: Checkpoint, offer: Training, players: PlayerMaker) -> 
                     own = CheckpointPlayer(checkpoint, seated, seats, FIRST_VALIDATION)
                     other = players(name, seated, others, FIRST_VALIDATION + 1) if name else None
                     label = f" as {side}" * (len(checkpoint.sides) > 1) + (f" against {name}" if name else "") + where
-                    for figure, value in play_out(seated, own, seats, other, FIRST_VALIDATION).items():
-                        found[f"score: {figure}{label}"] = value
-    return found
+                    yield label, (seated, own, seats, other)
 
 
 def _seats_by_side(checkpoint: Checkpoint, offer: Training, seated: SeatedBatch) -> dict[str, list[int]]:

@@ -75,6 +75,10 @@ class Run:
             self._restore(plan.resumed)
         else:
             self._begin()
+        if settings.eval_opponents and not self._scored:
+            raise ValueError("--eval-opponent needs --eval-every")
+        if self._scored:
+            list(scoring.matches(self.checkpoint(), self._offer, machine.players))
 
     def updates(self) -> Iterator[Update]:
         """Train to the end of the budget. The first and the last update come with a save."""
