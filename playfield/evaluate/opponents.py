@@ -11,7 +11,7 @@ from playfield.evaluate.agents import Agent, Player, Seat, is_command
 from playfield.learn import checkpoints
 from playfield.learn.demonstrations import flat_action
 from playfield.learn.players import batch_player
-from playfield.learn.seats import BatchPlayer, Seat, is_commandedBatch
+from playfield.learn.seats import BatchPlayer, SeatedBatch
 from playfield.learn.settings import training_for
 
 
