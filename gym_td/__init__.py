@@ -2,13 +2,24 @@
 
 from typing import TYPE_CHECKING, Any
 
+from gym_td import logger
 from gym_td.defaults import getConfig, getHyperParameters, hyper_parameters, paramConfig
+from gym_td.hard import HARD
 from playfield.plugin import register, register_pettingzoo
 
 if TYPE_CHECKING:
     from gym_td.envs import TowerDefenseParallelEnv, TowerDefenseSelfPlayEnv
 
-__all__ = ["getConfig", "getHyperParameters", "hyper_parameters", "parallel_env", "paramConfig", "self_play_env"]
+__all__ = [
+    "HARD",
+    "getConfig",
+    "getHyperParameters",
+    "hyper_parameters",
+    "logger",
+    "parallel_env",
+    "paramConfig",
+    "self_play_env",
+]
 
 
 def parallel_env(**params: Any) -> "TowerDefenseParallelEnv":
@@ -31,7 +42,9 @@ def _register() -> None:
         register(f"TD-{short}-v0", *faces, side=side)
         for label, size in {"small": 10, "middle": 20, "large": 30}.items():
             register(f"TD-{short}-{label}-v0", *faces, side=side, map_size=size)
+        register(f"TD-{short}-hard-v0", *faces, side=side, **HARD)
     register_pettingzoo("parallel", "TD-2p-v0", "gym_td.envs:TowerDefenseParallelEnv")
+    register_pettingzoo("parallel", "TD-2p-hard-v0", "gym_td.envs:TowerDefenseParallelEnv", **HARD)
 
 
 _register()

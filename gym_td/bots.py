@@ -1,7 +1,8 @@
-"""The built-in players. They keep no memory: each move follows from the board and from random numbers."""
+"""Levels 0 to 3 of each side. They keep no memory: each move follows from the board and from random numbers."""
 
 import numpy as np
 
+from gym_td.forecast import TINY, wave_size
 from gym_td.rules import damage, enemy_level, move_index, no_move, upgrade_fail, within
 from gym_td.state import Fail, Kind, Rules, State
 from playfield.kernels import Array, Record, below, fill, inline, kernel, uniform, wide
@@ -9,13 +10,12 @@ from playfield.kernels import Array, Record, below, fill, inline, kernel, unifor
 NEAR_ROAD = 2
 OPENING = 3  # the towers that level 3 builds against the enemies at hand, before it can afford to plan for waves
 UPGRADE_CHANCE, SELL_CHANCE = 0.1, 0.0002
-TINY = 1e-9  # keeps free towers and standing enemies from dividing by zero
 
 
 # The attacker
 
 
-@kernel
+@inline
 def attack(state: State, rules: Rules, rng: Array, difficulty: int, wave: Array) -> None:
     """Write the attacker's action into `wave`."""
     types, slots = len(rules.enemies), rules.params.max_cluster_length
@@ -61,12 +61,6 @@ def best_wave(state: State, rules: Rules) -> tuple[int, int]:
     return (best_road if money >= price else -1), best_enemy
 
 
-@inline
-def wave_size(rules: Rules, stats: Record) -> float:
-    """How many of these enemies the attacker can send at once, with all the money that it can hold."""
-    return min(np.floor(rules.params.max_cost / max(stats.cost, TINY)), rules.params.max_cluster_length)
-
-
 @kernel
 def estimate_threat(state: State, rules: Rules) -> None:
     """Fill `state.threat`: the damage that the towers would do to a wave of each type on each road."""
@@ -93,23 +87,24 @@ def damage_per_cell(rules: Rules, tower: Record, enemy: Record) -> float:
 # The defender
 
 
-@kernel
-def defense(state: State, rules: Rules, rng: Array, difficulty: int) -> int:
-    """The defender's move, as an index of the `Discrete` action."""
+@inline
+def defense(state: State, rules: Rules, rng: Array, difficulty: int, move: Array) -> None:
+    """Write the defender's move into `move[0]`, as an index of the `Discrete` action."""
     size, types, game = rules.params.map_size, len(rules.towers), state.game
+    luck = uniform(rng) if 1 <= difficulty <= 2 else 0.0
     if difficulty == 0:
-        return below(rng, types * size * size)
-    if difficulty == 3:
-        return planned_move(state, rules)
-    luck = uniform(rng)
-    if game.tower_count > 0 and luck < UPGRADE_CHANCE + SELL_CHANCE:
+        move[0] = below(rng, types * size * size)
+    elif difficulty == 3:
+        move[0] = planned_move(state, rules)
+    elif game.tower_count > 0 and luck < UPGRADE_CHANCE + SELL_CHANCE:
         tower = state.towers[below(rng, game.tower_count)]
-        return move_index(rules, types + 1 if luck < SELL_CHANCE else types, tower.row, tower.col)
-    wanted = below(rng, types) if difficulty == 1 else counter_type(state, rules)
-    spot = state.track[below(rng, game.track_count)]
-    row = wide(spot.row) + below(rng, 2 * NEAR_ROAD + 1) - NEAR_ROAD
-    col = wide(spot.col) + below(rng, 2 * NEAR_ROAD + 1) - NEAR_ROAD
-    return move_index(rules, wanted, row, col) if 0 <= row < size and 0 <= col < size else no_move(rules)
+        move[0] = move_index(rules, types + 1 if luck < SELL_CHANCE else types, tower.row, tower.col)
+    else:
+        wanted = below(rng, types) if difficulty == 1 else counter_type(state, rules)
+        spot = state.track[below(rng, game.track_count)]
+        row = wide(spot.row) + below(rng, 2 * NEAR_ROAD + 1) - NEAR_ROAD
+        col = wide(spot.col) + below(rng, 2 * NEAR_ROAD + 1) - NEAR_ROAD
+        move[0] = move_index(rules, wanted, row, col) if 0 <= row < size and 0 <= col < size else no_move(rules)
 
 
 @kernel

@@ -1,25 +1,42 @@
 """The parameters of tower defense. In a table, rows are types and columns are levels."""
 
 import dataclasses
+import json
 import math
+import os
 import warnings
 from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
 
-from playfield.plugin import Check, Params, flag, integer, number, one_of, optional, param, refused, sequence
+from playfield.plugin import (
+    Check,
+    MapParams,
+    checked_seed,
+    flag,
+    integer,
+    number,
+    one_of,
+    optional,
+    param,
+    refused,
+    sequence,
+)
 
 MAX_TYPES = MAX_LEVELS = 16
-MAX_ROADS = 3
+MAX_ROADS, MAX_SIZE = 3, 128
 MAX_ENEMIES = 100_000
 TOWER_KINDS = ("arrow", "magic", "bomb", "frost")
+ENEMY_NAMES = ("runner", "soldier", "armored", "giant")  # in the default tables, and in those of the hard IDs
 ENEMY_TABLES = ("enemy_LP", "enemy_speed", "enemy_defense", "enemy_cost")
 TOWER_TABLES = ("tower_attack", "tower_range", "tower_splash_range", "tower_cost", "tower_attack_interval")
+LEVELS, CHAMPION = ("level0", "level1", "level2", "level3", "level4"), "champion"
 DERIVED = ("enemy_types", "tower_types", "max_enemy_lv", "max_tower_lv")
 
 Table = tuple[tuple[float, ...], ...]
 _AMOUNT, _POSITIVE, _SHARE = number(0), number(1e-9), number(0, 1)
+_ROADS = sequence(sequence(sequence(integer(0, MAX_SIZE - 1), 2, 2), 2, MAX_SIZE**2), 1, MAX_ROADS)
 
 
 def _table(cell: Check) -> Check:
@@ -45,9 +62,26 @@ def _thresholds(name: str, value: Any) -> float | tuple[float, ...]:
     return thresholds
 
 
+def _as_texts(maps: Any) -> Any:
+    """A pool holds texts, so a map that is given as lists of roads becomes JSON."""
+
+    def text(roads: Any) -> Any:
+        return json.dumps(_ROADS("roads", roads)) if isinstance(roads, list | tuple | np.ndarray) else roads
+
+    if isinstance(maps, Mapping):
+        return {name: text(roads) for name, roads in maps.items()}
+    return [text(roads) for roads in maps] if isinstance(maps, list | tuple) else maps
+
+
+def _opponent(name: str, value: Any) -> str:
+    if not (isinstance(value, str | os.PathLike) and str(value).strip()):
+        raise refused(name, "a player's name or a checkpoint's path", value)
+    return CHAMPION if str(value).strip().lower() == CHAMPION else str(value).strip()
+
+
 @dataclasses.dataclass(frozen=True)
-class Config(Params):
-    map_size: int = param(20, integer(5, 128))
+class Config(MapParams):
+    map_size: int = param(20, integer(5, MAX_SIZE))
     side: str = param("both", one_of("defender", "attacker", "both"))
     flat: bool = param(False, flag)
 
@@ -86,7 +120,10 @@ class Config(Params):
     max_steps: int = param(1200, integer(1, 10**9))
     max_cluster_length: int = param(8, integer(1, 256))
     max_num_of_roads: int = param(3, integer(1, MAX_ROADS))
-    difficulty: int = param(1, integer(0, 3))
+    difficulty: int = param(1, integer(0, 4))
+    opponent: str | None = param(None, optional(_opponent))  # a trained one, in the place of `difficulty`'s
+    map_seed: int | None = param(None, optional(lambda name, seed: checked_seed(seed)))  # `make` calls it `seed`
+    fixed_seed: bool = param(False, flag)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -103,6 +140,10 @@ class Config(Params):
             raise refused(
                 "enemy_upgrade_at", f"at most {self.max_enemy_lv} long, as the tables are", self.enemy_upgrade_at
             )
+        if self.opponent and self.side == "both":
+            raise ValueError("opponent cannot be chosen here: the caller plays both sides")
+        if self.fixed_seed and self.map_seed is None:
+            raise ValueError("fixed_seed=True repeats the map of seed=, so it needs that too")
         if self.enemy_capacity > MAX_ENEMIES:
             raise ValueError(
                 f"these parameters allow {self.enemy_capacity:,} enemies at once and the limit is {MAX_ENEMIES:,}: "
@@ -111,7 +152,10 @@ class Config(Params):
 
     @classmethod
     def build(cls, given: Mapping[str, Any]) -> Self:
-        config = super().build({name: value for name, value in given.items() if name not in DERIVED})
+        own = {"map_seed" if name == "seed" else name: value for name, value in given.items() if name not in DERIVED}
+        if "maps" in own:
+            own["maps"] = _as_texts(own["maps"])
+        config = super().build(own)
         for name in DERIVED:
             if name in given and integer(0, MAX_TYPES)(name, given[name]) != getattr(config, name):
                 raise refused(name, f"{getattr(config, name)}, as the tables' shape says, or left out", given[name])

@@ -1,16 +1,31 @@
-"""The API classes."""
+"""The API classes, and the functions that set their defaults."""
 
+from gym_td.batch import TowerDefenseBatch
+from gym_td.defaults import getConfig, getHyperParameters, hyper_parameters, paramConfig
 from gym_td.game import TowerDefense, TwoSeats
 from playfield.envs import GameEnv, GameParallelEnv, GameVectorEnv, metadata
+
+__all__ = [
+    "TowerDefenseEnv",
+    "TowerDefenseParallelEnv",
+    "TowerDefenseSelfPlayEnv",
+    "TowerDefenseVectorEnv",
+    "getConfig",
+    "getHyperParameters",
+    "hyper_parameters",
+    "paramConfig",
+]
 
 
 class TowerDefenseEnv(GameEnv):
     game_class = TowerDefense
+    batch_class = TowerDefenseBatch
     metadata = metadata(render_fps=30)
 
 
 class TowerDefenseVectorEnv(GameVectorEnv):
     game_class = TowerDefense
+    batch_class = TowerDefenseBatch
     metadata = TowerDefenseEnv.metadata
 
 

@@ -1,21 +1,34 @@
 """Tower defense as the engine sees it."""
 
-from collections.abc import Mapping
+import dataclasses
+from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 import numpy as np
 from gymnasium import spaces
 
-from gym_td import bots, observe, play, state
-from gym_td.config import Config
+from gym_td import observe, play, players, state
+from gym_td.config import CHAMPION, LEVELS, Config
 from gym_td.defaults import with_defaults
+from gym_td.map_text import roads_in
 from gym_td.maps import parse_roads
-from gym_td.spaces import ATTACKER, DEFENDER, MaskedMultiDiscrete, move_count, observation_space, side_space
-from gym_td.state import State
-from playfield.envs import NO_SETUP, Game, Kernels, Outcome, Policy
-from playfield.kernels import Array, compiled, seeded
+from gym_td.spaces import (
+    ATTACKER,
+    DEFENDER,
+    MaskedMultiDiscrete,
+    flat_defense,
+    move_count,
+    observation_space,
+    side_space,
+)
+from gym_td.state import EXPERT, State
+from playfield.envs import NO_SETUP, ActionReader, Game, Kernels, Outcome, Policy
+from playfield.kernels import Array
+from playfield.plugin import unknown
 
 _SIDES = {"attacker": (ATTACKER,), "defender": (DEFENDER,), "both": (ATTACKER, DEFENDER)}
+_STEPS = {"attacker": play.play_attacker, "defender": play.play_defender, "both": play.play_both}
+_RECORDED = "recorded_opponent"  # among a replay's parameters: a trained opponent's name, whose moves the replay holds
 
 
 class TowerDefense(Game):
@@ -23,31 +36,83 @@ class TowerDefense(Game):
 
     name = "Tower defense"
     config_class = Config
-    view_parameters = ("flat", "side", "difficulty", "allow_multiple_actions")
+    view_parameters = ("flat", "side", "difficulty", "opponent", "allow_multiple_actions", "map_seed", "fixed_seed")
     reset_options = ("roads",)
-    bots = ("level0", "level1", "level2", "level3")
+    bots = (*LEVELS, CHAMPION)
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, policy: Any = None) -> None:
+        """`policy` plays for the config's `opponent`. A replay has none."""
         super().__init__(config)
-        self.sides = _SIDES[config.side]
+        self.sides, self.policy = _SIDES[config.side], policy
+        self.other_side = {"attacker": DEFENDER, "defender": ATTACKER}.get(config.side)
+        self.meets_expert = bool(self.other_side) and config.difficulty == EXPERT and not config.opponent
         self.layout, self.rules = state.layout(config), state.rules(config)
         view = observe.observe_flat if config.flat else observe.observe
-        self.kernels = Kernels(play.start, play.play, view, state.is_sound, observe.mask, play.idle)
+        step = play.play_both if config.opponent else _STEPS[config.side]
+        self.kernels = Kernels(play.start, step, view, state.is_sound, observe.mask, play.idle)
         self.observation_class = observe.FlatObservation if config.flat else None
         self.observation_space = observation_space(config)
         self.action_space = self._action_space()
+        self.choose_maps("roads", config.map_seed, config.fixed_seed)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.from_pickle, (self.to_pickle(),)
 
     @classmethod
     def from_params(cls, params: Mapping[str, Any]) -> Self:
-        config = with_defaults(dict(params))
+        given = dict(params)
+        recorded = given.pop(_RECORDED, None)
+        config = with_defaults(_level_as_difficulty(given))
         if "map_size" not in params:
             raise ValueError("map_size is required: an integer from 5 to 128")
-        return cls(config)
+        return cls(dataclasses.replace(config, opponent=recorded)) if recorded else cls(config)._with_policy()
+
+    def params(self) -> dict[str, Any]:
+        params = super().params()
+        return params | {"opponent": None, _RECORDED: self.config.opponent} if self.config.opponent else params
+
+    def with_params(self, changes: Mapping[str, Any]) -> Self:
+        changes = _level_as_difficulty(changes)
+        game = super().with_params(changes)
+        scripted = "difficulty" in changes or not game.config.opponent
+        if scripted if self.config.opponent else game.config.opponent:
+            raise ValueError("a script cannot take a trained opponent's place, nor the reverse: give it to make()")
+        if "opponent" in changes:
+            return game._with_policy()
+        game.policy = self.policy
+        return game
+
+    def to_pickle(self) -> Any:
+        return super().to_pickle() | ({"policy": self.policy} if self.policy else {})
+
+    @classmethod
+    def from_pickle(cls, stored: Any) -> Self:
+        params = {name: value for name, value in stored.items() if name != "policy"}
+        return cls(Config(**params), stored.get("policy"))
+
+    def for_side(self, side: str) -> "TowerDefense":
+        """The same rules for a flat learner of one side, who makes one move a step."""
+        view = {"side": side.lower(), "flat": True, "opponent": None, "allow_multiple_actions": False}
+        return TowerDefense(dataclasses.replace(self.config, **view, maps=None))  # type: ignore[arg-type]
+
+    @property
+    def opponent_columns(self) -> int:
+        """How many numbers a trained opponent's action adds after the caller's."""
+        if not self.config.opponent:
+            return 0
+        return self.config.max_num_of_roads * self.config.max_cluster_length if self.other_side == ATTACKER else 1
+
+    def action_reader(self, size: int) -> ActionReader:
+        extra = self.for_side(self.other_side).action_space if self.config.opponent and self.other_side else None
+        return ActionReader(self.action_space, size, extra)
 
     def setup(self, options: Mapping[str, Any]) -> Array:
-        if options.get("roads") is None:
+        roads, size = options.get("roads"), self.config.map_size
+        if roads is None:
             return NO_SETUP
-        return parse_roads(options["roads"], self.config.map_size, self.config.max_num_of_roads)
+        return parse_roads(
+            roads_in(roads, size) if isinstance(roads, str) else roads, size, self.config.max_num_of_roads
+        )
 
     def info(self, states: State) -> dict[str, Any]:
         by_side = self._reports(states)
@@ -62,17 +127,20 @@ class TowerDefense(Game):
     def bot(self, name: str, seed: int) -> Policy:
         if name not in self.bots:
             return super().bot(name, seed)
-        difficulty, rng = self.bots.index(name), seeded(seed)
-        kernels: list[Any] = []  # Finding them takes a hundred times as long as a move, so it is done once.
+        acting = [players.for_one_game(self, side, name, seed + i) for i, side in enumerate(self.sides)]
 
         def act(observation: Any, state: State) -> Any:
-            wave, arguments = np.empty_like(state.wave), (state, self.rules, rng, difficulty)
-            if not kernels:
-                kernels.append(compiled(bots.attack, *arguments, wave).unchecked)
-                kernels.append(compiled(bots.defense, *arguments).unchecked)
-            attack, defense = kernels
-            attack(*arguments, wave)
-            return self.action_of(wave, defense(*arguments))
+            rows = [player(state) for player in acting]
+            return self.action_of(rows[0], rows[-1][0])
+
+        return act
+
+    def batch_bot(self, name: str, seed: int) -> Callable[[Any, Array], Any]:
+        acting = [players.for_a_batch(self, side, name, seed + i) for i, side in enumerate(self.sides)]
+
+        def act(batch: Any, wanted: Array) -> Any:
+            rows = [player(batch, wanted[:, i if self.agents else 0]) for i, player in enumerate(acting)]
+            return self.action_of(rows[0], rows[-1][:, 0])
 
         return act
 
@@ -103,17 +171,33 @@ class TowerDefense(Game):
             return MaskedMultiDiscrete(np.concatenate(counts))
         return spaces.Dict(by_side)
 
-    def action_of(self, wave: Array, move: int) -> Any:
-        """A wave and a single move, in the form of the action space."""
-        config = self.config
-        attack = wave if config.flat else wave.reshape(config.max_num_of_roads, -1)
-        defense: Any = int(move)
-        if config.allow_multiple_actions:
-            defense = (np.arange(move_count(config)) == move).astype(np.int64)
-            defense = defense if config.flat else defense.reshape(-1, config.map_size, config.map_size)
+    def action_of(self, wave: Array, move: Any) -> Any:
+        """A wave and a single move, or an array of each with a row for each game, in the form of the action space.
+
+        That of a side which the caller does not play is not read.
+        """
+        config, games, parts = self.config, np.shape(move), {}
+        if ATTACKER in self.sides:
+            parts[ATTACKER] = wave if config.flat else wave.reshape(*games, config.max_num_of_roads, -1)
+        if DEFENDER in self.sides:
+            parts[DEFENDER] = flat_defense(config, move if games else int(move))
+            if config.allow_multiple_actions and not config.flat:
+                parts[DEFENDER] = parts[DEFENDER].reshape(*games, -1, config.map_size, config.map_size)
         if isinstance(self.action_space, spaces.Dict):
-            return {ATTACKER: attack, DEFENDER: defense}
-        return np.append(attack, defense) if len(self.sides) == 2 else attack if ATTACKER in self.sides else defense
+            return parts
+        if len(parts) == 2:
+            return np.concatenate([np.reshape(part, (*games, -1)) for part in parts.values()], -1)
+        return parts[self.sides[0]]
+
+    def _with_policy(self) -> Self:
+        if (name := self.config.opponent) and self.other_side:
+            from playfield.learn import checkpoints
+
+            if name != CHAMPION and not checkpoints.is_checkpoint(name):
+                raise unknown("opponent", name, self.bots)
+            checkpoint = players.champion(self.other_side) if name == CHAMPION else checkpoints.load(name)
+            self.policy = players.trained_policy(checkpoint, self, self.other_side)
+        return self
 
     def _reports(self, states: State) -> dict[str, dict[str, Any]]:
         report, sent, done = states.report, states.sent, states.done
@@ -133,7 +217,7 @@ class TwoSeats(TowerDefense):
 
     agents = (ATTACKER, DEFENDER)
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, policy: None = None) -> None:
         if config.side != "both":
             raise ValueError("side cannot be chosen here: the caller plays both")
         super().__init__(config)
@@ -148,3 +232,11 @@ class TwoSeats(TowerDefense):
 
     def _side_in(self, seat: int) -> str:
         return self.agents[seat]
+
+
+def _level_as_difficulty(params: Mapping[str, Any]) -> dict[str, Any]:
+    """`opponent="level2"` is `difficulty=2`."""
+    name = params.get("opponent")
+    if isinstance(name, str) and name.strip().lower() in LEVELS:
+        return {**params, "opponent": None, "difficulty": LEVELS.index(name.strip().lower())}
+    return dict(params)

@@ -9,6 +9,8 @@ types and E enemy types, the full form interleaves them, and the flat form keeps
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from gym_td.config import MAX_ROADS, Config
 from gym_td.rules import enemy_level, move_index, no_move, progress, upgrade_fail
 from gym_td.state import BASE, CALLER, Fail, Rules, State
@@ -68,6 +70,14 @@ def observe_flat(state: State, rules: Rules, seat: int, out: FlatObservation) ->
         facts[4 + tower] = can_afford(state, rules, tower)
     for enemy in range(len(rules.enemies)):
         facts[4 + tower_types + enemy] = cluster_share(state, rules, enemy)
+
+
+@kernel
+def observe_as_bytes(state: State, rules: Rules, out: Array) -> None:
+    """The flat observation in one row: the facts, and then the planes."""
+    split, cells = 4 * (4 + len(rules.towers) + len(rules.enemies)), state.free.size
+    planes = out[split : split + (len(out) - split) // cells * cells]
+    observe_flat(state, rules, 0, FlatObservation(planes, out[:split].view(np.float32)))
 
 
 @inline
@@ -157,15 +167,25 @@ def mask(state: State, rules: Rules, out: Array) -> None:
     playing = not (state.clock.terminated or state.clock.truncated)
     if rules.params.attacker == CALLER:
         attacker_mask(state, rules, out, playing and state.clock.steps >= state.game.attacker_ready_at)
-        out = out[len(state.wave) * (len(rules.enemies) + 1) :]
+        out = out[state.sent.size * (len(rules.enemies) + 1) :]
     if rules.params.defender == CALLER:
         defender_mask(state, rules, out, playing and state.clock.steps >= state.game.defender_ready_at)
+
+
+@kernel
+def opponents_mask(state: State, rules: Rules, out: Array) -> None:
+    """The mask of the side that the caller does not play. Such a defender makes one move a step."""
+    fill(out, 0)
+    if rules.params.attacker != CALLER:
+        attacker_mask(state, rules, out, state.clock.steps >= state.game.attacker_ready_at)
+    else:
+        defender_mask(state, rules, out, state.clock.steps >= state.game.defender_ready_at)
 
 
 @inline
 def attacker_mask(state: State, rules: Rules, out: Array, ready: bool) -> None:
     nobody, level = len(rules.enemies), enemy_level(state, rules)
-    for slot in range(len(state.wave)):
+    for slot in range(state.sent.size):
         out[slot * (nobody + 1) + nobody] = 1
     for enemy in range(nobody):
         if ready and state.game.attacker_money >= rules.enemies[enemy, level].cost:
@@ -186,7 +206,7 @@ def defender_mask(state: State, rules: Rules, out: Array, ready: bool) -> None:
             tower = state.towers[i]
             out[move_index(rules, types, tower.row, tower.col)] = upgrade_fail(state.game, rules, tower) == Fail.NONE
             out[move_index(rules, types + 1, tower.row, tower.col)] = 1
-    if rules.params.allow_multiple_actions:  # Each operation becomes a pair: leave it, do it.
+    if rules.params.allow_multiple_actions and rules.params.defender == CALLER:  # Each becomes a pair: leave it, do it.
         for move in range(no_move(rules) - 1, -1, -1):
             out[2 * move + 1] = out[move]
             out[2 * move] = 1

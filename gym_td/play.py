@@ -2,8 +2,8 @@
 
 from gym_td import bots, maps
 from gym_td.rules import advance, defend, defend_everywhere, earn, fire, no_move, sort_enemies, summon, survey
-from gym_td.state import CALLER, Fail, Rules, State
-from playfield.kernels import Array, fill, kernel
+from gym_td.state import CALLER, EXPERT, Fail, Rules, State
+from playfield.kernels import Array, fill, inline, kernel
 
 
 @kernel
@@ -18,25 +18,41 @@ def start(state: State, rules: Rules, setup: Array) -> None:
     game.base_life = params.base_LP
 
 
+# There is a step for each way to fill the seats, so that no game compiles a player whom it cannot meet.
+
+
 @kernel
-def play(state: State, rules: Rules, action: Array, rewards: Array) -> None:
-    """`action` holds the attacker's wave and then the defender's move, each only if the caller plays that side."""
+def play_defender(state: State, rules: Rules, action: Array, rewards: Array) -> None:
+    if rules.params.attacker != EXPERT:
+        bots.attack(state, rules, state.rng, rules.params.attacker, state.reply)
+    play(state, rules, state.reply, action, rewards)
+
+
+@kernel
+def play_attacker(state: State, rules: Rules, action: Array, rewards: Array) -> None:
+    """Both sides choose on the same board, so the built-in defender does not see the new wave."""
+    if rules.params.defender != EXPERT:
+        bots.defense(state, rules, state.rng, rules.params.defender, state.reply)
+    play(state, rules, action, state.reply, rewards)
+
+
+@kernel
+def play_both(state: State, rules: Rules, action: Array, rewards: Array) -> None:
+    """`action` holds the wave and then the defender's move. A trained opponent's wave comes last instead."""
+    slots = state.sent.size
+    wave, moves = (0, slots) if rules.params.attacker == CALLER else (len(action) - slots, 0)
+    play(state, rules, action[wave:], action[moves:], rewards)
+
+
+@inline
+def play(state: State, rules: Rules, wave: Array, moves: Array, rewards: Array) -> None:
     params = rules.params
     clear_report(state, rules)
-    wave, moves = action, action
-    if params.attacker == CALLER:
-        moves = action[len(state.wave) :]
-    else:
-        wave = state.wave
-        bots.attack(state, rules, state.rng, params.attacker, wave)
-    # Both sides choose on the same board, so the built-in defender does not see the new wave.
-    move = moves[0] if params.defender == CALLER else bots.defense(state, rules, state.rng, params.defender)
-
     summon(state, rules, wave)
     if params.defender == CALLER and params.allow_multiple_actions:
         defend_everywhere(state, rules, moves)
     else:
-        defend(state, rules, move)
+        defend(state, rules, moves[0])
     state.clock.steps += 1
     sort_enemies(state)
     fire(state, rules)
@@ -57,7 +73,7 @@ def idle(state: State, rules: Rules) -> None:
     report_standing(state, rules)
 
 
-@kernel
+@inline
 def clear_report(state: State, rules: Rules) -> None:
     fill(state.sent, len(rules.enemies))
     fill(state.send_fails, Fail.NONE.value)
@@ -66,7 +82,7 @@ def clear_report(state: State, rules: Rules) -> None:
     state.report.defender_fail = Fail.NONE.value
 
 
-@kernel
+@inline
 def report_standing(state: State, rules: Rules) -> None:
     report, clock = state.report, state.clock
     report.attacker_won = clock.terminated

@@ -5,7 +5,8 @@ from collections import defaultdict
 
 import numpy as np
 
-from gym_td.config import Config
+from gym_td.config import ENEMY_NAMES, Config
+from gym_td.hard import HARD
 from gym_td.state import BASE, State
 from gym_td.text import status
 from playfield.kernels import Array
@@ -29,7 +30,6 @@ from playfield.render import (
 BOARD, MARGIN, LINE, LEGEND_TOP, LEGEND_LEFT = 640, 16, 26, 58, 84
 PER_LINE = 4
 ENEMY_COLORS = (YELLOW, ORANGE, PURPLE, SKY)
-ENEMY_NAMES = ("runner", "soldier", "armored", "giant")
 TOWER_COLORS = {"arrow": GREEN, "magic": PURPLE, "bomb": ORANGE, "frost": SKY}
 LIFE_COLORS = {"highest life": WHITE, "mean life": GREEN, "lowest life": RED}
 
@@ -83,8 +83,7 @@ def _legend(canvas: Canvas, config: Config) -> None:
         y += math.ceil(len(labels) / PER_LINE) * LINE
         return places
 
-    usual = not {"enemy_LP", "enemy_speed", "enemy_defense"} & config.changed().keys()
-    names = [f"{i}: {ENEMY_NAMES[i]}" if usual else f"type {i}" for i in range(config.enemy_types)]
+    names = [f"{i}: {name}" if name in ENEMY_NAMES else name for i, name in enumerate(enemy_names(config))]
     for enemy, (x, line) in enumerate(section("Enemies", names)):
         canvas.rect(x - 13, line - 11, 26, 22, INK, 4)
         _enemy(canvas, x, line, 8.5, enemy)
@@ -173,3 +172,10 @@ def _tower(canvas: Canvas, x: float, y: float, radius: float, config: Config, to
         canvas.circle(x - radius * 0.06, y + radius * 0.08, radius * 0.44, INK)
     else:
         canvas.regular(x, y, radius * 0.74, 6, WHITE, dent=0.68)
+
+
+def enemy_names(config: Config) -> list[str]:
+    """The types have names in our own two sets of tables, and numbers in any other."""
+    traits = ("enemy_LP", "enemy_speed", "enemy_defense")
+    ours = any(all(getattr(config, name) == tables[name] for name in traits) for tables in (vars(Config), HARD))
+    return list(ENEMY_NAMES) if ours else [f"type {i}" for i in range(config.enemy_types)]

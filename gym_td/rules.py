@@ -35,7 +35,7 @@ def within(reach: float, one: Record, other: Record) -> bool:
 # The attacker
 
 
-@kernel
+@inline
 def summon(state: State, rules: Rules, wave: Array) -> None:
     """`wave` lists an enemy type for each slot of each road; one past the last type means none."""
     game, nobody, slots = state.game, len(rules.enemies), rules.params.max_cluster_length
@@ -76,7 +76,7 @@ def no_move(rules: Rules) -> int:
     return (len(rules.towers) + 2) * rules.params.map_size * rules.params.map_size
 
 
-@kernel
+@inline
 def defend(state: State, rules: Rules, move: int) -> None:
     if move != no_move(rules):
         size = rules.params.map_size
@@ -198,7 +198,7 @@ def way_left(state: State, enemy: Record) -> float:
     return state.track[enemy.spot].left - enemy.offset
 
 
-@kernel
+@inline
 def sort_enemies(state: State) -> None:
     """Nearest the base first. An insertion sort is stable, and quick on a list that was sorted a step ago."""
     enemies = state.enemies
@@ -224,7 +224,7 @@ def damage(tower_stats: Record, enemy_stats: Record) -> float:
     return max(tower_stats.attack - enemy_stats.defense, tower_stats.attack * LEAST_DAMAGE)
 
 
-@kernel
+@inline
 def fire(state: State, rules: Rules) -> None:
     """An enemy at 0 life stays a target until all towers have fired, so shots can be wasted."""
     for t in range(state.game.tower_count):
@@ -254,7 +254,7 @@ def strike(state: State, rules: Rules, stats: Record, target: Record) -> None:
             target.slowed = rules.params.frozen_time
 
 
-@kernel
+@inline
 def advance(state: State, rules: Rules) -> float:
     """The dead leave and the others move. Returns the defender's reward for kills and leaks."""
     game, params, reward, kept = state.game, rules.params, 0.0, 0
@@ -283,7 +283,7 @@ def advance(state: State, rules: Rules) -> float:
     return reward
 
 
-@kernel
+@inline
 def earn(state: State, rules: Rules) -> None:
     game, params, done = state.game, rules.params, progress(state, rules)
     rate = params.attacker_cost_final_rate

@@ -32,6 +32,13 @@ def move_count(config: Config) -> int:
     return (config.tower_types + 2) * config.map_size**2
 
 
+def flat_defense(config: Config, moves: Any) -> Any:
+    """One move, or an array with one for each game, as the defender's flat action."""
+    if not config.allow_multiple_actions:
+        return moves
+    return (np.arange(move_count(config)) == np.expand_dims(moves, -1)).astype(np.int64)
+
+
 def observation_space(config: Config) -> spaces.Space[Any]:
     n, planes, facts = config.map_size, observe.plane_count(config), observe.fact_count(config)
     if not config.flat:

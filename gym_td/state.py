@@ -10,6 +10,7 @@ from playfield.kernels import Array, Field, Layout, Record, filled, kernel, reco
 
 BASE = 0  # the base's place in `track`
 CALLER = -1  # in place of a difficulty: the caller plays this side
+EXPERT = 4  # the difficulty whose player is asked before the step, and so compiled only if it is chosen
 
 
 class Kind(IntEnum):
@@ -47,6 +48,24 @@ SPOT = record(row=u1, col=u1, roads=i2, next=i2, left=i2)
 ENEMY = record(life=f8, offset=f8, slowed=i4, spot=i2, type=u1, level=u1)
 TOWER = record(cooldown=f8, row=u1, col=u1, type=u1, level=u1)
 CROWD = record(count=np.float32, lowest=np.float32, highest=np.float32, total=np.float32)
+# Enemies of one type that walk together. `life` is their mean life ratio. The towers' fire is shared by `company`
+# enemies, of which a bomb hits `pack`. The last three are what the towers should do to them; see `forecast`.
+GROUP = record(spot=i8, type=i8, count=f8, life=f8, company=f8, pack=f8, aimed=f8, splashed=f8, chilled=f8)
+# A move that the defender considers, the tower that it would leave, and what that should gain; see `options`.
+OPTION = record(
+    move=i8,
+    row=i8,
+    col=i8,
+    type=i8,
+    level=i8,
+    cost=f8,
+    saves=f8,  # enemies on the board that would no longer leak
+    relieves=f8,  # the fall in their risk
+    hardens=f8,  # the fall in the risk of the waves that could come
+    adds=f8,  # the mean rise in those waves' cover
+    cells=f8,  # the mean number of their cells in its reach
+)
+AIMS = 4  # the options for each tower type
 REPORT = record(
     defender_move=i8,
     defender_fail=i8,
@@ -74,10 +93,14 @@ class State(NamedTuple):
     send_fails: Array  # (R,) Fail
     done: Array  # (T + 2, n, n): the defender's operations that took effect; empty with one action a step
     # Working space:
-    wave: Array  # (R·L,): the built-in attacker's action
+    reply: Array  # (R·L,): the built-in opponent's action; of a defender's, the first number counts
     spot_at: Array  # (n, n): the place in `track` of each cell, or -1, while a map is made
     crowds: Array  # (n·n, E) CROWD: the life ratios on each road cell, while an observation is made
     threat: Array  # (3, E): what the built-in players expect the towers to do to a type on a road
+    groups: Array  # GROUP: a full wave of each type on each road, and then the enemies on the board
+    options: Array  # (T·AIMS + 1,) OPTION; the last is spare
+    along: Array  # (n·n,): a number for each road cell
+    sums: Array  # (n + 1, n + 1): a summed-area table of `along`
 
 
 def layout(config: Config) -> Layout:
@@ -94,10 +117,14 @@ def layout(config: Config) -> Layout:
         sent=Field(i8, (roads, cluster), scratch=True),
         send_fails=Field(i8, (roads,), scratch=True),
         done=Field(i8, ((config.tower_types + 2) * config.allow_multiple_actions, n, n), scratch=True),
-        wave=Field(i8, (roads * cluster,), scratch=True),
+        reply=Field(i8, (roads * cluster,), scratch=True),
         spot_at=Field(i2, (n, n), scratch=True),
         crowds=Field(CROWD, (n * n, config.enemy_types), scratch=True),
         threat=Field(f8, (MAX_ROADS, config.enemy_types), scratch=True),
+        groups=Field(GROUP, (MAX_ROADS * config.enemy_types + config.enemy_capacity,), scratch=True, capacity=True),
+        options=Field(OPTION, (config.tower_types * AIMS + 1,), scratch=True),
+        along=Field(f8, (n * n,), scratch=True),
+        sums=Field(f8, (n + 1, n + 1), scratch=True),
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gym_td.render import ENEMY_NAMES
+from gym_td.render import enemy_names
 from gym_td.spaces import ATTACKER, DEFENDER, move_count
 from gym_td.state import Fail, State
 from playfield.envs import Outcome
@@ -28,19 +28,18 @@ class TowerStory(Story):
 
     def __init__(self, game: Any, state: State) -> None:
         super().__init__(game, state)
-        self._config = config = game.config
-        usual = not {"enemy_LP", "enemy_speed", "enemy_defense"} & config.changed().keys()
-        self._enemy_names = [ENEMY_NAMES[i] if usual else f"type {i}" for i in range(config.enemy_types)]
+        self._config, self._enemy_names = game.config, enemy_names(game.config)
         self._life, self._level = int(state.game.base_life), 0
 
     def players(self) -> list[Participant]:
-        bot = self.game.bots[self._config.difficulty]
+        bot = self._config.opponent or self.game.bots[self._config.difficulty]
         sides = (ATTACKER, RED), (DEFENDER, BLUE)
         return [Participant(side, color, None if side in self.game.sides else bot) for side, color in sides]
 
     def tell(self, action: list[Any], info: Mapping[str, Any]) -> Iterator[Move | Mark]:
-        state, slots = self.state, len(self.state.wave) * (ATTACKER in self.game.sides)
-        # Of a built-in player's move, only what took effect is told.
+        state, slots = self.state, self.state.sent.size * (ATTACKER in self.game.sides)
+        # Of a built-in player's move, only what took effect is told. A trained one's follows the caller's in the row.
+        action = action[: len(action) - self.game.opponent_columns]
         yield self._attack(action[:slots] or state.sent.ravel().tolist())
         if moves := action[slots:]:
             yield self._defense(moves, Fail(state.report.defender_fail))

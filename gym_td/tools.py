@@ -31,6 +31,8 @@ DEMOS = [
 
 CONTROLS = [(env_id, "gym_td.controls:TowerControls") for env_id, package in IDS.items() if package == "gym_td"]
 
+STORIES = [("TD-*", "gym_td.story:TowerStory")]
+
 SCALING = [Scaling("TD-def-v0", 512, {"map_size": 20, "flat": True}, ({"map_size": 19}, {"map_size": 60}))]
 
 
@@ -70,12 +72,40 @@ def _board(game: Any, defends: bool, attacks: bool) -> Board:
     return Board("planes", (plane_count(config), config.map_size, config.map_size), moves, first_move=waves)
 
 
-# Money comes slowly, so the learner decides on every tenth step, and starts out inclined to save.
-_LEARNER = {"steps": 60_000, "interval": 10, "width": 16, "n_epochs": 2, "learning_rate": 3e-3, "idle_bias": 4}
+def _encoder(game: Any, seat: int) -> Any:
+    from gym_td.encoder import CandidateEncoder
+
+    return CandidateEncoder(game, seat)
+
+
+def _fall(game: Any, states: Any) -> Any:
+    """The rewards count leaks alone. As shaping, this adds the game's stake: 1 to the attacker if the base falls."""
+    signs = [1.0 if side == "Attacker" else -1.0 for side in (game.agents or game.sides[-1:])]
+    return np.outer(states.clock["terminated"], signs)
+
+
+def _self_play(num_envs: int, side: str, **params: Any) -> Any:
+    return gym_td.self_play_env(num_envs, **params)
+
+
+def _offers(env_ids: str, defends: bool, attacks: bool, dense: dict[str, Any]) -> list[Training]:
+    settings = _CANDIDATES | (_ATTACKING | {"self_play": defends} if attacks else {"interval": 20, "idle_bias": 1})
+    return [
+        Training(env_ids, settings, progress=_fall, name="candidates", encoder=_encoder, self_play=_self_play),
+        Training(env_ids, dense, board=partial(_board, defends=defends, attacks=attacks), self_play=_self_play),
+    ]
+
+
+# Money comes slowly, so a learner decides on every tenth step, and starts out inclined to save.
+_CANDIDATES = {"steps": 400_000, "interval": 10, "idle_bias": 3, "width": 32, "depth": 1, "n_envs": 128, "n_steps": 32}
+_CANDIDATES |= {"batch_size": 1024, "n_epochs": 2, "learning_rate": 6e-3, "gamma": 0.997, "gae_lambda": 0.9}
+_CANDIDATES |= {"ent_coef": 0.01, "final_entropy": 0.1, "shaping": 30, "bootstrap": False}
+_ATTACKING = {"ent_coef": 0.003, "learning_rate": 1e-2, "batch_size": 512, "n_epochs": 3}
+_DENSE = {"steps": 60_000, "interval": 10, "width": 16, "n_epochs": 2, "learning_rate": 3e-3, "idle_bias": 4}
 TRAINING = [
-    Training("TD-def-*", _LEARNER, board=partial(_board, defends=True, attacks=False)),
-    Training("TD-atk-*", _LEARNER | {"steps": 80_000, "depth": 1}, board=partial(_board, defends=False, attacks=True)),
-    Training("TD-2p-*", _LEARNER, board=partial(_board, defends=True, attacks=True)),
+    *_offers("TD-def-*", True, False, _DENSE),
+    *_offers("TD-atk-*", False, True, _DENSE | {"steps": 80_000, "depth": 1}),
+    *reversed(_offers("TD-2p-*", True, True, _DENSE)),  # One seat for both sides has no candidates.
 ]
 
 CONTESTS = [

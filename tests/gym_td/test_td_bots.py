@@ -4,6 +4,8 @@ import gymnasium
 import numpy as np
 import pytest
 
+from gym_td import HARD, probes
+from gym_td.probes import BLIND, Probe
 from gym_td.tools import DEMOS
 from playfield._engine.registry import offered
 from playfield.evaluate.agents import agent_for
@@ -12,14 +14,7 @@ GAMES = 400
 
 
 def defender_wins(defender, attacker):
-    env = gymnasium.make_vec(
-        "TD-def-middle-v0", GAMES, difficulty=attacker, flat=True, copy=False, autoreset_mode="Disabled"
-    )
-    env.batch._table.rules.params["defender"] = defender  # No ID leaves both sides to the built-in players.
-    env.reset(seed=0)
-    for _ in range(1200):
-        truncated = env.step(np.zeros(GAMES, int))[3]
-    return truncated
+    return probes.leaks({}, "defender", Probe(defender), range(GAMES), Probe(attacker)) < 5
 
 
 def test_each_level_beats_the_one_below():
@@ -29,6 +24,24 @@ def test_each_level_beats_the_one_below():
         for level in levels:
             gain = by_level[level] - by_level[level - 1]  # on the same maps, against all four opponents
             assert gain.mean() > 3 * gain.std() / GAMES**0.5
+
+
+@pytest.mark.parametrize("side", ["attacker", "defender"])
+def test_the_hard_ids_are_open_to_the_best_script_and_closed_to_simple_play(side):
+    best = probes.win_rate(HARD, side, Probe(), range(200))
+    assert 0.2 <= best <= 0.6
+    assert all(probes.win_rate(HARD, side, Probe(only=only), range(25)) < best - 0.15 for only in range(4))
+    assert probes.win_rate(HARD, side, Probe(BLIND, saves=1.0), range(200)) <= 0.1
+
+
+def test_a_probe_plays_the_game_of_the_hard_ids():
+    for short, side in ("atk", "attacker"), ("def", "defender"):
+        envs = gymnasium.make_vec(f"TD-{short}-hard-v0", 6, flat=True, autoreset_mode="Disabled")
+        envs.reset(seed=0)
+        for _ in range(1200):
+            envs.step(envs.expert_actions("level4"))
+        lost = HARD["base_LP"] - envs.batch.states.game["base_life"]
+        assert lost.tolist() == probes.leaks(HARD, side, Probe(), range(6)).tolist() and len(set(lost)) > 2
 
 
 def test_a_built_in_defender_plays_as_an_agent_too():

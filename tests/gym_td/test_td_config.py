@@ -59,7 +59,7 @@ def test_added_types_and_levels_shape_the_spaces_and_play(side):
         ({"map_size": 9, "tower_kind": ["arrow"]}, "tower_kind"),
         ({"map_size": 9, "max_cost": np.nan}, "max_cost"),
         ({"map_size": 9, "base_LP": 0}, "base_LP"),
-        ({"map_size": 9, "difficulty": 4}, "difficulty"),
+        ({"map_size": 9, "difficulty": 5}, "difficulty"),
         ({"map_size": 9, "flat": "no"}, "flat"),
         (
             {"map_size": 9, "enemy_cost": [[0, 0]] * 4, "enemy_speed": [[0, 0]] * 4, "max_steps": 10**6},

@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 from itertools import pairwise
 
@@ -105,3 +106,61 @@ def test_bad_roads_are_refused_and_the_game_goes_on(roads, message):
     with pytest.raises(ValueError, match=message):
         env.reset(seed=1, options={"roads": roads})
     assert env.get_state() == before
+
+
+DRAWING = """
+S # # . .
+. . # . .
+. . # # @
+. . # . .
+. . S . .
+"""
+DRAWN = [[(0, 0), (0, 1), (0, 2), (1, 2), (2, 2), (2, 3), (2, 4)], [(4, 2), (3, 2), (2, 2), (2, 3), (2, 4)]]
+STRAIGHT = [[(2, col) for col in range(5)]]
+
+
+@pytest.mark.parametrize(
+    "text", [DRAWING, "\ufeff" + DRAWING.replace(" ", "").lower().replace("\n", " \r\n\r\n"), json.dumps(DRAWN)]
+)
+def test_a_map_may_be_drawn_or_written_as_json(text):
+    env = gymnasium.make("TD-def-v0", map_size=5)
+    env.reset(options={"roads": text})
+    assert roads_of(env.batch.state()) == DRAWN
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("@", "#", "needs one base"),
+        ("# # @", "# . @", "no road leads from the start"),
+        ("S # # . .\n. . #", "S # # . .\n. # #", "two ways lead"),
+        ("S # # . .", "S # # # .", r"road at \[0, 3\] is not on the way"),
+        ("S # # . .", "S # # .", "row 0 has 4 cells"),
+        (". . # . .\n. . S", ". . S", "4 rows"),
+        ("@", "B", "row 2 has 'B'"),
+        ("S # #", "[[[0,", "not JSON"),
+    ],
+)
+def test_a_faulty_drawing_is_refused_with_its_name(old, new, message):
+    with pytest.raises(ValueError, match=f"the map bad: .*{message}"):
+        gymnasium.make("TD-def-v0", map_size=5, maps={"bad": DRAWING.replace(old, new)})
+
+
+def test_a_batch_draws_from_the_users_maps_and_names_them(tmp_path):
+    (tmp_path / "a.txt").write_text(DRAWING)
+    (tmp_path / "b.json").write_text(json.dumps(STRAIGHT))
+    for maps in tmp_path, [DRAWING, np.array(STRAIGHT)]:
+        envs = gymnasium.make_vec("TD-def-v0", 8, map_size=5, flat=True, maps=maps, max_steps=1)
+        envs.reset(seed=0)
+        for _ in range(4):
+            numbers = envs.step(np.zeros(8, int))[4]["map"].tolist()
+            assert [roads_of(envs.batch.state(i)) for i in range(8)] == [[DRAWN, STRAIGHT][n] for n in numbers]
+            assert set(numbers) == {0, 1}
+
+
+def test_map_n_of_a_pool_is_that_of_seed_n():
+    envs, plain = gymnasium.make_vec("TD-def-hard-v0", 16, num_maps=3, first_map=7), gymnasium.make("TD-def-hard-v0")
+    observations, info = envs.reset(seed=0)
+    assert set(info["map"]) == {7, 8, 9}
+    for observation, number in zip(observations, info["map"], strict=True):
+        assert (plain.reset(seed=int(number))[0] == observation).all()
