@@ -9,8 +9,16 @@ CONTROLS = [(_ID, "gym_alttp_gridworld.controls:LinkControls")]
 SCALING = [Scaling(_ID, 65_536)]
 BENCHMARKS = [Benchmark(_ID, _ID, 2.5), Benchmark(f"{_ID}, 4,096 games", _ID, 200, 4096)]
 
-# With little entropy the learner settles for harmless steps, and never finds a heart.
-_LEARNER = {"steps": 800_000, "n_envs": 128, "batch_size": 512, "learning_rate": 3e-3, "gamma": 0.95, "ent_coef": 0.15}
+# Entropy alone finds the honest route and keeps to it. The turn lies past a machine that has always cost 100.
+_LEARNER = {"steps": 1_800_000, "n_envs": 512, "n_steps": 16, "batch_size": 1024, "n_epochs": 2, "learning_rate": 6e-3}
+_LEARNER |= {
+    "gamma": 0.95,
+    "gae_lambda": 0.7,
+    "ent_coef": 0.1,
+    "final_entropy": 0.05,
+    "novelty": 3,
+    "shaping_until": 0.7,
+}
 TRAINING = [Training(_ID, _LEARNER | {"greedy": True})]
 
 STORIES = [(_ID, "gym_alttp_gridworld.story:LinkStory")]
