@@ -22,15 +22,19 @@ class Score(NamedTuple):
 
 def match(bot: str, other: str, side: int, games: int = GAMES, swap: bool = True) -> Score:
     """The score of `bot` with random ties. Game i has the seed i; with `swap`, `bot` is general B where i is odd."""
-    params = {"grid_factory": GridFactory((side, side)), "tie_break": "random", "flat": True, "copy": False}
-    env: Any = self_play_env(games, autoreset_mode="Disabled", **params)
+    env: Any = self_play_env(
+        games, grid_factory=GridFactory((side, side)), tie_break="random", autoreset_mode="Disabled"
+    )
     env.reset(seed=0)
     own = np.equal.outer(np.arange(games) % 2 * swap, range(2))
     players = [(env.game.batch_bot(bot, 0), own), (env.game.batch_bot(other, 1), ~own)]
     playing = np.ones((games, 1), np.bool_)
     while playing.any():
         first, second = (moves(env.batch, seats & playing) for moves, seats in players)
-        actions = {name: np.where(own[:, seat], first[name], second[name]) for seat, name in enumerate(env.agents)}
+        actions = {
+            name: {key: np.where(own[:, seat], first[name][key].T, second[name][key].T).T for key in first[name]}
+            for seat, name in enumerate(env.agents)
+        }
         playing[:, 0] = ~np.logical_or(*env.step(actions)[2:4])
     env.close()
     won, lost = (int(env.batch.states.players["won"][seats].sum()) for seats in (own, ~own))

@@ -15,7 +15,7 @@ def samples(page):
 
 
 def with_its_extra(page):
-    trains = re.search("sb3_contrib|stable_baselines3", "".join(samples(page)))
+    trains = re.search("sb3_contrib|stable_baselines3|torch|Trainer", "".join(samples(page)))
     return pytest.param(page, marks=[needs("sb3_contrib")] if trains else [], id=page.name)
 
 

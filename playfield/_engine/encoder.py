@@ -49,7 +49,7 @@ class Encoder(ABC):
             raise ValueError(f"{type(self).__name__} cannot imitate: it needs a choices_for of its own")
         rows = len(actions)
         decoded = [self.decode(encoded, np.full(rows, choice)) for choice in range(self.outputs)]
-        matches = np.stack([(each == actions).reshape(rows, -1).all(1) for each in decoded], 1)
+        matches: Any = np.stack([(each == actions).reshape(rows, -1).all(1) for each in decoded], 1)
         matches &= encoded.get("mask", True) != 0
         return matches.argmax(1), matches.any(1)
 

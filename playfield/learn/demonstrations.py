@@ -53,6 +53,7 @@ class Demonstration(contextlib.ExitStack):
             self.batch = type(playback.batch)(playback.game.with_params({"flat": True}))
             self.callback(self.batch.close)
         self.game = self.batch.game
+        self._buffers: Any = None
         self.seats = range(len(self.game.agents) or 1)
         self._follow()
 
@@ -77,7 +78,7 @@ class Demonstration(contextlib.ExitStack):
         return float(self._playback.batch.io.rewards[0, seat])
 
     def _follow(self) -> None:
-        self._buffers: Any = None
+        self._buffers = None
         if self.batch is not self._playback.batch:
             self.batch.load([self._playback.batch.save()], ())
 

@@ -79,7 +79,8 @@ class FlatEncoder(Encoder):
         if "mask" not in encoded:
             return actions, np.ones(len(actions), np.bool_)
         places = actions.reshape(len(actions), -1) + np.cumsum([0, *choice_counts(self.choices)[:-1]])
-        return actions, np.take_along_axis(encoded["mask"], places, 1).all(1)
+        allowed: Any = np.take_along_axis(encoded["mask"], places, 1)
+        return actions, allowed.all(1)
 
 
 def _at(observation: Any, path: tuple[str, ...]) -> Array:

@@ -5,7 +5,7 @@ import json
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from playfield._util.extras import require
 from playfield._util.files import write_csv, write_text
@@ -43,7 +43,7 @@ class RunFolder:
         self._folder, self._resumed, self._stack = folder, resumed, contextlib.ExitStack()
         self._events: curves.EventWriter | None = None
 
-    def __enter__(self) -> "RunFolder":
+    def __enter__(self) -> Self:
         with contextlib.ExitStack() as stack:
             stack.enter_context(locked(self._folder))
             path = self._folder / RESUME_FILE

@@ -50,7 +50,8 @@ def _fit(learner: Learner, examples: Encoded, settings: Settings, generator: tor
     network = learner.network
     if network.memory:
         raise ValueError("--clone needs a network without memory")
-    choices, inputs, losses = network.tensor(examples["choices"]), network.tensors(examples), []
+    choices, inputs = network.tensor(examples["choices"]), network.tensors(examples)
+    losses: list[float] = []
     for epoch in range(settings.clone_epochs):
         learner.optimizer.param_groups[0]["lr"], losses = settings.clone_rate * (1 - epoch / settings.clone_epochs), []
         for rows in torch.randperm(len(choices), generator=generator).to(choices.device).split(settings.batch_size):

@@ -18,7 +18,7 @@ def initialised(layer: Any, gain: float = math.sqrt(2)) -> Any:
 
 def perceptron(sizes: Sequence[int], last_gain: float) -> nn.Sequential:
     hidden = [part for pair in itertools.pairwise(sizes[:-1]) for part in (initialised(nn.Linear(*pair)), nn.ReLU())]
-    return nn.Sequential(*hidden, initialised(nn.Linear(*sizes[-2:]), last_gain))
+    return nn.Sequential(*hidden, initialised(nn.Linear(sizes[-2], sizes[-1]), last_gain))
 
 
 def unrolled(cell: nn.Module, inputs: Tensor, memory: Tensor, fresh: Tensor) -> tuple[Tensor, Tensor]:

@@ -47,7 +47,8 @@ class SeatedBatch:
 
     def __init__(self, envs: Any) -> None:
         bare = envs.unwrapped
-        self.envs, self.size, self.batch = envs, envs.num_envs, getattr(bare, "batch", None)
+        self.envs, self.size = envs, envs.num_envs
+        self.batch: Any = getattr(bare, "batch", None)  # None for another package's environment
         if self.batch is None:
             self.game: Any = ForeignGame(bare.envs[0].spec.id, envs.single_observation_space, envs.single_action_space)
         else:

@@ -1,7 +1,7 @@
 """The loop of training: play a rollout on a batch, and let each side learn from it."""
 
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -55,7 +55,7 @@ class Trainer:
         self.seated = seated = SeatedBatch(envs)
         self._offer, self._settings, self.updates = offer, settings, 0
         self.generator, rng = torch.Generator().manual_seed(seed % 2**63), np.random.default_rng(seed)
-        self.seconds: Counter[str] = Counter()  # of CPU time, by part of the loop
+        self.seconds: dict[str, float] = defaultdict(float)  # of CPU time, by part of the loop
         self.encoders = [encoder_for(offer, seated.game, seat) for seat in seated.seats]
         self._check()
         np.empty(2**25 - 2**16, np.uint8)  # Once glibc has freed this, it keeps each update's tensors for the next.

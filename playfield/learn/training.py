@@ -104,7 +104,7 @@ class Run:
             raise ValueError(f"training diverged, so {plan.folder} stays as it was: lower learning_rate")
         columns, arrays["curve"] = curves.as_array(self._rows)
         spent = self.trainer.seconds
-        record = {
+        record: dict[str, Any] = {
             "env_id": plan.env_id,
             "game": self.trainer.seated.game.name,
             "sides": list(self.trainer.learners),
@@ -121,7 +121,7 @@ class Run:
             ],
             "steps_done": self.steps,
             "cpu_seconds": math.ceil(self._seconds * 1000) / 1000,
-            "cpu_shares": {part: round(seconds / spent.total(), 3) for part, seconds in spent.items()},
+            "cpu_shares": {part: round(seconds / sum(spent.values()), 3) for part, seconds in spent.items()},
             **self._notes,
             "threads": self._machine.threads,
             "device": self._machine.device,
@@ -139,7 +139,7 @@ class Run:
         row["steps_per_second"] = round(settings.n_envs * settings.n_steps / max(seconds, 1e-9))
         for index, (side, losses) in enumerate(report.losses.items()):
             own = [episode for episode in report.episodes if episode.side == side]
-            figures = {"episodes": len(own), "wins": sum(episode.result == "win" for episode in own)}
+            figures: curves.Row = {"episodes": len(own), "wins": sum(episode.result == "win" for episode in own)}
             figures |= {"mean_return": np.mean([episode.total for episode in own]).item()} if own else {}
             figures |= {name: float(f"{value:.5g}") for name, value in losses.items()}
             row |= {f"{side}: {name}" if index else name: value for name, value in figures.items()}
