@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pyboyenv.console import BUTTONS
+from pyboyenv.buttons import BUTTONS
 
 _BASKET_X, _LEVEL, _THINGS = 0xC004, 0xC005, slice(0xC010, 0xC01C)
 _WORTH = {1: 1.0, 2: 5.0, 3: -20.0}  # of a star, a gem and a rock

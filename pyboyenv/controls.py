@@ -3,7 +3,7 @@
 from typing import Any
 
 from playfield.render import Controls
-from pyboyenv.console import BUTTONS
+from pyboyenv.buttons import BUTTONS
 
 _KEYS = {name: name for name in BUTTONS[:4]}
 _KEYS |= {"x": "a", "z": "b", "return": "start", "left shift": "select", "right shift": "select"}
@@ -19,7 +19,7 @@ class Joypad(Controls):
         self._tapped = 0  # An action changes one button, so a short tap may have to wait for its turn.
 
     def help(self) -> list[str]:
-        return ["arrows: steer     X: A     Z: B     Return: Start     ThreadShare: Select"]
+        return ["arrows: steer     X: A     Z: B     Return: Start     Shift: Select"]
 
     def press(self, key: str) -> None:
         self._down |= _BITS.get(key, 0)
@@ -28,11 +28,12 @@ class Joypad(Controls):
     def release(self, key: str) -> None:
         self._down &= ~_BITS.get(key, 0)
 
-    def action(self) -> int | None:
+    def action(self) -> Any:
         self._frames += 1
         if self._frames % self.game.config.frame_skip:
             return None
-        self._tapped &= ~self.state.console.held
-        if self._tapped:
-            return (self._tapped & -self._tapped).bit_length() - 1  # In both sets, action i presses button i.
-        return self.game.action_towards(self.state, self._down)
+        if self.game.config.actions in ("events", "buttons") and (waiting := self._tapped & ~self.state.console.held):
+            self._tapped = waiting & waiting - 1
+            return (waiting & -waiting).bit_length() - 1  # In both sets, action i presses button i.
+        wanted, self._tapped = self._down | self._tapped, 0
+        return self.game.action_towards(self.state, wanted)

@@ -13,13 +13,12 @@ import numpy as np
 from playfield.cli import check_writable, exit_status, replacing, user_path
 from playfield.render import Click, InteractiveWindow, Key
 from pyboyenv import STAR_CATCH, render
-from pyboyenv.console import with_buttons_up
 from pyboyenv.controls import Joypad
 from pyboyenv.envs import GameBoyEnv
 from pyboyenv.rule_file import append_rule
 from pyboyenv.rules import DONE, parse_rule
 from pyboyenv.search import Search
-from pyboyenv.state import Saved, pack
+from pyboyenv.snapshots import Saved, pack
 
 _HELP = [
     "U: it went up     D: it went down     C: it changed     S: it is the same     digits, then Space: it is this now",
@@ -113,7 +112,7 @@ class Finder:
         path = next(self.folder / name for name in names if not (self.folder / name).exists())
         console = self.state.console
         with replacing(path) as draft:
-            draft.write_bytes(pack(console.rom, Saved(with_buttons_up(console.save()))))
+            draft.write_bytes(pack(console.rom, Saved(console.save(buttons_up=True))))
         self.saved["initial_state"] = str(path)
         return f"Saved {path.name}."
 

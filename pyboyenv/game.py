@@ -3,112 +3,218 @@
 import base64
 import dataclasses
 import hashlib
-from collections.abc import Mapping
-from typing import Any, NamedTuple, Self
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
 
 import numpy as np
 from gymnasium import spaces
 
 from playfield.envs import Game, Kernels, Outcome, Policy
-from playfield.kernels import Array, Layout, do_nothing
-from pyboyenv import STAR_CATCH, bots, observe
-from pyboyenv.config import Config
+from playfield.kernels import Array, Record, do_nothing, filled
+from playfield.plugin import optional, unknown
+from pyboyenv import STAR_CATCH, bots, buttons, observe, play, referee
+from pyboyenv.addresses import Names
+from pyboyenv.config import VIEW, Config, checked_path
+from pyboyenv.memory import Memory
+from pyboyenv.pyboy_internals import MachineState
 from pyboyenv.rom import Rom
-from pyboyenv.rule_file import read_rules
-from pyboyenv.rules import Rule
-from pyboyenv.state import NAME, STATE_VERSION, Counters, State, start_state
+from pyboyenv.rule_file import rule_set
+from pyboyenv.rules import NEW, Rule
+from pyboyenv.snapshots import NAME, STATE_VERSION, Loader
+from pyboyenv.state import SETTINGS, LiveGame, Observation, Rules, layout
 
-_BITS = [1 << button for button in range(8)]
-# For each action: the buttons that stay as they are, and the buttons that go down.
-_CONTROLS = {
-    "events": [*((255, bit) for bit in _BITS), *((255 - bit, 0) for bit in _BITS), (255, 0)],
-    "buttons": [*((0, bit) for bit in _BITS), (0, 0)],
-}
-
-
-class _NoRules(NamedTuple):
-    """No kernel reads the parameters: the rules of the game are in the ROM."""
+_FIXED = ("game", "rules", "values", "symbols", "reward_fn", "info")
 
 
 class GameBoy(Game):
     name = NAME
     state_version = STATE_VERSION
     config_class = Config
-    kernels = Kernels(do_nothing, do_nothing, do_nothing, do_nothing)  # `Emulators` steps the games
-    layout = Layout(Counters)
-    rules = _NoRules()
 
-    def __init__(self, config: Config, rom: Rom | None = None, start: bytes | None = None) -> None:
-        """`rom` and `start` stand in for the files that `config` names."""
-        rules = config.rules
-        if rules is None:
-            rules = () if config.game else read_rules(STAR_CATCH.with_suffix(".toml"))
-        super().__init__(dataclasses.replace(config, rules=rules))
+    def __init__(self, config: Config, rom: Rom | None = None, start: Any = None, symbols: Any = None) -> None:
+        """The last three stand in for the files that `config` names. `start` is PyBoy's state, or `starts`."""
         self.rom = rom or Rom.read(config.game or STAR_CATCH)
-        for rule in rules:
-            rule.check_bank(self.rom)
-        self.start = start or start_state(self.rom, config.initial_state)
-        self.controls = _CONTROLS[config.actions]
-        high, dtype = (1, np.float32) if config.flat else (255, np.uint8)
-        self.observation_space = spaces.Box(0, high, observe.shape(config), dtype)
-        self.action_space = spaces.Discrete(len(self.controls))
+        self.loader = Loader(self.rom)
+        self.names = Names(config.values, symbols or {})
+        self.memory = Memory(self.rom, self.names)
         self.bots = ("catcher",) if self.rom.data == STAR_CATCH.read_bytes() else ()
+        self._start_at([(start, {})] if isinstance(start, bytes) else start or self.loader.starts(config))
+        self._configure(dataclasses.replace(config, rules=config.rules or ()))
+        self._make_spaces()
+
+    @classmethod
+    def from_params(cls, params: Mapping[str, Any]) -> Self:
+        rules, values = params.get("rules"), params.get("values")
+        if rules is None:
+            rules = STAR_CATCH.with_suffix(".toml") if params.get("game") is None else ()
+        symbols = optional(checked_path)("symbols", params.get("symbols"))
+        rules, names = rule_set(rules, () if values is None else values, symbols)
+        return cls(Config.build({**params, "rules": rules, "values": names.values}), symbols=names.symbols)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self.from_pickle, (self.to_pickle(),)
 
+    def __setstate__(self, stored: dict[str, Any]) -> None:
+        """A pickle of version 1 holds the attributes."""
+        GameBoy.__init__(self, stored["config"], stored["rom"], stored["start"])
+        self.observation_space, self.action_space = stored["observation_space"], stored["action_space"]
+
     def to_pickle(self) -> Any:
-        """A copy carries the ROM and the start state, so it needs neither file."""
-        return {"params": self.params(), "rom": dataclasses.asdict(self.rom), "start": self.start}
+        """A copy carries the ROM, the start states and the symbols, so it needs none of the files."""
+        params = self.params() | {"symbols": self.config.symbols, "reward_fn": self.config.reward_fn}
+        files = {"rom": dataclasses.asdict(self.rom), "start": [tuple(each) for each in self.starts]}
+        return {"params": params, **files, "symbols": self.names.symbols}
 
     @classmethod
     def from_pickle(cls, stored: Any) -> Self:
-        return cls(Config(**stored["params"]), Rom(**stored["rom"]), stored["start"])
+        return cls(Config(**stored["params"]), Rom(**stored["rom"]), stored["start"], stored.get("symbols"))
 
     def with_params(self, changes: Mapping[str, Any]) -> Self:
-        if changes.keys() & {"game", "rules", "info"}:
-            raise ValueError("game, info and rules cannot be changed: give them to make(), or call set_reward_rule")
-        config = Config.build({**vars(self.config), **changes})
-        if config.observation != self.config.observation:
-            raise ValueError("observation cannot be changed, because it shapes the spaces: give it to make()")
-        return type(self)(config, self.rom, None if "initial_state" in changes else self.start)
+        config = Config.build({**vars(self.config), **{name: changes[name] for name in changes.keys() - {*_FIXED}}})
+        if fixed := sorted(changes.keys() & {*_FIXED}):
+            raise ValueError(f"{fixed[0]} cannot be changed: give it to make(), or call set_reward_rule")
+        if shaping := [name for name in VIEW if getattr(config, name) != getattr(self.config, name)]:
+            raise ValueError(f"{shaping[0]} cannot be changed, because it shapes the spaces: give it to make()")
+        game = object.__new__(type(self))
+        vars(game).update(vars(self))
+        if changes.keys() & {"initial_state", "save_file"}:
+            game._start_at(self.loader.starts(config))
+        game._configure(config)
+        game.action_space = game._action_space()
+        return game
 
     def add_rule(self, rule: Rule) -> None:
-        rule.check_bank(self.rom)
-        self.config = dataclasses.replace(self.config, rules=(*self.config.rules, rule))
+        self._configure(dataclasses.replace(self.config, rules=(*self.config.rules, rule)))
 
     def params(self) -> dict[str, Any]:
-        params = super().params() | {"rules": [rule.changed() for rule in self.config.rules]}
-        if isinstance(self.config.initial_state, bytes):
-            params["initial_state"] = {"base64": base64.b64encode(self.config.initial_state).decode()}
-        return params
+        """Every address is a number here, so no symbols are needed. `reward_fn` is no JSON value."""
+        config = self.config
+        starts = [{"base64": base64.b64encode(x).decode()} if isinstance(x, bytes) else x for x in config.starts]
+        return {name: value for name, value in vars(config).items() if name not in ("symbols", "reward_fn")} | {
+            "rules": [rule.plain() for rule in config.rules],
+            "values": {value.name: value.plain() for value in config.values},
+            "initial_state": starts if isinstance(config.initial_state, tuple) else next(iter(starts), None),
+        }
 
     def identity(self) -> dict[str, Any]:
         """The contents of the files that `params` only names. A snapshot needs no more than the same ROM."""
-        start = {} if self.config.initial_state is None else {"initial_state": hashlib.sha256(self.start).hexdigest()}
-        return {"rom": self.rom.sha256, **start}
+        starts = hashlib.sha256(b"".join(each.saved for each in self.starts)).hexdigest()
+        named = "save_file" if self.config.save_file else "initial_state" if self.config.starts else None
+        return {"rom": self.rom.sha256} | ({named: starts} if named else {})
 
-    def empty_action(self) -> int:
-        return len(self.controls) - 1
+    @property
+    def same_start(self) -> str:
+        """For an evaluation that finds all its episodes alike: why, unless the seed does vary the game."""
+        if self.config.noop_max or self.config.repeat_action_probability or len(self.starts) > 1:
+            return ""
+        return "every seed starts this game alike: vary it with noop_max, repeat_action_probability or initial_state"
+
+    def named_values(self, states: Any) -> dict[str, Array]:
+        counted = [rule.name for rule in self.config.rules if rule.type == NEW]
+        values = {value.name: states.readings["now"][:, i] for i, value in enumerate(self.config.values)}
+        return values | {name: states.visits[:, i] for i, name in enumerate(counted)}
+
+    def info(self, states: Any) -> dict[str, Any]:
+        tallied = self.config.info == "arrays" and self.config.rules
+        return ({"fired": states.fired, "paid": states.paid} if tallied else {}) | self.named_values(states)
+
+    def empty_action(self) -> Any:
+        for nothing in ((255, 0), (0, 0)):
+            if nothing in self.controls:
+                return self._action(self.controls.index(nothing))
+        raise NotImplementedError('no action does nothing: add "" to the list of actions')
 
     def bot(self, name: str, seed: int) -> Policy:
         if name not in self.bots:
             return super().bot(name, seed)
         return lambda observation, state: self.action_towards(state, bots.catcher(state.console.memory))
 
-    def action_towards(self, state: State, buttons: int) -> int:
-        """The action that comes nearest to having just these buttons down. Doing nothing wins a tie."""
+    def action_towards(self, state: LiveGame, wanted: int) -> Any:
+        """The action that comes nearest to having just these buttons down. The later of two wins a tie."""
         held = state.console.held
-        misses = [((held & kept | pressed) ^ buttons).bit_count() for kept, pressed in self.controls]
-        return min(reversed(range(len(misses))), key=misses.__getitem__)
+        misses = [((held & kept | pressed) ^ wanted).bit_count() for kept, pressed in self.controls]
+        return self._action(min(reversed(range(len(misses))), key=misses.__getitem__))
 
-    def outcome(self, state: State, seat: int) -> Outcome:
-        return Outcome(None, "out of steps" if state.referee.ending is None else state.referee.ending or "done")
+    def outcome(self, state: LiveGame, seat: int) -> Outcome:
+        ending = state.ending()
+        return Outcome(None, "out of steps" if ending is None else ending or "done")
 
-    def picture(self, state: State, player: int | None = None) -> Array:
+    def picture(self, state: LiveGame, player: int | None = None) -> Array:
         from pyboyenv.render import picture
 
         return picture(state)
 
-    def text(self, state: State) -> str:
+    def text(self, state: LiveGame) -> str:
         raise NotImplementedError("a Game Boy has no text form")
+
+    def _action(self, index: int) -> Any:
+        if self.config.actions != "multibinary":
+            return index
+        return (index >> np.arange(8) & 1).astype(self.action_space.dtype)
+
+    def _start_at(self, starts: Sequence[Any]) -> None:
+        self.starts = [MachineState(*each) for each in starts]
+        self._images = np.array([self.loader.image(each) for each in self.starts])
+
+    def _configure(self, config: Any) -> None:
+        """Raises before it changes anything."""
+        names = [value.name for value in config.values] + [rule.name for rule in config.rules if rule.type == NEW]
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"two values or rules of the type {NEW!r} are called {twice[0]!r}: label each its own way")
+        tables, shape = referee.tables(config.values, config.rules, self.rom), observe.frame_shape(config)
+        self.controls = buttons.controls(config.actions)
+        self.rules = Rules(_settings(config), np.array(self.controls), *tables, _observed(config), self._images)
+        frames = (config.frame_stack, math.prod(shape)) if config.frame_stack > 1 else (1, 1)
+        events = (config.frame_skip + 1) * len(config.rules) + 1 if config.info == "events" else 1
+        self.config, self.layout = config, layout(self.rules, frames, _dtype(config), events)
+        self.view = [config.observation, config.flat, *shape]  # what a stacked frame is a picture of
+
+    def _make_spaces(self) -> None:
+        config, (*cells, channels) = self.config, observe.frame_shape(self.config)
+        shape = (*cells, channels * config.frame_stack)
+        high = 1 if config.flat else _highest(config)
+        self.observation_space = spaces.Box(0, high, (math.prod(shape),) if config.flat else shape, _dtype(config))
+        self.action_space, write = self._action_space(), observe.observe
+        if highs := self.rules.observed[:, 1].tolist():
+            shares = spaces.Box(0, 1, (len(highs),), np.float32)
+            memory = shares if config.flat else spaces.Box(0, np.array(highs), dtype=np.int64)
+            self.observation_space = spaces.Dict(screen=self.observation_space, memory=memory)
+            self.observation_class, write = observe.WithValues, observe.observe_with_values
+        self.kernels = Kernels(play.start, play.play, write, do_nothing, idle=play.idle)  # `Loader` checks states.
+
+    def _action_space(self) -> spaces.Space[Any]:
+        if self.config.actions != "multibinary":
+            return spaces.Discrete(len(self.controls))
+        return spaces.MultiDiscrete([2] * 8) if self.config.flat else spaces.MultiBinary(8)
+
+
+def _highest(config: Config) -> int:
+    return observe.HIGHEST_TILE if config.observation == "tiles" else 255
+
+
+def _dtype(config: Config) -> Any:
+    return np.float32 if config.flat else np.int16 if config.observation == "tiles" else np.uint8
+
+
+def _settings(config: Config) -> Record:
+    pixels = config.block**2 if config.observation in ("rgb", "gray") else 1
+    derived = {
+        "hold_frames": config.hold_frames or config.frame_skip,
+        "stickiness": config.repeat_action_probability,
+        "observation": Observation[config.observation.upper()],
+        "as_floats": config.flat,
+        "block": config.block,
+        "channels": observe.frame_shape(config)[-1],
+        "divisor": pixels * (_highest(config) if config.flat else 1),
+        "rounding": 0 if config.flat else 0.5,
+    }
+    return filled(SETTINGS, **vars(config) | derived)
+
+
+def _observed(config: Config) -> Array:
+    values = {value.name: (index, value.high or value.highest) for index, value in enumerate(config.values)}
+    for name in config.observed_values:
+        if name not in values:
+            raise ValueError(f"observed_values has an {unknown('value', name, values)}")
+    return np.array([values[name] for name in config.observed_values], np.int64).reshape(-1, 2)

@@ -1,159 +1,171 @@
 """Apply the rules to one machine, frame by frame."""
 
-import operator
-import zlib
-from collections.abc import Iterable, Mapping
-from enum import IntEnum
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from playfield.kernels import Array, Record, compiled, filled, inline, kernel, record, wide
-from pyboyenv.rules import DONE, Rule, memory_keys
-
-Event = list[Any]  # [label, value]
-
-
-class Kind(IntEnum):
-    INCREASE = 0
-    DECREASE = 1
-    SMALLER = 2
-    BIGGER = 3
-    IN = 4
-    EQUALS = IN
+from playfield.kernels import Array, Record, filled, inline, kernel, wide
+from pyboyenv.addresses import Number
+from pyboyenv.pyboy_internals import NO_BANK, read_byte
+from pyboyenv.rom import Rom
+from pyboyenv.rules import DONE, NEW, Comparison, Condition, Rule
+from pyboyenv.state import NUMBER, RULE, Ending, Kind, Rules, State
 
 
-WATCH = record(
-    # The rule. Its bytes, the lowest first, and the numbers of its condition are ranges of two shared arrays.
-    **dict.fromkeys(("kind", "first_byte", "end_byte", "first_number", "end_number", "mask"), np.int64),
-    **dict.fromkeys(("bcd", "new_max", "once"), np.bool_),
-    # The episode: the number on the last frame, its highest so far, and whether a `once` rule has fired.
-    value=np.int64,
-    best=np.int64,
-    spent=np.bool_,
-)
+def number_record(number: Number, rom: Rom, first_constant: int = 0) -> Record:
+    kind, constants, negated = number.comparison if isinstance(number, Condition) else Comparison(NEW)
+    bank = number.bank_in(rom)
+    place = {"address": number.address, "length": number.size, "bank": NO_BANK if bank is None else bank}
+    form = {"big_endian": number.order == "big", "bcd": number.bcd, "count_bits": number.count_bits}
+    test = {"kind": Kind[kind.upper()], "negated": negated, "new_max": isinstance(number, Rule) and number.new_max}
+    test |= {"first_constant": first_constant, "end_constant": first_constant + len(constants)}
+    return filled(NUMBER, **place, **form, **test, mask=number.mask or -1, highest=number.highest)
 
 
-@inline
-def _number(watch: Record, reading: Array) -> int:
-    bits = 0
-    for i in range(watch.end_byte - watch.first_byte):
-        bits |= wide(reading[watch.first_byte + i]) << 8 * i
-    bits &= wide(watch.mask)
-    if not watch.bcd:
-        return bits
-    number, weight = 0, 1
-    while bits:
-        if bits & 15 <= 9:  # Any other digit, often a blank, counts as 0.
-            number += (bits & 15) * weight
-        bits, weight = bits >> 4, weight * 10
-    return number
+def tables(values: Sequence[Number], rules: Sequence[Rule], rom: Rom) -> tuple[Array, Array, Array]:
+    """The `numbers`, `constants` and `rules` of `Rules`. A further rule only adds to their ends."""
+    numbers: list[Record] = []
+    constants: list[int] = []
+    records, visit_rules = [], 0
 
+    def add(number: Number, owner: Any) -> None:
+        try:
+            numbers.append(number_record(number, rom, len(constants)))
+        except ValueError as error:
+            raise ValueError(f"bad {type(owner).__name__.lower()} {owner.name!r}: {error}") from None
+        constants.extend(number.comparison.numbers if isinstance(number, Condition) else ())
 
-@inline
-def _amount(watch: Record, value: int, numbers: Array) -> int:
-    """The size of the change that the rule looks for, or 1 if its comparison holds; otherwise 0."""
-    if watch.kind == Kind.INCREASE:
-        return max(value - (watch.best if watch.new_max else watch.value), 0)
-    if watch.kind == Kind.DECREASE:
-        return max(watch.value - value, 0)
-    if watch.kind == Kind.SMALLER:
-        return 1 if value < numbers[watch.first_number] else 0
-    if watch.kind == Kind.BIGGER:
-        return 1 if value > numbers[watch.first_number] else 0
-    for i in range(watch.first_number, watch.end_number):
-        if value == numbers[i]:
-            return 1
-    return 0
+    for value in values:
+        add(value, value)
+    for rule in rules:
+        first, done = len(numbers), rule.value == DONE
+        for number in (*rule.coordinates, *rule.when):
+            add(number, rule)
+        ranges = first, first + len(rule.coordinates), len(numbers), visit_rules if rule.type == NEW else -1
+        records.append((*ranges, 0 if done else rule.value, done, rule.scaled, rule.once))
+        visit_rules += rule.type == NEW
+    return np.array(numbers, NUMBER), np.array(constants, np.int64), np.array(records, RULE)
 
 
 @kernel
-def _judge(watches: Array, numbers: Array, reading: Array, fired: Array) -> int:
-    """Put the index and the amount of each rule that fires into a row of `fired`, and return how many did."""
-    count = 0
-    for index in range(len(watches)):
-        watch = watches[index]
-        value = _number(watch, reading)
-        amount = 0 if watch.spent else _amount(watch, value, numbers)
-        watch.value, watch.best = value, max(watch.best, value)
+def read_number(board: int, number: Record) -> int:
+    total = 0
+    for i in range(number.length):
+        place = number.length - 1 - i if number.big_endian else i  # of the byte that is worth 256 ** i
+        byte = read_byte(board, number.bank, number.address + place) & wide(number.mask) >> 8 * min(i, 7)
+        if number.count_bits:
+            while byte:
+                total, byte = total + 1, byte & byte - 1
+        elif number.bcd:
+            total += (10 * _digit(byte >> 4) + _digit(byte & 15)) * 100**i
+        else:
+            total += byte << 8 * i
+    return total
+
+
+@inline
+def _digit(bits: int) -> int:
+    return bits if bits <= 9 else 0  # Any other is often a blank.
+
+
+@kernel
+def read_numbers(state: State, rules: Rules) -> None:
+    for index in range(len(rules.numbers)):
+        reading = state.readings[index]
+        reading.before, reading.best = reading.now, max(reading.best, reading.now)
+        reading.now = read_number(state.machine.board, rules.numbers[index])
+
+
+@kernel
+def begin(state: State, rules: Rules, first_number: int, first_rule: int) -> None:
+    """From these on, take memory as it stands for the last frame's. The place where the player stands is visited."""
+    for index in range(first_number, len(rules.numbers)):
+        reading = state.readings[index]
+        reading.now = reading.before = reading.best = read_number(state.machine.board, rules.numbers[index])
+    for index in range(first_rule, len(rules.rules)):
+        rule = rules.rules[index]
+        state.spent[index] = False
+        if rule.visit_row >= 0:
+            state.visits[rule.visit_row] = 0
+            _amount(state, rules, rule)
+
+
+@kernel
+def judge(state: State, rules: Rules) -> float:
+    """The reward for the frame just played."""
+    read_numbers(state, rules)
+    reward = 0.0
+    for index in range(len(rules.rules)):
+        rule = rules.rules[index]
+        amount = 0 if state.spent[index] else _amount(state, rules, rule)
         if amount:
-            watch.spent = watch.once
-            fired[count, 0], fired[count, 1] = index, amount
-            count += 1
-    return count
+            paid = rule.value * amount if rule.scaled else rule.value
+            reward += paid
+            state.spent[index] = rule.once
+            state.fired[index] += 1
+            state.paid[index] += paid
+            note(state, index, amount, rule.done)
+            if rule.visit_row >= 0 and state.visits[rule.visit_row] == state.visited.shape[1]:
+                note(state, Ending.TOO_MANY_VISITS.value, 1, True)
+    return reward
 
 
-class Referee:
-    def __init__(self, memory: Any, rules: Iterable[Rule]) -> None:
-        self.ending: str | None = None  # the label of the done rule that fired
-        self._memory = memory
-        self._rules: list[Rule] = []
-        self._keys: list[Any] = [0, 0]  # With two keys or more, an `itemgetter` gives a tuple.
-        self._watches, self._numbers = np.zeros(0, WATCH), np.zeros(0, np.int64)
-        self.add(rules)
-        self._judge = compiled(_judge, self._watches, self._numbers, self._reading, self._fired, brief=True).unchecked
+@kernel
+def note(state: State, cause: int, amount: int, ends: bool) -> None:
+    """There is room for every event of a step, unless `info` does not list them."""
+    count = state.report.events
+    if count < len(state.events):
+        state.events[count, 0], state.events[count, 1] = cause, amount
+        state.report.events = count + 1
+    if ends and not state.clock.terminated:
+        state.clock.terminated, state.progress.ending = True, cause
 
-    def add(self, rules: Iterable[Rule]) -> None:
-        known = len(self._rules)
-        self._rules += rules
-        self._watches = np.array([*self._watches, *map(self._watch, self._rules[known:])], WATCH)
-        self._read, self._bytes = operator.itemgetter(*self._keys), bytearray(len(self._keys))
-        self._reading, self._fired = np.frombuffer(self._bytes, np.uint8), np.zeros((len(self._rules), 2), np.int64)
-        self.counts, self.paid = np.zeros(len(self._rules), np.int64), np.zeros(len(self._rules))  # in this step
-        self._look(self._watches[known:])
 
-    def begin(self, ending: str | None = None, notes: Mapping[str, Any] | None = None) -> None:
-        """Take memory as it stands for the last frame's: after a reset, or with a snapshot's `notes`."""
-        self.ending = ending
-        self._look(self._watches)
-        if notes:
-            for key, watch in self._remembering():
-                watch.best, watch.spent = notes.get(key, (watch.best, False))
+@kernel
+def _amount(state: State, rules: Rules, rule: Record) -> int:
+    """0 unless the rule fires. Then the size of the change that it looks for, or else 1."""
+    for index in range(rule.first_condition, rule.end_number):
+        if not _compared(state.readings[index], rules.numbers[index], rules.constants):
+            return 0
+    if rule.visit_row < 0:
+        return _compared(state.readings[rule.first_number], rules.numbers[rule.first_number], rules.constants)
+    place = 0
+    for index in range(rule.first_number, rule.first_condition):
+        place = place * (wide(rules.numbers[index].highest) + 1) + wide(state.readings[index].now)
+    return _visit(state, rule.visit_row, place)
 
-    def notes(self) -> dict[str, Any]:
-        """What the rules remember that memory does not show."""
-        return {key: [int(watch.best), bool(watch.spent)] for key, watch in self._remembering()}
 
-    def judge(self, events: list[Event]) -> float:
-        """The reward for the frame just played. Each rule that fires is added to `events`."""
-        self._bytes[:], reward = self._read(self._memory), 0.0
-        if count := self._judge(self._watches, self._numbers, self._reading, self._fired):
-            for index, amount in self._fired[:count].tolist():
-                rule = self._rules[index]
-                value = rule.value * amount if rule.scaled else rule.value
-                events.append([rule.name, value])
-                self.counts[index] += 1
-                if value != DONE:
-                    self.paid[index] += value
-                    reward += value
-                elif self.ending is None:
-                    self.ending = rule.name
-        return reward
+@kernel
+def _compared(reading: Record, number: Record, constants: Array) -> int:
+    now, amount = wide(reading.now), 0
+    if number.kind == Kind.INCREASE:
+        amount = max(now - wide(reading.best if number.new_max else reading.before), 0)
+    elif number.kind == Kind.DECREASE:
+        amount = max(wide(reading.before) - now, 0)
+    elif number.kind == Kind.CHANGED:
+        amount = now - wide(reading.before)
+    elif number.kind == Kind.SMALLER:
+        amount = wide(now < constants[number.first_constant])
+    elif number.kind == Kind.BIGGER:
+        amount = wide(now > constants[number.first_constant])
+    else:
+        for i in range(number.first_constant, number.end_constant):
+            amount |= wide(now == constants[i])
+    return wide(amount == 0) if number.negated else amount
 
-    def _watch(self, rule: Rule) -> Record:
-        (kind, numbers), first_byte, first_number = rule.condition, len(self._keys), len(self._numbers)
-        self._keys += memory_keys(rule.address, rule.size, rule.order, rule.bank)
-        self._numbers = np.append(self._numbers, np.array(numbers, np.int64))
-        fields = vars(rule) | {
-            "kind": Kind[kind.upper()],
-            "mask": rule.mask or -1,
-            "value": 0,
-            "best": 0,
-            "spent": False,
-        }
-        ranges = {"first_byte": first_byte, "end_byte": len(self._keys)}
-        return filled(WATCH, **fields, **ranges, first_number=first_number, end_number=len(self._numbers))
 
-    def _look(self, watches: Array) -> None:
-        self._bytes[:] = self._read(self._memory)
-        for watch in watches:
-            watch.value = watch.best = _number(watch, self._reading)
-            watch.spent = False
-
-    def _remembering(self) -> list[tuple[str, Record]]:
-        """The rules that have notes, each under a name that no other rule is likely to have."""
-        return [
-            (f"{index}:{zlib.crc32(repr(rule).encode()):08x}", self._watches[index])
-            for index, rule in enumerate(self._rules)
-            if rule.new_max or rule.once
-        ]
+@kernel
+def _visit(state: State, row: int, place: int) -> int:
+    """1 if the place is new."""
+    visited, count = state.visited[row], wide(state.visits[row])
+    low, high = 0, count
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if visited[middle] < place else (low, middle)
+    if count == len(visited) or (low < count and visited[low] == place):
+        return 0
+    for i in range(count, low, -1):
+        visited[i] = visited[i - 1]
+    visited[low], state.visits[row] = place, count + 1
+    return 1

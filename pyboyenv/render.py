@@ -6,9 +6,9 @@ import numpy as np
 
 from playfield.kernels import Array
 from playfield.render import BLUE, GREY, INK, LIGHT, ORANGE, SKY, WHITE, Canvas, blend
-from pyboyenv.console import BUTTONS
+from pyboyenv.buttons import BUTTONS
 from pyboyenv.search import Candidate
-from pyboyenv.state import State
+from pyboyenv.state import LiveGame
 
 WIDTH, HEIGHT = 480, 464
 ROWS = 15  # of the finder's list
@@ -16,7 +16,7 @@ _ZOOM, _STRIP = 3, 32
 _LIST_WIDTH, _LIST_TOP, _ROW = 320, 62, 24
 
 
-def picture(state: State) -> Array:
+def picture(state: LiveGame) -> Array:
     strip = Canvas(WIDTH, _STRIP, INK)
     for button, name in enumerate(BUTTONS):
         down, x = state.console.held >> button & 1, 6 + 47 * button

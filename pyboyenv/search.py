@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from playfield.plugin import Array
-from pyboyenv.rules import KINDS, Condition, memory_keys
+from pyboyenv.rules import KINDS, Comparison
 
-_KINDS = {**KINDS, "same": "same", "changed": "changed"}
+_KINDS = {**KINDS, "same": "same"}
 _FORMS = [(size, order) for size in (1, 2, 3) for order in ("little", "big")[:size]]
 
 
@@ -50,10 +50,10 @@ class Search:
     def narrow(self, what: str) -> int:
         """Keep the candidates that fit `what`, and return how many they are.
 
-        `what` is a rule's type, or "same" or "changed". A change is counted from the last call. If nothing fits,
+        `what` is a rule's type, or "same". A change is counted from the last call. If nothing fits,
         ValueError is raised and the search stays as it was.
         """
-        (kind, numbers), now, before = Condition.parse(what, _KINDS), self._read(), self._values
+        (kind, numbers, negated), now, before = Comparison.parse(what, _KINDS), self._read(), self._values
         if kind in ("equals", "in"):
             fits = np.isin(now, [number for number in numbers if number < 2**24])
         elif numbers:
@@ -61,7 +61,7 @@ class Search:
         else:
             compare = {"increase": np.greater, "decrease": np.less, "same": np.equal, "changed": np.not_equal}[kind]
             fits = compare(now, before)
-        alive = self._alive & fits & (now >= 0)
+        alive = self._alive & (fits != negated) & (now >= 0)
         if not alive.any():
             raise ValueError(f"no candidate fits {what!r}; the search is as it was")
         self._earlier.append((np.packbits(self._alive), before[self._alive]))
@@ -82,7 +82,8 @@ class Search:
         for index in np.flatnonzero(self._alive)[:limit].tolist():
             form, place = divmod(index, len(self._places))
             (size, order), (bank, address) = _FORMS[form // 2], self._places[place]
-            data = bytes(self._console.memory[key] for key in memory_keys(address, size, order, bank))[::-1]
+            places = range(address, address + size)[:: 1 if order == "big" else -1]
+            data = bytes(self._console.memory[each if bank is None else (bank, each)] for each in places)
             now = int(re.sub("[a-f]", "0", data.hex())) if form % 2 else int.from_bytes(data)
             found.append(Candidate(address, size, order, bool(form % 2), bank, now))
         return found

@@ -30,7 +30,7 @@ _RULES = [
 @contextlib.contextmanager
 def _bare_pyboy() -> Iterator[Run]:
     """Nothing but frames. A game over is cheaper to emulate than a game, so it presses Start for another."""
-    from pyboyenv.console import PyBoy
+    from pyboyenv.pyboy_internals import PyBoy
 
     pyboy = PyBoy(io.BytesIO(STAR_CATCH.read_bytes()), window="null", log_level=5)
     pyboy.button_press("start")
@@ -48,38 +48,55 @@ CONTROLS = [(env_id, "pyboyenv.controls:Joypad") for env_id in ("Pyboy-v0", "PyB
 
 STORIES = [("Py[Bb]oy-v0", "pyboyenv.story:GameBoyStory")]
 
-SCALING = [Scaling("Pyboy-v0", 16, long_run=200_000, snapshot_limit=None)]
+SCALING = [Scaling("Pyboy-v0", 16, long_run=200_000, snapshot_limit=50)]
 
 _BARE, _SINGLE = "PyBoy, bare tick", "Pyboy-v0, 20 rules"
+_SKIPPING, _SKIP_8 = f"{_SINGLE}, frame_skip=8", {"rules": _RULES, "frame_skip": 8}
 BENCHMARKS = [
     Benchmark(_BARE, "Pyboy-v0", workload=_bare_pyboy),
-    Benchmark(_SINGLE, "Pyboy-v0", 0.85, params={"rules": _RULES}, against=_BARE),
-    Benchmark(f"{_SINGLE}, 8 games", "Pyboy-v0", 1.6, 8, {"rules": _RULES}, against=_SINGLE),
+    Benchmark(_SINGLE, "Pyboy-v0", 0.9, params={"rules": _RULES}, against=_BARE),
+    Benchmark(_SKIPPING, "Pyboy-v0", params=_SKIP_8),
+    Benchmark(f"{_SKIPPING}, 8 games", "Pyboy-v0", 1.8, 8, _SKIP_8, against=_SKIPPING),
 ]
 
 
-def _screen(game: Any) -> Board | None:
-    from pyboyenv.observe import BLOCK, HEIGHT, WIDTH
+def _sprites(game: Any, seat: int) -> Any:
+    from pyboyenv.encoder import SpriteEncoder
 
-    planes = {"rgb": 3, "gray": 1}.get(game.config.observation)
-    return Board(None, (planes, HEIGHT // BLOCK, WIDTH // BLOCK), planes_last=True, screen=True) if planes else None
+    return SpriteEncoder(game, seat)
+
+
+def _screen(game: Any) -> Board | None:
+    from pyboyenv.observe import frame_shape
+
+    config = game.config
+    if config.observation not in ("rgb", "gray"):
+        return None
+    rows, columns, planes = frame_shape(config)
+    key = "screen" if config.observed_values else None
+    return Board(key, (planes * config.frame_stack, rows, columns), planes_last=True, screen=True)
 
 
 def _pays(game: Any) -> None:
     from pyboyenv.rules import DONE
 
-    if all(rule.value == DONE for rule in game.config.rules):
+    if all(rule.value == DONE for rule in game.config.rules) and not game.config.reward_fn:
         raise ValueError("this game has no reward rule, so there is nothing to learn: add --set rules=FILE")
 
 
 # The machine starts the same every time, so only the wait at the start makes one seed's game unlike another's.
 _PARAMS = {"observation": "gray", "actions": "buttons", "frame_skip": 8, "noop_max": 30, "max_steps": 500}
+_DENSE = {"steps": 200_000, "learning_rate": 2e-3, "n_envs": 16, "gamma": 0.9, "gae_lambda": 0.8}
+_PAIRS = _DENSE | {
+    "steps": 100_000,
+    "learning_rate": 3e-3,
+    "gamma": 0.93,
+    "batch_size": 128,
+    "n_epochs": 3,
+    "width": 32,
+}
+_NETWORK = "pyboyenv.network:SpritePairs"
 TRAINING = [
-    Training(
-        "Py[Bb]oy-v0",
-        {"steps": 200_000, "learning_rate": 2e-3, "n_envs": 16, "gamma": 0.9, "gae_lambda": 0.8},
-        _PARAMS,
-        board=_screen,
-        check=_pays,
-    )
+    Training("Py[Bb]oy-v0", _PAIRS, _PARAMS, check=_pays, name="sprites", encoder=_sprites, network=_NETWORK),
+    Training("Py[Bb]oy-v0", _DENSE, _PARAMS, board=_screen, check=_pays),
 ]

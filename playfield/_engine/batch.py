@@ -2,7 +2,7 @@
 
 import functools
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -205,6 +205,17 @@ class Batch:
         streams = self.states.rng
         self._build(game)
         self.states.rng[:] = streams
+
+    def refit(self, change: Callable[[Any], None]) -> None:
+        """Let `change` alter the `rules` and `layout` of each `Game` alike, in place. The games in progress go on."""
+        games = {self.game, *self.parameters.own.values(), *self.parameters.pending.values()}
+        for game in games:
+            change(game)
+        layout: Any = self.game.layout
+        for game in games if self.size > 1 else ():
+            layout = layout.with_room_for(game.layout)
+        self._allocate(layout, rule_table(self.game, self.size if self._table.stride else 1), keep=True)
+        self._adopt(dict(self.parameters.own))
 
     # Snapshots and pickles
 

@@ -3,7 +3,6 @@
 from playfield._engine.actions import ActionReader
 from playfield._engine.batch import Batch
 from playfield._engine.callers import one_caller
-from playfield._engine.external import ExternalBatch
 from playfield._engine.game import NO_SETUP, Game, Kernels, Outcome, Policy
 from playfield._engine.limits import MAX_BYTES
 from playfield._engine.loop import Operation
@@ -27,7 +26,6 @@ __all__ = [
     "Batch",
     "ByAgent",
     "EnvBase",
-    "ExternalBatch",
     "Game",
     "GameEnv",
     "GameParallelEnv",

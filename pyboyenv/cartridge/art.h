@@ -1,4 +1,4 @@
-/* Star Catch: the pictures. Each is 8 by 8 pixels, a byte a row. */
+/* The pictures. Each is 8 by 8 pixels, a byte a row. */
 
 enum { BLANK, STAR, GEM, ROCK, BASKET_LEFT, BASKET_MIDDLE, BASKET_RIGHT, HEART, GROUND, RULE, DIGIT,
        LETTER_G = DIGIT + 10, LETTER_A, LETTER_M, LETTER_E, LETTER_O, LETTER_V, LETTER_R, TILES };

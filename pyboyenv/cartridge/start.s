@@ -1,4 +1,4 @@
-; Star Catch: the interrupt vectors and the entry point. makebin writes the header.
+; The interrupt vectors and the entry point. makebin writes the header.
         .module start
         .globl  _main
 

@@ -89,7 +89,7 @@ def test_a_games_rules_import_no_api(package):
 
 def test_numbas_private_parts_are_used_in_one_module():
     users = {name for name, used in USES.items() if any(re.match(PRIVATE_APIS, each) for each in used)}
-    assert users == {"playfield._engine.numba_internals"}
+    assert users == {"playfield._engine.numba_internals", "pyboyenv.foreign"}
 
 
 def test_the_reference_lists_every_public_name():

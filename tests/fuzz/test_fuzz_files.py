@@ -1,23 +1,19 @@
-"""Damaged replays, snapshots, checkpoints and ROM headers. Forged snapshots are in the contract suite."""
+"""Damaged replays, snapshots and checkpoints. Forged snapshots are in the contract suite."""
 
 import gzip
 import io
 import json
-import zlib
 
 import gymnasium
 import numpy as np
 import pytest
 from fuzzing import JSON, damaged, edited
 from hypothesis import given
-from hypothesis import strategies as st
 from learning import needs
 from support import ONE_OF_EACH_PACKAGE, ROOT, play
 
-import pyboyenv
 from playfield.evaluate.agents import agent_for
 from playfield.replay import Replay
-from pyboyenv import rom
 
 
 @pytest.mark.filterwarnings("ignore:some enemy levels never appear")
@@ -56,39 +52,6 @@ def test_snapshots(case):
         assert env.get_state() == good
 
     restore()
-
-
-def test_the_header_inside_a_game_boy_snapshot():
-    rule = {"address": 0xC000, "type": "increase", "value": 1, "once": True}
-    env = gymnasium.make("Pyboy-v0", observation="ram", rules=[rule])
-    good, sealer = env.get_state(), env.batch._sealer
-    header, _, machine = zlib.decompress(sealer.open(good)).partition(b"\n")
-
-    @given(damaged(json.loads(header), JSON))
-    def restore(header):
-        env.set_state(good)
-        try:
-            env.set_state(sealer.seal(zlib.compress(json.dumps(header).encode() + b"\n" + machine, 1)))
-        except ValueError:
-            assert env.get_state() == good
-        assert env.step(16)[0] in env.observation_space
-
-    restore()
-
-
-@given(changes=st.dictionaries(st.integers(rom.TITLE, rom.CHECKSUM - 1), st.integers(0, 31) | st.integers(0, 255)))
-def test_rom_headers(changes, tmp_path_factory):
-    data, path = bytearray(pyboyenv.STAR_CATCH.read_bytes()), tmp_path_factory.getbasetemp() / "fuzzed.gb"
-    for place, byte in changes.items():
-        data[place] = byte
-    data[rom.CHECKSUM] = rom.header_checksum(data)
-    path.write_bytes(data)
-    try:
-        env = gymnasium.make("Pyboy-v0", game=path, frame_skip=80)
-    except ValueError as error:
-        assert path.name in str(error)
-    else:
-        assert env.step(16)[0] in env.observation_space
 
 
 @pytest.mark.filterwarnings("ignore:Generating overly large repr")

@@ -2,13 +2,17 @@ from pathlib import Path
 
 import pytest
 
-from pyboyenv import STAR_CATCH
+from pyboyenv import CAVES, STAR_CATCH
 
 
 @pytest.fixture(scope="session")
 def roms():
-    """Star Catch and its variants. All keep the score, the lives and the rest at the same addresses."""
-    return {"plain": STAR_CATCH, **{path.stem: path for path in (Path(__file__).parent / "roms").iterdir()}}
+    """Caves, and Star Catch and its variants, which all keep the score and the rest at the same addresses."""
+    return {
+        "plain": STAR_CATCH,
+        "caves": CAVES,
+        **{path.stem: path for path in (Path(__file__).parent / "roms").iterdir()},
+    }
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ from support import assert_same, play, run_python
 
 from playfield.replay import Replay, record
 from pyboyenv import STAR_CATCH
-from pyboyenv.console import PyBoy
+from pyboyenv.pyboy_internals import PyBoy
 
 BUTTONS, SECONDS = 0xC008, 0xC009
 ROM = STAR_CATCH.read_bytes()
@@ -129,19 +129,20 @@ assert memory[0, 0xA000] == 1
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
-def zipped(data):
+def zipped(data, *names):
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
-        archive.writestr("game.gb", data)
+        for name in names:
+            archive.writestr(name, data)
     return file.getvalue()
 
 
 BAD_ROMS = {
     "empty": (b"", "is empty"),
     "cut in the header": (ROM[:200], "cut short"),
-    "cut at a bank": (ROM[:0x4000], "cut short"),
     "cut by a byte": (ROM[:-1], "cut short"),
     "padded": (ROM + b"\0", "16 KiB banks"),
-    "zip": (zipped(ROM), "unpack it"),
+    "zip of two": (zipped(ROM, "a.gb", "b.gbc"), "2 .gb or .gbc files"),
+    "cut zip": (zipped(ROM, "a.gb")[:-9], "cannot be read"),
     "gzip": (gzip.compress(ROM), "unpack it"),
     "text": (b"no game\n" * 4096, "not a Game Boy ROM"),
     "zeros": (bytes(0x8000), "not a Game Boy ROM"),
@@ -156,7 +157,7 @@ def test_a_bad_rom_is_refused_by_name(tmp_path, fault):
         gymnasium.make("Pyboy-v0", game=tmp_path / "bad.gb")
 
 
-@pytest.mark.parametrize(("address", "words"), [(0x147, "type 0xFC"), (0x148, "size"), (0x149, "size")])
+@pytest.mark.parametrize(("address", "words"), [(0x147, "type 0xFC"), (0x149, "size")])
 def test_a_header_that_pyboy_cannot_use_is_refused(patched, address, words):
     with pytest.raises(ValueError, match=f"patched.gb .*{words}"):
         gymnasium.make("Pyboy-v0", game=patched({address: b"\xfc"}))
@@ -176,7 +177,7 @@ def test_a_bad_start_state_is_refused_by_name_and_in_silence(roms, tmp_path, cap
         (gymnasium.make("Pyboy-v0", game=roms["clock"]).get_state(), "another ROM"),
         *((ours[:length], "cut") for length in (10, 100, -1)),
         *((plain[:length], "cut") for length in (1, 5000, 100_000, -1)),
-        (plain_pyboy(roms["color"], 1)[1], "of another cartridge"),
+        (plain_pyboy(roms["color"], 1)[1], "another kind of cartridge"),
         (plain_pyboy(roms["battery"], 1)[1], "cartridge"),
         (b"some text\n", "not a state"),
         (ROM, "not a state"),

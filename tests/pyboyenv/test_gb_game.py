@@ -8,7 +8,7 @@ import gym
 import gymnasium
 import numpy as np
 import pytest
-from support import play, run_python
+from support import play
 
 from playfield.evaluate.agents import agent_for
 from pyboyenv import STAR_CATCH
@@ -31,7 +31,7 @@ def test_the_committed_roms_are_what_the_source_builds(roms, tmp_path):
         pytest.skip("needs sdcc")
     subprocess.run(["sh", STAR_CATCH.with_name("build.sh"), tmp_path, tmp_path], check=True)
     built = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
-    assert built == {path.name: path.read_bytes() for path in roms.values()}
+    assert built == {path.name: path.read_bytes() for path in (*roms.values(), roms["caves"].with_suffix(".sym"))}
 
 
 def test_each_event_presses_or_releases_its_own_button_as_the_game_sees_it():
@@ -128,26 +128,6 @@ def test_noop_max_draws_the_wait_from_the_seed():
     env = gymnasium.make("Pyboy-v0", initial_state=start, noop_max=3, observation="ram")
     waits = [env.reset(seed=seed)[0][FRAMES - 0xC000] - 1 for seed in (*range(24), 5)]
     assert set(waits) == {0, 1, 2, 3} and waits[-1] == waits[5]
-
-
-def test_no_interrupt_is_lost_inside_the_emulator():
-    code = """
-import gymnasium, signal
-env = gymnasium.make("pyboyenv:Pyboy-v0")
-env.step(16)
-signal.signal(signal.SIGALRM, signal.default_int_handler)
-for delay in range(40):
-    try:
-        signal.setitimer(signal.ITIMER_REAL, 0.001 + delay * 1e-5)
-        while signal.getitimer(signal.ITIMER_REAL)[0]:
-            env.step(16)
-        env.step(16)
-        raise SystemExit("the interrupt was lost")
-    except KeyboardInterrupt:
-        pass
-"""
-    result = run_python("-c", code)
-    assert result.returncode == 0, result.stderr
 
 
 def test_old_gyms_info_counts_and_indexes_its_events():

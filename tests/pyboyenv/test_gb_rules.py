@@ -211,7 +211,7 @@ def test_a_rule_file_reads_the_same_however_it_was_typed(tmp_path, text):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ("version = 1", "version = 2", "version 2"),
+        ("version = 1", "version = 3", "version 3"),
         ("[[done]]", "[[dome]]", "did you mean 'done'"),
         ("[[done]]", "[done]", "[[done]]"),
         ('"decrease"', "decrease", "line 15"),
