@@ -158,7 +158,7 @@ class Batch:
     def state(self, index: int = 0) -> Any:
         """A live view of one game's state. A reset that changes parameters may move the state."""
         self.require_started()
-        return row(self.states, index)
+        return self._first_state if index == 0 else row(self.states, index)
 
     def require_started(self) -> None:
         if not self.started:
@@ -350,7 +350,7 @@ class Batch:
         self.io = self.io._replace(episodes=memory[:, layout.episode])
         self._codecs: dict[Game, StateCodec] = {}
         self._row_loops: dict[tuple[Kernel, Any], Kernel] = {}
-        for name in ("_memory", "_loop", "_mask_layout"):
+        for name in ("_first_state", "_memory", "_loop", "_mask_layout"):
             vars(self).pop(name, None)
         self.infos = self.make_infos()
 
@@ -449,6 +449,10 @@ class Batch:
     @one_caller
     def _run_on_pool(self, loop: Kernel, rows: Array) -> None:
         self._pool.run(loop, rows, self._memory)
+
+    @functools.cached_property
+    def _first_state(self) -> Any:
+        return row(self.states, 0)
 
     @functools.cached_property
     def _memory(self) -> Any:

@@ -45,8 +45,8 @@ class GameParallelEnv(OneGameEnvBase, ParallelEnv[str, Any, Any]):
     @one_caller
     def step(self, actions: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
         batch, playing = self.batch, self.agents
-        batch.require_started()
         if not playing:
+            batch.require_started()
             return {}, {}, {}, {}, {}
         if len(playing) < len(self.possible_agents) and isinstance(actions, Mapping):
             gone = {agent: action for agent, action in self.empty_action().items() if agent not in playing}
@@ -55,15 +55,20 @@ class GameParallelEnv(OneGameEnvBase, ParallelEnv[str, Any, Any]):
         observations = self.observations_from(batch.step())
         if self.render_mode == "human":
             self.draw("human")
-        state, infos = batch.state(), batch.infos.single()
-        seats = {agent: self.possible_agents.index(agent) for agent in playing}
-        terminated = {
-            agent: bool(state.clock.terminated or self.game.is_out(state, seat)) for agent, seat in seats.items()
-        }
-        truncated = {agent: bool(state.clock.truncated) and not terminated[agent] for agent in playing}
-        rewards = {agent: batch.rewards.item(seat) for agent, seat in seats.items()}
-        self.agents = [agent for agent in playing if not (terminated[agent] or truncated[agent])]
-        return observations, rewards, terminated, truncated, {agent: infos[agent] for agent in playing}
+        io, infos, is_out = batch.io, batch.infos.single(), batch.game.is_out
+        ended, cut, state = io.terminated.item(0), io.truncated.item(0), batch.state()
+        rewards, terminated, truncated, left = {}, {}, {}, []
+        for seat, agent in enumerate(self.possible_agents):
+            if agent in playing:
+                rewards[agent], terminated[agent] = batch.rewards.item(seat), ended or bool(is_out(state, seat))
+                truncated[agent] = cut and not terminated[agent]
+                if not (cut or terminated[agent]):
+                    left.append(agent)
+            else:
+                del infos[agent]
+        if left != playing:
+            self.agents = left
+        return observations, rewards, terminated, truncated, infos
 
     def observe(self) -> ByAgent:
         """Each playing agent's observation of the game as it stands, as is needed after `set_state`."""
@@ -71,9 +76,8 @@ class GameParallelEnv(OneGameEnvBase, ParallelEnv[str, Any, Any]):
 
     def observations_from(self, buffers: Any) -> ByAgent:
         """A hook: the playing agents' observations in the batch's buffers."""
-        return {
-            agent: self.batch.observations.select(buffers, self.possible_agents.index(agent)) for agent in self.agents
-        }
+        select, playing = self.batch.observations.select, self.agents
+        return {agent: select(buffers, seat) for seat, agent in enumerate(self.possible_agents) if agent in playing}
 
     def on_restore(self) -> None:
         state = self.batch.state()
