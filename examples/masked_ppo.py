@@ -38,6 +38,7 @@ space, inputs = envs.single_action_space, spaces.flatdim(envs.single_observation
 if not isinstance(space, spaces.Discrete | spaces.MultiDiscrete):
     parser.error(f"the actions of {args.env_id} are not discrete")
 choices = space.nvec.tolist() if isinstance(space, spaces.MultiDiscrete) else [int(space.n)]
+action_shape = (-1, len(choices)) if isinstance(space, spaces.MultiDiscrete) else (-1,)
 
 
 def perceptron(outputs: int, last_gain: float) -> nn.Module:
@@ -77,8 +78,8 @@ for update in range(1, updates + 1):
     with torch.no_grad():
         for _ in range(args.horizon):
             seen, mask = torch.from_numpy(observation), torch.from_numpy(info.get("action_mask", everything) != 0)
-            action, log_prob, _ = policy(seen, mask)
-            observation, reward, terminated, truncated, info = envs.step(action.numpy().reshape(-1, *space.shape))
+            action, log_prob = policy(seen, mask)[:2]
+            observation, reward, terminated, truncated, info = envs.step(action.numpy().reshape(action_shape))
             over, cut = terminated | truncated, truncated & ~terminated
             running += reward
             returns.extend(running[over])
@@ -102,7 +103,7 @@ for update in range(1, updates + 1):
     for _ in range(args.epochs):
         for rows in torch.randperm(len(data[0])).chunk(args.minibatches):
             seen, mask, action, old_log_prob, advantage, target = (part[rows] for part in data)
-            _, log_prob, entropy = policy(seen, mask, action)
+            log_prob, entropy = policy(seen, mask, action)[1:]
             ratio = (log_prob - old_log_prob).exp()
             advantage = (advantage - advantage.mean()) / (advantage.std(correction=0) + 1e-8)
             gain = torch.minimum(ratio * advantage, ratio.clamp(1 - args.clip, 1 + args.clip) * advantage)
