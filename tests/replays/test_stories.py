@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from support import CASES, SHORT, listed, play
 
+import eco_civ
 from playfield.replay import Replay, playback, record
 from playfield.replay.narration import Narration
 from playfield.replay.playback import Playback
@@ -66,6 +67,17 @@ def test_a_game_without_a_story_gets_its_numbers_and_its_info(tmp_path, monkeypa
     data, _ = told(tmp_path, gymnasium.make("DiskRaising-v0"), [0, 1])
     assert chart(data, "RealAct") == {"": [0, 0, 1]}
     assert (data["players"][0]["playedBy"], data["players"][0]["ending"]) == ("not recorded", None)
+
+
+def test_eco_tells_turns_by_seat_and_marks_a_new_city(tmp_path):
+    found, absent = {"action_type": 2, "unit_id": 0}, {"action_type": 0, "unit_id": 3, "direction": 1}
+    data, marks = told(tmp_path, eco_civ.env(num_agents=2), [found, absent], ["mine", "yours"])
+    ((seat, words, illegal),) = data["moves"][1]
+    assert (seat, illegal) == (0, False) and words.startswith("found a city with settler 0 at x")
+    assert marks == {1: f"Player 0 founds a city at{words.partition(' at')[2]}"}
+    assert data["moves"][2] == [[1, "move unit 3, which does not exist, right", True]]
+    assert [values[-1] > 0 for values in chart(data, "GDP").values()] == [True, False]
+    assert [player["playedBy"] for player in data["players"]] == ["mine", "yours"]
 
 
 def test_the_disk_tells_a_push_that_the_budget_cannot_pay(tmp_path):

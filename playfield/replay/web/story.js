@@ -95,8 +95,10 @@ const panel = {
     const named = viewer === null ? few : [players[viewer]];
     this.followed = viewer === null ? callers : named;
     const said = named.filter(each => each.ending).map(({name, ending}) => players.length > 1 ? `${name} – ${ending}` : ending);
-    const unfinished = `Unfinished: the recording stops after ${figure(this.last)} step${this.last === 1 ? "" : "s"}`;
-    byId("ending").textContent = this.story ? said.join(". ") || unfinished : "";
+    if (players.some(each => !each.ending)) {
+      said.push(`Unfinished: the recording stops after ${figure(this.last)} step${this.last === 1 ? "" : "s"}`);
+    }
+    byId("ending").textContent = said.join(". ");
     for (const {player, row} of this.rows) row.classList.toggle("followed", named.includes(player));
   },
 
