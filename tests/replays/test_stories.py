@@ -69,6 +69,23 @@ def test_a_game_without_a_story_gets_its_numbers_and_its_info(tmp_path, monkeypa
     assert (data["players"][0]["playedBy"], data["players"][0]["ending"]) == ("not recorded", None)
 
 
+def test_tower_defense_tells_refusals_leaks_and_what_differs_from_the_id(tmp_path):
+    env = gymnasium.make("TD-2p-small-v0", base_LP=2, attacker_init_cost=20)
+    wave, idle = env.empty_action()["Attacker"], env.empty_action()
+    wave[0, :3] = 0
+    actions = [{"Attacker": wave, "Defender": 99}, idle | {"Defender": 55}, *[idle] * 30]
+    data, marks = told(tmp_path, env, actions, options={"roads": [[[0, 0], [0, 1]]]})
+    assert data["moves"][1] == [
+        [0, "send 2 runner down road 0; 1 not sent down road 0: not enough money", True],
+        [1, "build arrow tower at (9, 9)", False],
+    ]
+    assert data["moves"][2][1] == [1, "build arrow tower at (5, 5): not enough money", True]
+    assert marks == {chart(data, "Base life")["Defender"].index(0): "2 enemies leak, and the base falls"}
+    assert [player["ending"] for player in data["players"]] == ["win: the base fell", "loss: the base fell"]
+    changed = dict(data["facts"])["Changed parameters"]
+    assert sorted(changed.split(", ")) == ["attacker_init_cost=20.0", "base_LP=2"]
+
+
 def test_eco_tells_turns_by_seat_and_marks_a_new_city(tmp_path):
     found, absent = {"action_type": 2, "unit_id": 0}, {"action_type": 0, "unit_id": 3, "direction": 1}
     data, marks = told(tmp_path, eco_civ.env(num_agents=2), [found, absent], ["mine", "yours"])
