@@ -1,5 +1,6 @@
 """The networks that read the flat observation: perceptrons, a GRU, and convolutions over a board or a screen."""
 
+import dataclasses
 import math
 from typing import Any
 
@@ -18,6 +19,8 @@ _HIDDEN = 64  # units that sum up a board
 def dense_network(encoder: FlatEncoder, settings: Settings, board: Board | None) -> nn.Module:
     if settings.memory:
         return _Recurrent(encoder, settings)
+    if board and board.first_move + board.moves * math.prod(board.shape[1:]) > encoder.outputs:
+        board = dataclasses.replace(board, moves=0, first_move=0)  # The ID's moves are those of another side.
     if board:
         return (_ScreenNetwork if board.screen else _BoardNetwork)(encoder, settings, board)
     return _Perceptrons(encoder, settings)

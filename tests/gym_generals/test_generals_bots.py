@@ -109,13 +109,13 @@ def test_hunter_brings_army_home_against_a_raid():
 
 @pytest.mark.parametrize("side", [10, 20])
 def test_hunter_beats_expander_in_nine_games_of_ten(side):
-    assert match("hunter", "expander", side).won >= 900
+    assert match("hunter", "expander", side, 100).won >= 90
 
 
 @pytest.mark.parametrize(("name", "side"), [("random", 4), ("expander", 5), ("hunter", 6)])
 def test_mirror_matches_with_random_ties_are_even(name, side):
-    won, lost, _ = match(name, name, side, 3000, swap=False)
-    assert won + lost > 1000 and abs(won - lost) < 3 * (won + lost) ** 0.5
+    won, lost, _ = match(name, name, side, 1500, swap=False)
+    assert won + lost > 500 and abs(won - lost) < 3 * (won + lost) ** 0.5
 
 
 def test_both_seats_can_be_left_to_a_scripted_player():

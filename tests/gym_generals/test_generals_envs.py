@@ -14,7 +14,7 @@ from support import ROOT, assert_same, output_of
 
 from gym_generals import Agent, ExpanderAgent, GridFactory, PettingZooGenerals, RandomAgent, parallel_env, self_play_env
 from gym_generals.spaces import as_dict, random_move
-from playfield.replay.format import Replay
+from playfield.replay import Replay
 from playfield.replay.playback import Playback
 from playfield.replay.wrappers import record
 
