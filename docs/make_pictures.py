@@ -34,6 +34,11 @@ SCENES = {
     "pyboyenv": [Scene("Pyboy-v0", "catcher", 0, 1500)],
     "gym_toys": [Scene("DiskRaising-v0", "reference", 0, 62), Scene("DistributionLearning-v0", "random", 0, 5)],
 }
+# Pages of their own, which the gallery leaves out.
+MORE = {
+    "generals_io": Scene("GeneralsIO-v0", "hunter", 1, 330, {"num_players": 8, "opponents": "hunter", "sides": 25}),
+    "generals_competition": Scene("GeneralsCompetition-v0", "hunter", 1, 200, {"opponents": "hunter"}),
+}
 
 
 def photograph(package: str, scene: Scene) -> Image.Image:
@@ -68,6 +73,7 @@ def gallery(pictures: dict[str, Image.Image]) -> Image.Image:
 if __name__ == "__main__":
     shots = {package: [photograph(package, scene) for scene in scenes] for package, scenes in SCENES.items()}
     pictures = {package: side_by_side(each) for package, each in shots.items()}
+    pictures |= {name: photograph("gym_generals", scene) for name, scene in MORE.items()}
     for name, picture in (pictures | {"gallery": gallery({name: each[0] for name, each in shots.items()})}).items():
         with replacing(IMAGES / f"{name}.png") as draft:
             picture.save(draft, optimize=True)

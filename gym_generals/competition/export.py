@@ -9,8 +9,8 @@ import numpy as np
 
 from gym_generals.competition import bundle, standalone
 from gym_generals.config import BOTS, CHAMPION, PLAYERS, Config
-from gym_generals.multiplayer.encoder import MultiplayerEncoder, champion
-from gym_generals.trained import CANDIDATES
+from gym_generals.multiplayer.encoder import MultiplayerEncoder
+from gym_generals.trained import CANDIDATES, champion
 from playfield.learn import TrainedPolicy, checkpoints
 from playfield.plugin import IDS, unknown
 

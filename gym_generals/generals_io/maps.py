@@ -44,7 +44,7 @@ def _place_generals(state: State, rules: Rules, joined: int, distance: int) -> b
         cell, plains[pick] = wide(plains[pick]), plains[i]
         plains[i], far = cell, True
         for other in range(placed):
-            far &= _apart(rules, cell, players[other].general) >= distance
+            far &= _apart(state, rules, cell, players[other].general) >= distance
         if far:  # Later ones lie nearer the edge on average, so the seats are shuffled.
             seat = below(state.rng, placed + 1)
             players[placed].general = players[seat].general
@@ -56,6 +56,10 @@ def _place_generals(state: State, rules: Rules, joined: int, distance: int) -> b
 
 
 @inline
-def _apart(rules: Rules, a: int, b: int) -> int:
+def _apart(state: State, rules: Rules, a: int, b: int) -> int:
+    """In rows plus columns, the short way round on a torus."""
     width = rules.params.width
-    return abs(a // width - b // width) + abs(a % width - b % width)
+    rows, cols = abs(a // width - b // width), abs(a % width - b % width)
+    if rules.neighbours[0, 0] != rules.params.cells:
+        return min(rows, state.map.height - rows) + min(cols, state.map.width - cols)
+    return rows + cols

@@ -9,13 +9,14 @@ from typing import Any, Self
 import numpy as np
 
 from gym_generals.generals_io import gior
+from gym_generals.generals_io.envs import GeneralsIOParallelEnv
 from gym_generals.generals_io.game import GeneralsIOEverySeat
 from gym_generals.multiplayer.state import MAX_STEPS, NOT_GIVEN, OFF_THE_BOARD
 from gym_generals.spaces import pass_move
 from playfield.envs import Batch
 from playfield.kernels import Array
 from playfield.plugin import integer
-from playfield.replay import Diverged, Replay
+from playfield.replay import Diverged, Replay, record
 
 _VIEW_PARAMETERS = ("flat", "pad_to", "names")
 
@@ -91,6 +92,15 @@ class _ImportedReplay(Replay):
     def verify(self) -> None:
         super().verify()
         self._source.verify()
+
+    def save(self, name: str | os.PathLike[str]) -> None:
+        """As a replay of our own, which needs checksums, so the game is recorded anew."""
+        env = GeneralsIOParallelEnv(**self.params)
+        with contextlib.closing(record(env, name, self.players)) as recorded:
+            recorded.reset(seed=0)
+            for row in self.actions:
+                env.batch.actions.rows[0] = row
+                env.batch.step()
 
 
 def read(path: Path, params: Mapping[str, Any]) -> Replay:

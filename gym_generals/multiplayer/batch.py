@@ -8,9 +8,10 @@ import numpy as np
 
 from gym_generals.agents import Agent
 from gym_generals.config import CHAMPION, PYTHON
-from gym_generals.multiplayer.encoder import MultiplayerEncoder, champion
+from gym_generals.multiplayer.encoder import MultiplayerEncoder
 from gym_generals.multiplayer.game import Multiplayer
 from gym_generals.spaces import pass_move
+from gym_generals.trained import champion
 from playfield.envs import Batch, Operation, reseed
 from playfield.kernels import Array
 from playfield.learn import TrainedPolicy, checkpoints

@@ -1,7 +1,5 @@
 """Both games as `playfield train` learns them: by the duel's candidates, with the strongest enemy as the enemy."""
 
-import functools
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,13 +10,7 @@ from gym_generals.features import ROW_SIZE, Sight, describe
 from gym_generals.multiplayer.observe import rival_of
 from gym_generals.multiplayer.state import Rules, State
 from playfield.kernels import Array, row
-from playfield.learn import checkpoints
 from playfield.plugin import Encoded
-
-
-@functools.cache
-def champion() -> checkpoints.Checkpoint:
-    return checkpoints.load(Path(__file__).with_name("champion.npz"))
 
 
 class MultiplayerEncoder(CandidateEncoder):

@@ -14,10 +14,11 @@ from gym_generals.multiplayer import observe, play, state
 from gym_generals.multiplayer.actions import FiveIntegers, MoveReader, five_integers, random_action
 from gym_generals.multiplayer.config import MultiplayerConfig
 from gym_generals.multiplayer.custom_map import MAX_START, CustomMap, Terrain
-from gym_generals.multiplayer.encoder import MultiplayerEncoder, champion
+from gym_generals.multiplayer.encoder import MultiplayerEncoder
 from gym_generals.multiplayer.state import MAX_STEPS, NOT_GIVEN, PARAMS, Rules, State
 from gym_generals.spaces import pass_move
 from gym_generals.state import IN_PYTHON, neighbours
+from gym_generals.trained import champion
 from playfield.envs import NO_SETUP, ActionReader, Game, Kernels, MaskLayout, Outcome, Policy
 from playfield.kernels import Array, filled
 
@@ -110,7 +111,7 @@ class Multiplayer(Game):
         return self.by_seat(lambda seat: {"illegal_move": states.illegal[:, seat], "eliminated": out[:, seat]})
 
     def is_out(self, state: State, seat: int) -> bool:
-        return state.players["out"].item(seat)
+        return self.players > 2 and state.players["out"].item(seat)
 
     def board(self, state: State) -> dict[str, Array]:
         """The whole map, without its padding."""

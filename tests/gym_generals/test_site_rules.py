@@ -203,3 +203,11 @@ def test_maps_are_like_the_sites(players, sides, cities, apart):
         assert set(army[terrain == Terrain.CITY]) <= set(range(40, 51))
         shapes.add(terrain.shape)
     assert len(shapes) > 3 and sides[0] <= np.min([*shapes]) and np.max([*shapes]) <= sides[1]
+
+
+def test_on_a_torus_the_generals_are_far_apart_both_ways_round():
+    env = gym_generals.site_env(torus=True, sides=9)
+    for seed in range(5):
+        env.reset(seed=seed)
+        apart = np.ptp(np.argwhere(env.board()["owner"] >= 0), axis=0)
+        assert np.minimum(apart, 9 - apart).sum() >= 6
