@@ -89,7 +89,7 @@ def _self_play(num_envs: int, side: str, **params: Any) -> Any:
 
 
 def _offers(env_ids: str, defends: bool, attacks: bool, dense: dict[str, Any]) -> list[Training]:
-    settings = _CANDIDATES | (_ATTACKING | {"self_play": defends} if attacks else {"interval": 20, "idle_bias": 1})
+    settings = _CANDIDATES | ({"self_play": defends} if attacks else {"interval": 20, "idle_bias": 1})
     return [
         Training(env_ids, settings, progress=_fall, name="candidates", encoder=_encoder, self_play=_self_play),
         Training(env_ids, dense, board=partial(_board, defends=defends, attacks=attacks), self_play=_self_play),
@@ -100,7 +100,6 @@ def _offers(env_ids: str, defends: bool, attacks: bool, dense: dict[str, Any]) -
 _CANDIDATES = {"steps": 400_000, "interval": 10, "idle_bias": 3, "width": 32, "depth": 1, "n_envs": 128, "n_steps": 32}
 _CANDIDATES |= {"batch_size": 1024, "n_epochs": 2, "learning_rate": 6e-3, "gamma": 0.997, "gae_lambda": 0.9}
 _CANDIDATES |= {"ent_coef": 0.01, "final_entropy": 0.1, "shaping": 30, "bootstrap": False}
-_ATTACKING = {"ent_coef": 0.003, "learning_rate": 1e-2, "batch_size": 512, "n_epochs": 3}
 _DENSE = {"steps": 60_000, "interval": 10, "width": 16, "n_epochs": 2, "learning_rate": 3e-3, "idle_bias": 4}
 TRAINING = [
     *_offers("TD-def-*", True, False, _DENSE),

@@ -28,7 +28,7 @@ def test_each_level_beats_the_one_below():
 
 @pytest.mark.parametrize("side", ["attacker", "defender"])
 def test_the_hard_ids_are_open_to_the_best_script_and_closed_to_simple_play(side):
-    best = probes.win_rate(HARD, side, Probe(), range(200))
+    best = probes.win_rate(HARD, side, Probe(), range(400))
     assert 0.2 <= best <= 0.6
     assert all(probes.win_rate(HARD, side, Probe(only=only), range(25)) < best - 0.15 for only in range(4))
     assert probes.win_rate(HARD, side, Probe(BLIND, saves=1.0), range(200)) <= 0.1

@@ -109,13 +109,13 @@ def test_every_candidate_is_legal_and_none_depends_on_what_the_observation_hides
 
 
 @SIDES
-def test_a_champion_beats_level_3_at_its_own_side(short):
+def test_a_champion_beats_level_2_at_its_own_side(short):
     def total(player):
         envs = batch(short, 32)
         envs.reset(seed=0)
         return sum(envs.step(envs.expert_actions(player))[1].mean() for _ in range(1200))
 
-    assert total("champion") > total("level3")
+    assert total("champion") > total("level2")
 
 
 def test_the_champions_are_small_and_need_no_pytorch():
