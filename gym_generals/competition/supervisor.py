@@ -14,7 +14,7 @@ import sys
 import threading
 from typing import IO
 
-import psutil
+import psutil  # type: ignore[import-untyped]
 
 TOO_LARGE = 125  # the exit status for a bot that passed the memory limit
 _LOG_BYTES = 2**20  # of the bot's standard error are passed on
