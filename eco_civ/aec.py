@@ -29,6 +29,8 @@ class _TurnView:
 
 class TurnEnv(WorldEnvBase, OneGameEnvBase, AECEnv[str, Any, Any]):
     agent_selection: str
+    rewards: dict[str, float]
+    _cumulative_rewards: dict[str, float]
     mask_in_info_by_default = True
 
     def __init__(self, render_mode: str | None = None, *, copy: bool = True, **params: Any) -> None:

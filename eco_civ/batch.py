@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from eco_civ.game import EcoCiv
-from eco_civ.opponents import FunctionOpponent, plain_row
+from eco_civ.opponents import opponent_for, plain_row
 from eco_civ.state import Pace
 from playfield.envs import Batch, Operation
 
@@ -15,7 +15,7 @@ class WorldBatch(Batch):
 
     def __init__(self, game: EcoCiv, *arguments: Any, **named: Any) -> None:
         super().__init__(game, *arguments, **named)
-        self._opponents = {seat: FunctionOpponent(player, seat) for seat, player in game.players.items()}
+        self._opponents = {seat: opponent_for(player, game, seat) for seat, player in game.players.items()}
         self._pays = game.reward_fn is not None and game.pace != Pace.TURN  # The AEC class calls it by itself.
 
     def step(self) -> Any:
@@ -26,8 +26,8 @@ class WorldBatch(Batch):
         going = ~((self.operations == Operation.RESET) | clock["terminated"] | clock["truncated"])
         playing = going[:, None] & ~self.states.players["eliminated"]
         for seat, opponent in self._opponents.items():
-            games = np.flatnonzero(playing[:, seat])
-            self.actions.rows[games, seat - self.game.config.num_agents] = opponent.moves(self, games)
+            if len(games := np.flatnonzero(playing[:, seat])):
+                self.actions.rows[games, seat - self.game.config.num_agents] = opponent.moves(self, games)
         buffers = super().step()
         if self._pays:
             self.rewards = np.zeros_like(self.io.rewards)  # `io` keeps the game's own, which a replay can check.

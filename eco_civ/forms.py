@@ -63,7 +63,7 @@ def form_of(config: World) -> tuple[Any, Kernel]:
 
 def observation_space(config: World, rules: Rules) -> spaces.Dict:
     (height, width), n = config.map_size, config.num_agents
-    more = {"clock": box(1, 1)} if config.clock else {}
+    more: dict[str, Any] = {"clock": box(1, 1)} if config.clock else {}
     if isinstance(config, CommonsConfig):
         # A player begins at most one project a turn.
         more["impacts"] = box(1 if config.flat else float(rules.projects["impact"].max() or 1) * config.max_steps, n)

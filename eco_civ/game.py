@@ -68,7 +68,9 @@ class EcoCiv(Game):
             plain["opponents"], objects["opponents"] = opponents.seated(plain["opponents"])
         return cls(cls.config_class.build(plain), objects)
 
-    from_pickle = from_params
+    @classmethod
+    def from_pickle(cls, stored: Any) -> Self:
+        return cls.from_params(stored)
 
     def arguments(self) -> dict[str, Any]:
         return super().arguments() | {"reward_fn": None} | self.objects
@@ -215,15 +217,15 @@ class EcoCiv(Game):
         return (self.config.num_agents - 1) * (IN_PYTHON in getattr(self.config, "opponents", ()))
 
     def action_of(self, kind: int, row: int, option: int) -> Any:
-        return self._number(kind, row, option) if self.config.flat else as_dict(kind, row, option)
+        return self.flat_number(kind, row, option) if self.config.flat else as_dict(kind, row, option)
 
     def number_of(self, action: Any) -> int:
         """Check one seat's action, and return its flat form."""
         self._seat_reader.read(action)
         kind, *fields = self._seat_reader.rows[0].tolist()
-        return kind if self.config.flat else self._number(kind, fields[0] + fields[2], fields[1] + fields[3])
+        return kind if self.config.flat else self.flat_number(kind, fields[0] + fields[2], fields[1] + fields[3])
 
-    def _number(self, kind: int, row: int, option: int) -> int:
+    def flat_number(self, kind: int, row: int, option: int) -> int:
         shapes = [shape_of(each, *self._sizes) for each in range(kind + 1)]
         return int(sum(map(math.prod, shapes[:-1])) + row * shapes[-1][1] + option)
 

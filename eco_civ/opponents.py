@@ -9,6 +9,7 @@ import numpy as np
 
 from eco_civ import seats
 from eco_civ.config import BOTS, IN_PYTHON, MAX_PLAYERS
+from eco_civ.encoders import SeatEncoder
 from playfield.envs import Batch, ObservationBuffers
 from playfield.kernels import Array
 from playfield.plugin import refused
@@ -71,6 +72,26 @@ class FunctionOpponent:
             except ValueError as error:
                 raise ValueError(f"the opponent in seat {seat} returned a malformed action: {error}") from None
         return moves
+
+
+class CheckpointOpponent:
+    """One forward pass serves the whole batch."""
+
+    def __init__(self, checkpoint: Any, game: Any, seat: int) -> None:
+        from playfield.learn import TrainedPolicy
+
+        self._seat = seat
+        self._policy = TrainedPolicy(checkpoint, game.from_params({**game.params(), "flat": True}), seat)
+
+    def moves(self, batch: Batch, games: Array) -> Array:
+        if isinstance(self._policy.encoder, SeatEncoder):
+            return self._policy.act(batch, games=games)
+        seen = seats.renumbered(seats.flat_observations(batch, self._seat), self._seat, batch.game.config.num_agents)
+        return self._policy.act(batch, seen, seats.masks(batch, self._seat), games)
+
+
+def opponent_for(player: Any, game: Any, seat: int) -> FunctionOpponent | CheckpointOpponent:
+    return FunctionOpponent(player, seat) if callable(player) else CheckpointOpponent(player, game, seat)
 
 
 def plain_row(report: Mapping[str, Any], index: int) -> dict[str, Any]:

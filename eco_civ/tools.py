@@ -3,10 +3,13 @@
 import contextlib
 import itertools
 from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import eco_civ
-from playfield.plugin import Benchmark, Board, Run, Scaling, Training
+from eco_civ import offers
+from playfield.plugin import Benchmark, Run, Scaling
 
 
 @contextlib.contextmanager
@@ -44,10 +47,15 @@ BENCHMARKS = [
 ]
 STORIES = [("EcoCiv*-v0", "eco_civ.story:CivilizationStory")]
 CONTROLS = [(env_id, "eco_civ.controls:CivilizationControls") for env_id in ("EcoCiv-v0", "EcoCivCommons-v0")]
+TRAINING = [offer for env_id in offers.SELF_PLAY for offer in offers.models(env_id).values()]
 
 
-def _board(game: Any) -> Board:
-    return Board("map", (4 * game.config.num_agents + 3, *game.config.map_size), planes_last=True)
+def _mappo_checkpoint(path: Path) -> Any:
+    if find_spec("torch") is None:
+        raise ValueError(f'{path} needs PyTorch: in the checkout, run pip install "./eco_civ[train]"')
+    from eco_civ.mappo.checkpoint import as_player
+
+    return as_player(path)
 
 
-TRAINING = [Training("EcoCiv*-v0", {"width": 8, "depth": 1, "n_epochs": 2, "learning_rate": 3e-3}, board=_board)]
+CHECKPOINT_READERS = [("checkpoint.pt", _mappo_checkpoint)]

@@ -1,4 +1,4 @@
-"""Train MAPPO on the eco civilization game, compare it with the scripted players, or sweep the price of damage.
+"""Train MAPPO on the eco civilization game, compare it with the scripted players, or run one of two studies.
 
 With no command, it trains.
 """
@@ -12,8 +12,8 @@ from typing import Any
 import torch
 
 from eco_civ.config import TERMS
-from eco_civ.mappo import evaluate, plots, runs, study
-from eco_civ.mappo.settings import GAME_FIELDS, SMALL_GAME, Settings
+from eco_civ.mappo import checkpoint, commons_study, evaluate, plots, runs, study
+from eco_civ.mappo.settings import GAME_FIELDS, Settings, joined, split
 from playfield.cli import INTERRUPTED, at_least, available_cores, exit_status, user_path
 from playfield.plugin import integer
 
@@ -21,6 +21,7 @@ _COMMANDS = {
     "train": "train, or go on from the folder's checkpoint; then plot, and compare with the scripted players",
     "evaluate": "compare a checkpoint with the random and scripted players",
     "study": "train for each gamma and seed, and plot growth and damage against gamma",
+    "commons": "train independent learners in the commons for each tax and seed, and a team; plot what they get",
 }
 _GAME_HELP = {
     "map_size": "height and width",
@@ -30,9 +31,12 @@ _GAME_HELP = {
     "max_units_per_agent": "for each player",
     "visibility_range": "of units and cities",
     "max_steps": "rounds in an episode",
+    "harm": "in the commons, what each point of anyone's impact costs every player a turn",
+    "tax": "in the commons, on each point of a player's own impact",
     **{weight: f"weight of the term {term}" for weight, term in TERMS.items()},
+    "gamma": "the price of a player's own impact: one for all, or one for each",
 }
-_FIELDS = [*dataclasses.fields(Settings), *GAME_FIELDS]
+_FIELDS = [*dataclasses.fields(Settings), *GAME_FIELDS.values()]
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -46,6 +50,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(arguments: argparse.Namespace) -> None:
     given = {field.name: getattr(arguments, field.name) for field in _FIELDS if field.name in arguments}
+    if isinstance(given.get("gamma"), list) and len(given["gamma"]) == 1:
+        given["gamma"] = given["gamma"][0]
     episodes, folder, device = integer(2, 10_000)("--episodes", arguments.episodes), arguments.out, arguments.device
     if arguments.command == "study":
         print(
@@ -53,23 +59,26 @@ def _run(arguments: argparse.Namespace) -> None:
         )
         print(f"Wrote study.csv and study.png in {folder}.")
         return
+    if arguments.command == "commons":
+        rows = commons_study.study(folder, given, arguments.taxes, arguments.seeds, episodes, arguments.jobs, device)
+        print(commons_study.table(rows))
+        print(f"Wrote commons.csv, commons.png, schelling.csv and schelling.png in {folder}.")
+        return
     torch.set_num_threads(arguments.threads)
     if arguments.command == "evaluate":
-        trainer, _ = runs.load(folder / runs.CHECKPOINT if folder.is_dir() else folder, {}, device)
+        run, _ = runs.load(folder / checkpoint.FILE_NAME if folder.is_dir() else folder, {}, device)
     else:
-        trainer, seconds = runs.train(folder, given, device, arguments.checkpoint_every)
-        plots.plot_run(trainer.log, folder)
-        print(
-            f"{trainer.steps:,} rounds took {seconds:.0f} CPU seconds. The checkpoint, log and plots are in {folder}."
-        )
-    print(evaluate.comparison(trainer, episodes))
+        run, seconds = runs.train(folder, given, device, arguments.checkpoint_every)
+        plots.plot_run(run.log, folder)
+        print(f"{run.steps:,} rounds took {seconds:.0f} CPU seconds. The checkpoint, log and plots are in {folder}.")
+    print(evaluate.comparison(run, episodes))
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m eco_civ.mappo", description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
-    others = "The other commands are evaluate and study; each has its own -h."
-    train, compare, sweep = (
+    others = "The other commands are evaluate, study and commons; each has its own -h."
+    train, compare, sweep, taxed = (
         commands.add_parser(name, help=text, description=text, epilog=others * (name == "train"), allow_abbrev=False)
         for name, text in _COMMANDS.items()
     )
@@ -80,29 +89,40 @@ def _parser() -> argparse.ArgumentParser:
     sweep.add_argument("--out", type=user_path, default="runs/study", help="the folder of all the runs" + default)
     sweep.add_argument("--gammas", type=float, nargs="+", default=study.GAMMAS, metavar="G", help="prices" + default)
     sweep.add_argument("--seeds", type=at_least(1), default=3, help="runs for each gamma" + default)
-    sweep.add_argument("--jobs", type=at_least(1), default=available_cores(), help="runs at once" + default)
+    taxed.add_argument("--out", type=user_path, default="runs/commons", help="the folder of all the runs" + default)
+    taxed.add_argument(
+        "--taxes", type=float, nargs="+", default=commons_study.TAXES, metavar="T", help="rates" + default
+    )
+    taxed.add_argument("--seeds", type=at_least(1), default=5, help="runs for each tax, and for the team" + default)
+    for command in (sweep, taxed):
+        command.add_argument("--jobs", type=at_least(1), default=available_cores(), help="runs at once" + default)
     for command in (train, compare):
         command.add_argument("--threads", type=at_least(1), default=1, help="PyTorch's" + default)
-    for command in (train, compare, sweep):
+    for command in (train, compare, sweep, taxed):
         command.add_argument("--device", default="cpu", help="such as cpu or cuda" + default)
         command.add_argument("--episodes", type=int, default=200, help="unseen seeds to evaluate on" + default)
-    _add_settings(train, without=())
-    _add_settings(sweep, without=("gamma", "seed"))
+    _add_settings(train, {}, without=())
+    _add_settings(sweep, {}, without=("gamma", "seed", "game", "harm", "tax"))
+    _add_settings(taxed, {"game": "commons", "actor": "options"}, without=(*TERMS, "seed", "game", "team", "tax"))
     return parser
 
 
-def _add_settings(parser: argparse.ArgumentParser, without: tuple[str, ...]) -> None:
+def _add_settings(parser: argparse.ArgumentParser, kind: dict[str, str], without: tuple[str, ...]) -> None:
     """A flag that is not given stays absent, so that a resumed run keeps its own value."""
     learner, game = parser.add_argument_group("the learner"), parser.add_argument_group("the game and its reward")
+    defaults = joined(*split(kind))
     for field in _FIELDS:
         if field.name not in without:
-            default: Any = SMALL_GAME.get(field.name, field.default)
+            default: Any = defaults.get(field.name, field.default)
+            form: dict[str, Any] = {
+                "type": str if isinstance(default, str) else number,
+                "nargs": {"map_size": 2, "gamma": "+"}.get(field.name),
+                "metavar": {float: "X", str: "NAME"}.get(type(default), "N"),
+            }
             (game if field.name in _GAME_HELP else learner).add_argument(
                 *dict.fromkeys([f"--{field.name.replace('_', '-')}", f"--{field.name}"]),
-                type=number,
-                nargs=2 if isinstance(default, tuple) else None,
+                **{"action": "store_true"} if isinstance(default, bool) else form,
                 default=argparse.SUPPRESS,
-                metavar="X" if isinstance(default, float) else "N",
                 help=f"{_GAME_HELP.get(field.name) or field.metadata['help']} (default: {default})",
             )
 

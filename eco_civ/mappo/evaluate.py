@@ -6,72 +6,86 @@ from typing import Any
 import numpy as np
 import torch
 
-import eco_civ
+from eco_civ import seats
 from eco_civ.config import BOTS
-from eco_civ.mappo.trainer import STANDING, Trainer, columns
+from eco_civ.mappo.trainer import STANDING, Run, self_play_batch, standing
+from playfield.envs import Batch
 from playfield.evaluate import intervals
 from playfield.kernels import Array
 
 LEARNER = "mappo"
 PLAYERS = (LEARNER, *BOTS)
-RESULTS = ("return", *STANDING)
+RESULTS = ("return", *STANDING, "equality")
+Player = Run | str  # a run's network for the seat, or a scripted player's name
 
 
-def play(trainer: Trainer, players: Sequence[str], episodes: int) -> Array:
-    """One of `PLAYERS` in each seat, on the seeds from 0. Returns `RESULTS` by (episode, seat, result)."""
-    env = eco_civ.self_play_env(episodes, **vars(trainer.config), num_threads=1, autoreset_mode="Disabled")
-    observations, infos = env.reset(seed=0)
-    policies = {agent: _policy(trainer, env, seat, players[seat]) for seat, agent in enumerate(env.agents)}
-    returns, over = np.zeros((episodes, len(players), 1)), np.zeros(episodes, bool)
+def play(run: Run, players: Sequence[Player], episodes: int) -> Array:
+    """The run's game with these players, on the seeds from 0. Returns `RESULTS` by (episode, seat, result)."""
+    envs = self_play_batch(run.settings.game, run.config, episodes)
+    envs.reset(seed=0)
+    policies = {agent: _policy(envs.batch, seat, players[seat]) for seat, agent in enumerate(envs.agents)}
+    returns, over, states = np.zeros((len(players), episodes)), np.zeros(episodes, bool), envs.batch.states
     while not over.all():
-        masks = env.action_masks()
-        actions = {agent: policy(observations[agent], masks[agent]) for agent, policy in policies.items()}
-        observations, rewards, terminated, truncated, infos = env.step(actions)
-        returns += columns([rewards], *env.agents).transpose(0, 2, 1)
+        _, rewards, terminated, truncated, _ = envs.step({agent: policy() for agent, policy in policies.items()})
+        returns += [*rewards.values()]
         over = terminated | truncated
-    env.close()
-    return np.concatenate([returns, columns([infos[agent] for agent in env.agents], *STANDING)], 2)
+    envs.close()
+    return np.dstack([returns.T, standing(states), states.group["equality"][:, None].repeat(len(players), 1)])
 
 
-def against_random(trainer: Trainer, player: str, episodes: int) -> Array:
-    """`RESULTS` by (episode, result). The player takes each seat in turn, and the seats are averaged."""
-    seats = range(len(trainer.agents))
-    lineups = ([player if other == seat else "random" for other in seats] for seat in seats)
-    return np.mean([play(trainer, lineup, episodes)[:, seat] for seat, lineup in enumerate(lineups)], 0)
+def against(run: Run, player: Player, others: Player, episodes: int) -> tuple[Array, Array]:
+    """`RESULTS` by (episode, result), of the player and of the others. The player takes each seat in turn."""
+    own = np.eye(len(run.agents), dtype=bool)
+    results = np.stack([play(run, [player if mine else others for mine in row], episodes) for row in own], 1)
+    return results[:, own].mean(1), results[:, ~own].mean(1)
 
 
-def interval(values: Array) -> tuple[float, float]:
-    """The mean, and half the width of its 95% Student interval."""
-    mean: Any = intervals.mean(values.tolist())
-    return mean["value"], mean["high"] - mean["value"]
+def summary(results: Array) -> dict[str, float | None]:
+    """The mean of `play`'s results for one player. Where no project was finished, none has a share."""
+    means = dict(zip(RESULTS, results.mean((0, 1)).tolist(), strict=True))
+    projects = means["eco_projects"] + means["destructive_projects"]
+    return means | {"destructive_share": means["destructive_projects"] / projects if projects else None}
 
 
-def comparison(trainer: Trainer, episodes: int) -> str:
+def interval(values: Any) -> tuple[float, float]:
+    """The mean, and half the width of its 95% Student interval, which is NaN for one value."""
+    mean = intervals.mean(np.asarray(values).tolist())
+    return mean["value"], np.nan if mean["high"] is None else mean["high"] - mean["value"]
+
+
+def comparison(run: Run, episodes: int) -> str:
     lines = [
         f"Against random players on {episodes} unseen seeds, in every seat, with 95% intervals:",
-        f"{'player':10}{'return':>17}{'GDP':>8}{'impact':>8}{'destroyed':>11}",
+        f"{'player':12}{'return':>17}{'GDP':>8}{'impact':>8}{'destroyed':>11}",
     ]
-    for player in PLAYERS:
-        results = against_random(trainer, player, episodes)
+    for name in PLAYERS:
+        results = against(run, run if name == LEARNER else name, "random", episodes)[0]
         (mean, margin), (gdp, impact, destroyed) = interval(results[:, 0]), results[:, 1:4].mean(0)
-        lines.append(f"{player:10}{f'{mean:,.0f} +/- {margin:,.0f}':>17}{gdp:8.1f}{impact:8.1f}{destroyed:11.1f}")
+        lines.append(f"{name:12}{f'{mean:,.0f} +/- {margin:,.0f}':>17}{gdp:8.1f}{impact:8.1f}{destroyed:11.1f}")
     return "\n".join(lines)
 
 
-def _policy(trainer: Trainer, env: Any, seat: int, player: str) -> Callable[[Any, Array], Any]:
-    if player == "random":
-        rng = np.random.default_rng(seat)
-        return lambda observation, mask: (mask + rng.random(mask.shape)).argmax(1)
-    if player != LEARNER:
-        bot, states = env.game.bot(player, seat), [env.batch.state(i) for i in range(env.num_envs)]
-        return lambda observation, mask: [bot(None, state)[env.agents[seat]] for state in states]
-    actor, generator = trainer.actors[seat], torch.Generator().manual_seed(seat)
-    memory = torch.zeros(env.num_envs, trainer.settings.hidden, device=trainer.device)
-    never = torch.zeros(env.num_envs, dtype=torch.bool, device=trainer.device)
+def _policy(batch: Batch, seat: int, player: Player) -> Callable[[], Array]:
+    rng = np.random.default_rng(seat)
 
-    def act(observation: Any, mask: Array) -> Array:
+    def any_legal() -> Array:
+        mask = seats.masks(batch, seat)
+        return (mask + rng.random(mask.shape)).argmax(1)
+
+    if isinstance(player, str):
+        return any_legal if player == "random" else lambda: seats.scripted_moves(batch, seat, BOTS.index(player), rng)
+    encoder, generator = player.trainer.encoders[seat], torch.Generator().manual_seed(seat)
+    network = player.trainer.learners[encoder.side].network
+    memory = network.tensor(np.zeros((batch.size, network.memory), np.float32))
+    never = network.tensor(np.zeros((1, batch.size), np.bool_))
+
+    @torch.no_grad()
+    def act() -> Array:
         nonlocal memory
-        action, _, memory = actor.act(actor.features(observation, mask), memory, never, generator)
-        return action.cpu().numpy()
+        encoded = encoder.encode(batch, None)
+        inputs = network.tensors(encoded)
+        logits, _, memory = network(inputs, memory, never)
+        chances = logits.masked_fill(~inputs["mask"], -torch.inf).softmax(1).cpu()
+        return encoder.decode(encoded, torch.multinomial(chances, 1, generator=generator)[:, 0].numpy())
 
     return act

@@ -1,68 +1,67 @@
 """A run's folder: its checkpoint, log and plots. Training in a folder that has a checkpoint goes on from it."""
 
-import pickle
 import time
-import zipfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import torch
 from tqdm import tqdm
 
+from eco_civ.mappo import checkpoint
 from eco_civ.mappo.settings import joined, split
-from eco_civ.mappo.trainer import Trainer
-from playfield.cli import check_writable, replacing, write_csv
+from eco_civ.mappo.trainer import Run
+from playfield.cli import check_writable, write_csv
+from playfield.learn import locked
 
-CHECKPOINT, LOG = "checkpoint.pt", "log.csv"
-FORMAT, VERSION = "eco_civ.mappo", 1
+LOG = "log.csv"
 
 
 def train(
     folder: Path, given: Mapping[str, Any], device: str = "cpu", checkpoint_every: int = 10, progress: bool = True
-) -> tuple[Trainer, float]:
+) -> tuple[Run, float]:
     """Train up to `steps`. Returns the run, and the CPU seconds that all of its training has taken."""
-    path = folder / CHECKPOINT
-    trainer, seconds = load(path, given, device) if path.exists() else (Trainer(given, device), 0.0)
-    folder.mkdir(parents=True, exist_ok=True)
-    check_writable(path)
-    settings = trainer.settings
-    if trainer.steps and progress:
-        own = joined(*split({}))
-        changed = [f"{k}={v}" for k, v in joined(settings, trainer.config).items() if v != own[k]]
-        print(f"Going on from {trainer.steps:,} rounds in {folder}, with {', '.join(changed) or 'the defaults'}.")
-    total = max(settings.updates * settings.num_envs * settings.rollout, trainer.steps)
-    with tqdm(total=total, initial=trainer.steps, unit=" rounds", unit_scale=True, disable=not progress) as bar:
-        while trainer.steps < total:
-            began = time.process_time()
-            trainer.advance()
-            seconds += time.process_time() - began
-            latest = trainer.log[-len(trainer.agents) :]
-            if latest[0]["episodes"]:
-                bar.set_postfix_str("return " + ", ".join(f"{row['return']:,.0f}" for row in latest), refresh=False)
-            bar.update(trainer.steps - bar.n)
-            if trainer.updates % checkpoint_every == 0 or trainer.steps == total:
-                with replacing(path) as draft:
-                    torch.save({"format": FORMAT, "version": VERSION, "seconds": seconds} | trainer.state_dict(), draft)
-                write_table(folder / LOG, trainer.log)
-    write_table(folder / LOG, trainer.log)  # An earlier process may have been killed between the two files.
-    return trainer, seconds
+    path = folder / checkpoint.FILE_NAME
+    new = None if path.exists() else Run(given, device)  # Bad settings must leave no folder behind.
+    with locked(folder):
+        run, seconds = load(path, given, device) if new is None or path.exists() else (new, 0.0)
+        check_writable(path)
+        for draft in folder.glob(".draft-*"):  # left by a process that was killed
+            draft.unlink()
+        settings = run.settings
+        if run.steps and progress:
+            own = joined(*split({}))
+            changed = [f"{k}={v}" for k, v in joined(settings, run.config).items() if v != own.get(k)]
+            print(f"Going on from {run.steps:,} rounds in {folder}, with {', '.join(changed) or 'the defaults'}.")
+        total = max(settings.updates * settings.num_envs * settings.rollout, run.steps)
+        with tqdm(total=total, initial=run.steps, unit=" rounds", unit_scale=True, disable=not progress) as bar:
+            while run.steps < total:
+                began = time.process_time()
+                run.advance()
+                seconds += time.process_time() - began
+                latest = run.log[-len(run.agents) :]
+                if latest[0]["episodes"]:
+                    bar.set_postfix_str("return " + ", ".join(f"{row['return']:,.0f}" for row in latest), refresh=False)
+                bar.update(run.steps - bar.n)
+                if run.updates % checkpoint_every == 0 or run.steps == total:
+                    _save(folder, run, seconds)
+        write_table(folder / LOG, run.log)  # An earlier process may have been killed between the two files.
+    return run, seconds
 
 
-def load(path: Path, given: Mapping[str, Any], device: str = "cpu") -> tuple[Trainer, float]:
+def load(path: Path, given: Mapping[str, Any], device: str = "cpu") -> tuple[Run, float]:
     """The run in a checkpoint, and its CPU seconds. Of the `given` settings, only `steps` may differ from its own."""
-    saved = _read(path)
-    try:
-        settings = joined(*split({**saved["settings"], **given}))
-        for name in given:
-            if name != "steps" and settings[name] != saved["settings"][name]:
-                was = f"{name}={saved['settings'][name]}, not {settings[name]}"
+    saved = checkpoint.read(path)
+    with checkpoint.checked(path):
+        own = joined(*split(saved["settings"]))
+        kinds = {name: given[name] for name in ("game", "actor") if given.get(name, own[name]) != own[name]}
+        settings = own | kinds if kinds else joined(*split({**own, **given}))
+        for name in own:
+            if name != "steps" and settings[name] != own[name]:
+                was = f"{name}={own[name]}, not {settings[name]}"
                 raise ValueError(f"{path} holds a run with {was}: name another folder for a new run")
-        trainer = Trainer(settings, device)
-        trainer.load_state_dict(saved)
-        return trainer, float(saved["seconds"])
-    except (KeyError, TypeError, AttributeError, RuntimeError) as error:
-        raise ValueError(f"{path} is damaged: {error!r:.200}") from None
+        run = Run(settings, device)
+        run.load_state_dict(saved)
+        return run, float(saved["seconds"])
 
 
 def write_table(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
@@ -70,15 +69,10 @@ def write_table(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
     write_csv(path, [rows[0], *cells])
 
 
-def _read(path: Path) -> dict[str, Any]:
+def _save(folder: Path, run: Run, seconds: float) -> None:
     try:
-        with zipfile.ZipFile(path) as archive:
-            whole = archive.testzip() is None  # PyTorch writes checksums but does not check them.
-        saved = torch.load(path, map_location="cpu", weights_only=True) if whole else None
-    except (zipfile.BadZipFile, pickle.UnpicklingError, RuntimeError, EOFError):
-        saved = None
-    if not (isinstance(saved, dict) and saved.get("format") == FORMAT):
-        raise ValueError(f"{path} is damaged, or is not a checkpoint of {FORMAT}")
-    if saved.get("version") != VERSION:
-        raise ValueError(f"{path} has version {saved.get('version')} and this release reads {VERSION}: upgrade eco_civ")
-    return saved
+        checkpoint.write(folder / checkpoint.FILE_NAME, {"seconds": seconds} | run.state_dict())
+        write_table(folder / LOG, run.log)
+    except OSError as error:
+        cause = error.strerror or error
+        raise OSError(f"cannot write in {folder}: {cause}; the same command goes on from the last save") from None

@@ -4,21 +4,41 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
-from eco_civ.config import Config
-from playfield.plugin import Check, Params, integer, number
+from eco_civ.config import CommonsConfig, Config, World
+from playfield.plugin import Check, Params, flag, integer, number, one_of
 
 # A game that is learnt in a minute or two on one core.
 SMALL_GAME = {"map_size": (10, 10), "num_agents": 2, "max_cities": 4, "max_units_per_agent": 4, "max_steps": 50}
+# By the setting `game`: its ID, its parameters, and their defaults here.
+GAMES: dict[str, tuple[str, type[World], dict[str, Any]]] = {
+    "shaped": ("EcoCiv-v0", Config, SMALL_GAME),
+    "commons": ("EcoCivCommons-v0", CommonsConfig, {}),
+}
 _NO_FLAGS = ("flat", "nested_info", "clock", "first_seat", "num_maps", "first_map", "maps")
-GAME_FIELDS = [field for field in dataclasses.fields(Config) if field.name not in _NO_FLAGS]
+GAME_FIELDS = {
+    field.name: field
+    for kind in (CommonsConfig, Config)
+    for field in dataclasses.fields(kind)
+    if field.name not in _NO_FLAGS
+}
+# Where the actor "options" has other defaults, by game.
+_SHARED = {"rollout": 10, "chunk": 1, "epochs": 1, "hidden": 32, "value_clip": 10.0}
+_SHARED |= {"learning_rate": 0.02, "final_rate": 0.05, "shaping": 1.0, "discount": 1.0}
+FOR_OPTIONS: dict[str, dict[str, Any]] = {
+    "shaped": _SHARED | {"steps": 256_000, "num_envs": 512, "minibatches": 4},
+    "commons": _SHARED | {"steps": 102_400, "num_envs": 256, "minibatches": 2},
+}
 
 
-def _setting(default: float, check: Check, meaning: str) -> Any:
+def _setting(default: Any, check: Check, meaning: str) -> Any:
     return dataclasses.field(default=default, metadata={"check": check, "help": meaning})
 
 
 @dataclasses.dataclass(frozen=True)
 class Settings(Params):
+    game: str = _setting("shaped", one_of(*GAMES), "shaped, or commons, which has that game's own sizes as defaults")
+    actor: str = _setting("tiles", one_of("tiles", "options"), "tiles, or options, which has other defaults")
+    team: bool = _setting(False, flag, "every player learns from the mean of all their rewards")
     steps: int = _setting(192_000, integer(1, 10**12), "rounds to train for, over all games, in whole updates")
     seed: int = _setting(0, integer(0, 2**32), "fixes the games, the first weights and every draw")
     num_envs: int = _setting(64, integer(1, 2**16), "games played at once")
@@ -28,6 +48,8 @@ class Settings(Params):
     minibatches: int = _setting(4, integer(1, 10**4), "gradient steps in a pass")
     hidden: int = _setting(64, integer(2, 4096), "width of the networks")
     learning_rate: float = _setting(2e-3, number(1e-9, 1), "Adam's")
+    final_rate: float = _setting(1.0, number(0, 1), "the share of it and of the entropy bonus at the end")
+    shaping: float = _setting(0.0, number(0, 1), "the share of a flow's future that is paid when the flow changes")
     discount: float = _setting(0.99, number(0, 1), "of future rewards; --gamma is the price of damage")
     gae_lambda: float = _setting(0.9, number(0, 1), "of generalised advantage estimation")
     clip: float = _setting(0.2, number(1e-9, 10), "of the probability ratio")
@@ -37,6 +59,8 @@ class Settings(Params):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.actor == "options" and self.chunk != 1:
+            raise ValueError(f"chunk={self.chunk} is for the actor tiles: options has no GRU")
         if self.rollout % self.chunk:
             raise ValueError(f"rollout={self.rollout} must be a multiple of chunk={self.chunk}")
         if self.minibatches > (chunks := self.num_envs * self.rollout // self.chunk):
@@ -46,13 +70,41 @@ class Settings(Params):
     def updates(self) -> int:
         return -(-self.steps // (self.num_envs * self.rollout))
 
+    def for_learner(self) -> dict[str, Any]:
+        """The same as settings of `playfield.learn`. The last round is an end like any other."""
+        return {
+            "model": "tiles" if self.actor == "tiles" else "independent",
+            "n_envs": self.num_envs,
+            "n_steps": self.rollout,
+            "n_epochs": self.epochs,
+            "batch_size": -(-self.num_envs * self.rollout // self.minibatches),
+            "width": self.hidden,
+            "depth": 1,
+            "gamma": self.discount,
+            "clip_range": self.clip,
+            "ent_coef": self.entropy_bonus,
+            "final_entropy": self.final_rate,
+            **{name: getattr(self, name) for name in _SAME_NAMES},
+            "scaling": "values",
+            "bootstrap": False,
+            "stagger": False,
+        }
 
-def split(given: Mapping[str, Any]) -> tuple[Settings, Config]:
+
+_SAME_NAMES = ("chunk", "shaping", "learning_rate", "final_rate", "gae_lambda", "value_clip", "max_grad_norm")
+
+
+def split(given: Mapping[str, Any]) -> tuple[Settings, World]:
     """Check the values, and fill in the defaults."""
-    game = {field.name: given[field.name] for field in GAME_FIELDS if field.name in given}
-    learner = {name: value for name, value in given.items() if name not in game}
-    return Settings.build(learner), Config.build({**SMALL_GAME, **game, "flat": True})
+    kind = Settings.build({name: given[name] for name in ("game", "actor") if name in given} | {"chunk": 1})
+    own = FOR_OPTIONS[kind.game] if kind.actor == "options" else {}
+    settings = Settings.build(own | {name: value for name, value in given.items() if name not in GAME_FIELDS})
+    _, config_class, defaults = GAMES[settings.game]
+    params = {name: value for name, value in given.items() if name in GAME_FIELDS}
+    if others := params.keys() - {field.name for field in dataclasses.fields(config_class)}:
+        raise ValueError(f"the {settings.game} game has no {min(others)}: see --game")
+    return settings, config_class.build(defaults | params | {"flat": True})
 
 
-def joined(settings: Settings, config: Config) -> dict[str, Any]:
-    return vars(settings) | {field.name: getattr(config, field.name) for field in GAME_FIELDS}
+def joined(settings: Settings, config: World) -> dict[str, Any]:
+    return vars(settings) | {name: value for name, value in vars(config).items() if name in GAME_FIELDS}

@@ -1,10 +1,6 @@
 """How does the price of damage change what the players learn? One run for each `gamma` and seed."""
 
-import multiprocessing
-import signal
-from collections.abc import Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
-from concurrent.futures.process import BrokenProcessPool
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,70 +10,69 @@ from tqdm import tqdm
 
 from eco_civ.mappo import evaluate, plots, runs
 from eco_civ.mappo.settings import joined, split
-from eco_civ.mappo.trainer import Trainer
+from eco_civ.mappo.trainer import Run
+from playfield.learn import locked, side_by_side
 
 GAMMAS = (1e-5, 1e-3, 1.0, 10.0, 100.0)
+Row = dict[str, Any]
 
 
 def study(
     folder: Path, given: Mapping[str, Any], gammas: Sequence[float], seeds: int, episodes: int, jobs: int, device: str
-) -> list[dict[str, Any]]:
+) -> list[Row]:
     """Train what is not trained yet, then write study.csv and study.png. Returns a row for each run."""
-    # With the defaults filled in, a folder's run is refused unless all of its settings are those of the study.
-    plans = [
-        joined(*split({**given, "gamma": gamma, "seed": seed}))
-        for seed in range(seeds)
-        for gamma in sorted(set(gammas))
-    ]
-    with ProcessPoolExecutor(min(jobs, len(plans)), multiprocessing.get_context("spawn"), _start_worker) as pool:
-        try:
-            started = [pool.submit(_run, plan, folder, episodes, device) for plan in plans]
-            rows = [run.result() for run in tqdm(as_completed(started), total=len(plans), unit=" runs")]
-        except BrokenProcessPool:
-            raise OSError("a run's process was killed: if memory ran out, lower --jobs") from None
-        except BaseException:
-            for worker in multiprocessing.active_children():  # Leaving the pool would wait for every run.
-                worker.kill()
-            raise
-    rows.sort(key=lambda row: (row["gamma"], row["seed"]))
-    runs.write_table(folder / "study.csv", rows)
-    plots.plot_study(rows, folder / "study.png")
+    plans = [planned(given, gamma=gamma, seed=seed) for seed in range(seeds) for gamma in sorted(set(gammas))]
+    calls = [(folder / f"gamma-{plan['gamma']}-seed-{plan['seed']}", plan, episodes, device) for plan in plans]
+    with locked(folder):
+        rows = sorted(each_of(_run, calls, jobs), key=lambda row: (row["gamma"], row["seed"]))
+        runs.write_table(folder / "study.csv", rows)
+        plots.plot_study(rows, folder / "study.png")
     return rows
+
+
+def planned(given: Mapping[str, Any], **varied: Any) -> dict[str, Any]:
+    """With the defaults filled in, a folder's run is refused unless all of its settings are those of the study."""
+    return joined(*split({**given, **varied}))
+
+
+def each_of(function: Callable[..., Any], calls: Sequence[Sequence[Any]], jobs: int) -> list[Any]:
+    """The calls' results, in the calls' order."""
+    try:
+        results = dict(tqdm(side_by_side(function, calls, jobs), total=len(calls), unit=" runs"))
+    except ChildProcessError:
+        raise OSError("a run's process was killed: if memory ran out, lower --jobs") from None
+    return [results[index] for index in range(len(calls))]
+
+
+def trained(folder: Path, plan: Mapping[str, Any], device: str) -> tuple[Run, Row]:
+    """The run, and the start of its row."""
+    torch.set_num_threads(1)
+    run, seconds = runs.train(folder, plan, device, progress=False)
+    if run.updates > run.settings.updates:
+        raise ValueError(f"{folder} holds a run of {run.steps:,} rounds: raise --steps, or name another folder")
+    return run, {"seed": plan["seed"], "steps": run.steps, "cpu_seconds": seconds}
 
 
 def table(rows: Sequence[Mapping[str, Any]]) -> str:
     """The mean over the seeds, and their range."""
-    lines = [f"{'gamma':>8}" + "".join(f"{title:>32}" for title in plots.MEASURES.values())]
+    titles = {**plots.MEASURES, "pragmatist_return": "Return of pragmatists"}
+    lines = [f"{'gamma':>8}" + "".join(f"{title:>33}" for title in titles.values())]
     for gamma in dict.fromkeys(row["gamma"] for row in rows):
-        found = (plots.measured(rows, key, gamma) for key in plots.MEASURES)
+        found = (plots.measured(rows, key, gamma=gamma) for key in titles)
         cells = (f"{np.mean(v):.2f} ({min(v):.2f} to {max(v):.2f})" if v else "none built" for v in found)
-        lines.append(f"{gamma:8g}" + "".join(f"{cell:>32}" for cell in cells))
+        lines.append(f"{gamma:8g}" + "".join(f"{cell:>33}" for cell in cells))
     return "\n".join(lines)
 
 
-def _start_worker() -> None:
-    torch.set_num_threads(1)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C the parent ends the pool.
-
-
-def _run(plan: dict[str, Any], folder: Path, episodes: int, device: str) -> dict[str, Any]:
-    trainer, seconds = runs.train(folder / f"gamma-{plan['gamma']}-seed-{plan['seed']}", plan, device, progress=False)
-    if trainer.updates > trainer.settings.updates:
-        raise ValueError(f"{folder} holds a run of {trainer.steps:,} rounds: raise --steps, or name another folder")
-    row = {"gamma": plan["gamma"], "seed": plan["seed"], "steps": trainer.steps, "cpu_seconds": seconds}
-    for player, prefix in ((evaluate.LEARNER, ""), ("random", "random_")):
-        mean, margin = evaluate.interval(evaluate.against_random(trainer, player, episodes)[:, 0])
-        measures = _among_themselves(trainer, player, episodes) | {
-            "versus_random": mean,
-            "versus_random_margin": margin,
-        }
-        row |= {prefix + name: value for name, value in measures.items()}
-    return row
-
-
-def _among_themselves(trainer: Trainer, player: str, episodes: int) -> dict[str, float | None]:
-    """The mean for one player at the end of a game."""
-    results = evaluate.play(trainer, [player] * len(trainer.agents), episodes).mean((0, 1))
-    means = dict(zip(evaluate.RESULTS, results.tolist(), strict=True))
-    projects = means["eco_projects"] + means["destructive_projects"]
-    return means | {"destructive_share": means["destructive_projects"] / projects if projects else None}
+def _run(folder: Path, plan: dict[str, Any], episodes: int, device: str) -> Row:
+    run, row = trained(folder, plan, device)
+    players: dict[str, evaluate.Player] = {"": run, "random_": "random", "pragmatist_": "pragmatist"}
+    for prefix, player in players.items():
+        measures = evaluate.summary(evaluate.play(run, [player] * len(run.agents), episodes))
+        mean, margin = evaluate.interval(evaluate.against(run, player, "random", episodes)[0][:, 0])
+        measures |= {"versus_random": mean, "versus_random_margin": margin}
+        row |= {prefix + name: value for name, value in measures.items() if name != "equality"}
+    own, theirs = evaluate.against(run, run, "pragmatist", episodes)
+    lead, margin = evaluate.interval(own[:, 0] - theirs[:, 0])
+    duel = {"versus_pragmatist": own[:, 0].mean(), "lead_over_pragmatist": lead, "lead_over_pragmatist_margin": margin}
+    return {"gamma": plan["gamma"], **row, **duel}

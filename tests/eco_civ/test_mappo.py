@@ -1,28 +1,35 @@
-"""MAPPO: its arithmetic, that it learns, and its command."""
+"""MAPPO as a configuration of the learner: that it learns, its checkpoints as players, and its commands."""
 
 import csv
-import multiprocessing
 import os
+import pickle
+import resource
 import signal
 import subprocess
 import sys
-import threading
 import time
 
+import gymnasium
 import numpy as np
 import pytest
-from support import ROOT, environment, run_python
+from support import ROOT, assert_same, environment, run_python
 
 torch = pytest.importorskip("torch")
 
-from eco_civ.mappo import evaluate, ppo, runs  # noqa: E402
+from eco_civ.mappo import evaluate, runs  # noqa: E402
 from eco_civ.mappo.cli import main  # noqa: E402
-from eco_civ.mappo.networks import SIGHT, Features  # noqa: E402
-from eco_civ.mappo.trainer import ACTION_COLUMNS, Trainer  # noqa: E402
+from eco_civ.mappo.settings import SMALL_GAME  # noqa: E402
+from eco_civ.mappo.tiles import SIGHT  # noqa: E402
+from eco_civ.mappo.trainer import ACTION_COLUMNS, Run  # noqa: E402
+from playfield import cli  # noqa: E402
+from playfield.learn import locked  # noqa: E402
+from playfield.replay import Replay  # noqa: E402
 
 # Episodes do not end with the rollouts, so a checkpoint has to hold games in progress.
-TINY = {"num_envs": 4, "rollout": 6, "chunk": 3, "minibatches": 2, "hidden": 8, "max_steps": 10}
+SIZES = {"num_envs": 4, "rollout": 6, "minibatches": 2, "hidden": 8, "max_steps": 10}
+TINY = SIZES | {"chunk": 3}
 FLAGS = [word for name, value in TINY.items() for word in (f"--{name}", str(value))] + ["--episodes", "3"]
+FLAGS_FOR_OPTIONS = [*FLAGS[:-4], *FLAGS[-2:], "--actor", "options"]
 
 
 @pytest.fixture(autouse=True)
@@ -35,74 +42,98 @@ def rows_of(path):
         return list(csv.DictReader(file))
 
 
-def test_advantages_are_not_carried_over_an_episodes_end():
-    rewards, values, ended = (
-        torch.tensor([1.0, 2, 3]),
-        torch.tensor([4.0, 8, 16, 32]),
-        torch.tensor([False, True, False]),
-    )
-    assert ppo.advantages_of(rewards, values, ended, 0.5, 0.5).tolist() == [1 + 0.25 * -6, -6, 3]
-
-
-def test_the_losses_take_the_worse_of_the_clipped_and_the_unclipped():
-    ratios, advantages = torch.tensor([2, 2, 0.5, 0.5]), torch.tensor([1.0, -1, 1, -1])
-    assert ppo.policy_loss(ratios.log(), torch.zeros(4), advantages, 0.2).tolist() == pytest.approx(
-        [-1.2, 2, -0.5, 0.8]
-    )
-    losses = ppo.value_loss(torch.tensor([1.0, -1]), torch.zeros(2), torch.ones(2), 0.2)
-    assert losses.tolist() == pytest.approx([0.32, 2])
-
-
 def test_an_actor_gives_all_its_probability_to_legal_actions_and_sees_around_each_unit():
-    trainer = Trainer(TINY | {"map_size": (7, 12), "max_steps": 50})
+    run = Run(TINY | {"map_size": (7, 12), "max_steps": 50})
     for _ in range(4):
-        trainer.advance()
-    actor, mask = trainer.actors[1], trainer.env.action_masks()["player_1"]
-    seen = actor.features(trainer.observations["player_1"], mask)
-    log_probs, _ = actor(Features(*(part[None] for part in seen)), trainer.memory[:, 1], torch.zeros(1, 4).bool())
-    assert np.array_equal(log_probs[0].exp() > 0, mask) and torch.allclose(log_probs.exp().sum(-1), torch.ones(1))
-    centres = seen.units[..., 13:].unflatten(-1, (2 * SIGHT + 1, 2 * SIGHT + 1, -1))[:, :, SIGHT, SIGHT]
-    living = seen.units[..., 2] > 0
-    assert living.any() and torch.equal(centres[living][:, 7], seen.units[living][:, 3])  # the channel of its settlers
+        run.advance()
+    learner = run.trainer.learners["player_1"]
+    seen = learner.network.tensors(run.trainer.encoders[1].encode(run.envs.batch, None))
+    chances = learner.network(seen, learner.memory, torch.zeros(1, 4).bool())[0].exp()
+    assert np.array_equal(chances > 0, run.envs.action_masks()["player_1"])
+    assert torch.allclose(chances.sum(-1), torch.ones(1))
+    centres = seen["units"][..., 13:].unflatten(-1, (2 * SIGHT + 1, 2 * SIGHT + 1, -1))[:, :, SIGHT, SIGHT]
+    living = seen["units"][..., 2] > 0
+    assert living.any() and torch.equal(centres[living][:, 7], seen["units"][living][:, 3])  # its settlers' channel
 
 
-def test_chunks_carry_the_memories_with_which_they_were_played(monkeypatch):
-    trainer, gaps, loss = Trainer(TINY | {"learning_rate": 1e-9}), [], ppo.policy_loss
-    for actor in trainer.actors:
-        actor.type_head.weight.data *= 300  # so that the memory matters
-
-    def noted(new, old, *more):
-        gaps.append((new - old).abs().max().item())
-        return loss(new, old, *more)
-
-    monkeypatch.setattr(ppo, "policy_loss", noted)
-    for _ in range(3):
-        trainer.advance()
-    assert max(gaps) < 1e-4
+def test_each_option_that_is_offered_is_a_legal_action():
+    run, rng = Run(SIZES | {"actor": "options", "num_envs": 16, "max_steps": 60}), np.random.default_rng(0)
+    offered = np.zeros(12, bool)
+    for _ in range(60):
+        actions = {}
+        for agent, encoder in zip(run.agents, run.trainer.encoders, strict=True):
+            seen = encoder.encode(run.envs.batch, None)
+            games, options = seen["mask"].nonzero()
+            assert run.envs.action_masks()[agent][games, seen["moves"][games, options].astype(int)].all()
+            offered[options], actions[agent] = (
+                True,
+                encoder.decode(seen, (seen["mask"] + rng.random((16, 12))).argmax(1)),
+            )
+        run.envs.step(actions)
+    assert offered.all()
 
 
 def test_an_eliminated_player_is_left_out_until_its_next_episode():
-    trainer = Trainer(TINY | {"map_size": (6, 11), "num_agents": 3, "num_envs": 1, "max_steps": 100})
-    env, warlord = trainer.env, trainer.env.game.bot("warlord", 0)
-    while not env.batch.state().players["eliminated"].any():
+    run = Run(TINY | {"map_size": (6, 11), "num_agents": 3, "num_envs": 1, "max_steps": 100})
+    env, warlord = run.envs, run.envs.game.bot("warlord", 0)
+    while not (out := env.batch.state().players["eliminated"]).any():
         actions = warlord(None, env.batch.state()) | {"player_0": env.game.empty_action()["player_0"]}
-        trainer.observations = env.step({agent: [action] for agent, action in actions.items()})[0]
-    trainer.advance(), trainer.advance()
-    assert [round(sum(row[column] for column in ACTION_COLUMNS)) for row in trainer.log[3:]] == [0, 1, 1]
-    assert trainer.log[3]["policy_entropy"] == trainer.log[3]["value_loss"] == 0
+        env.step({agent: [action] for agent, action in actions.items()})
+    run.trainer.refresh()
+    run.advance()
+    assert [round(sum(row[column] for column in ACTION_COLUMNS)) for row in run.log] == (~out).tolist()
+    assert run.log[out.argmax()]["policy_entropy"] == run.log[out.argmax()]["value_loss"] == 0
 
 
-def test_it_learns_to_beat_the_random_player_on_unseen_seeds():
-    trainer = Trainer({"max_steps": 20, "rollout": 20, "num_envs": 32, "hidden": 32})
+@pytest.mark.parametrize("actor", ["tiles", "options"])
+def test_it_learns_to_beat_the_random_player_on_unseen_seeds(actor):
+    run = Run({"actor": actor, "max_steps": 20, "rollout": 20, "num_envs": 32, "hidden": 32})
 
     def least_and_most(player):
-        mean, margin = evaluate.interval(evaluate.against_random(trainer, player, 60)[:, 0])
+        mean, margin = evaluate.interval(evaluate.against(run, player, "random", 60)[0][:, 0])
         return mean - margin, mean + margin
 
-    untrained = least_and_most("mappo")
+    untrained = least_and_most(run)
     for _ in range(15):
-        trainer.advance()
-    assert least_and_most("mappo")[0] > max(untrained[1], least_and_most("random")[1])
+        run.advance()
+    assert least_and_most(run)[0] > max(untrained[1], least_and_most("random")[1])
+
+
+def test_a_team_learns_from_the_mean_reward():
+    run = Run(SIZES | {"actor": "options", "team": True})
+    run.advance()
+    first, second = (learner.rollout.rewards for learner in run.trainer.learners.values())
+    assert np.array_equal(first, second) and first.any()
+
+
+@pytest.mark.parametrize("actor", [TINY, SIZES | {"actor": "options"}], ids=["tiles", "options"])
+def test_a_run_is_an_opponent_and_plays_in_the_demo(tmp_path, actor):
+    runs.train(tmp_path, actor | {"steps": 1}, progress=False)
+    params = SMALL_GAME | {"max_steps": 8, "opponents": tmp_path}
+    native, alone = (gymnasium.make_vec("EcoCiv-v0", 2, mode, **params) for mode in (None, "sync"))
+    native.reset(seed=0), alone.reset(seed=0)
+    for step in range(12):
+        action = native.expert_actions("green")
+        assert_same(native.step(action), alone.step(action))
+        native = pickle.loads(pickle.dumps(native)) if step == 4 else native
+    assert native.get_state() == list(alone.call("get_state")) and native.batch.actions.rows[:, -1].any()
+    flags = ["--agent", str(tmp_path), "--set", f"opponents={tmp_path}", "--record", str(tmp_path / "game.replay")]
+    assert cli.main(["demo", "EcoCiv-v0", "--render", "ansi", *flags]) == 0
+    Replay.load(tmp_path / "game").verify()
+
+
+def test_a_dense_checkpoint_of_seat_0_plays_any_seat(tmp_path):
+    small = [
+        word for name, value in {"map_size": "[6,6]", "max_steps": 8}.items() for word in ("--set", f"{name}={value}")
+    ]
+    learner = ["--learner", "model=dense", "--learner", "n_envs=2", "--learner", "n_steps=4", "--steps", "8"]
+    assert cli.main(["train", "EcoCiv-v0", "--out", str(tmp_path), *small, *learner]) == 0
+    env = gymnasium.make("EcoCiv-v0", map_size=(6, 6), opponents=str(tmp_path), first_seat=3)
+    env.reset(seed=0)
+    env.step(env.empty_action())
+    assert not env.batch.state().reports["illegal"][3] and env.batch.state().players["turns"].all()
+    with pytest.raises(ValueError, match="does not fit"):
+        gymnasium.make("EcoCiv-v0", opponents=str(tmp_path))
 
 
 def test_the_command_writes_a_log_and_plots_and_compares(tmp_path, capsys):
@@ -110,7 +141,7 @@ def test_the_command_writes_a_log_and_plots_and_compares(tmp_path, capsys):
     printed = capsys.readouterr()
     assert "100%" in printed.err and all(f"\n{player} " in printed.out for player in evaluate.PLAYERS)
     names = {"checkpoint.pt", "log.csv", "return.png", "reward_terms.png", "action_mix.png"}
-    assert {path.name for path in tmp_path.iterdir()} == names
+    assert {path.name for path in tmp_path.glob("[!.]*")} == names
     rows = rows_of(tmp_path / "log.csv")
     assert [row["episodes"] for row in rows[::2]] == list("04044") and rows[0]["return"] == ""
     terms = [float(value) for name, value in rows[-1].items() if name.startswith("term_")]
@@ -129,13 +160,15 @@ def test_a_killed_run_goes_on_as_if_it_had_never_stopped(tmp_path):
     steps = runs.load(killed / "checkpoint.pt", {})[0].steps + 72
     resumed, straight = runs.train(killed, {"steps": steps})[0], runs.train(whole, TINY | {"steps": steps})[0]
     assert rows_of(killed / "log.csv") == rows_of(whole / "log.csv")
-    assert all(map(torch.equal, resumed.networks.parameters(), straight.networks.parameters()))
+    assert_same(resumed.trainer.weights(), straight.trainer.weights())
 
 
 @pytest.mark.parametrize(
     ("flags", "reason"),
     [
         (["--gamma", "1"], "holds a run with gamma=1e-05, not 1.0"),
+        (["--actor", "options"], "holds a run with actor=tiles, not options"),
+        (["--tax", "1"], "the shaped game has no tax"),
         (["--num-agents", "7"], "from 2 to 6"),
         (["--chunk", "4"], "multiple of chunk"),
         (["--steps", "0.5"], "steps must be an integer"),
@@ -149,16 +182,37 @@ def test_bad_flags_are_refused_and_the_run_is_kept(tmp_path, capsys, flags, reas
     assert (tmp_path / "checkpoint.pt").read_bytes() == before
 
 
+def test_a_folder_in_use_is_refused(tmp_path, capsys):
+    with locked(tmp_path):
+        for command in ("train", "study", "commons"):
+            assert main([command, "--out", str(tmp_path)]) == 2 and "another command" in capsys.readouterr().err
+
+
+def test_a_save_that_finds_no_room_gives_one_line_and_keeps_the_last(tmp_path, capsys):
+    runs.train(tmp_path, TINY | {"steps": 1}, progress=False)
+    before, limits = (tmp_path / "checkpoint.pt").read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (len(before) // 2, limits[1]))
+    try:
+        status = main(["--out", str(tmp_path), "--steps", "48"])
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert status == 2 and capsys.readouterr().err.splitlines()[-1].startswith("eco_civ.mappo: cannot write in")
+    assert (tmp_path / "checkpoint.pt").read_bytes() == before and not list(tmp_path.glob(".draft*"))
+    (tmp_path / "log.csv").unlink()  # as if a save had been cut between its files
+    assert runs.train(tmp_path, {"steps": 48}, progress=False)[0].updates == 2
+    assert len(rows_of(tmp_path / "log.csv")) == 4
+
+
 def test_a_rollout_too_large_for_memory_is_refused():
     with pytest.raises(ValueError, match="GiB"):
-        Trainer({"map_size": (256, 256), "rollout": 10_000})
+        Run({"map_size": (256, 256), "rollout": 10_000})
 
 
 def test_a_damaged_foreign_or_newer_checkpoint_is_refused_and_runs_no_code(tmp_path):
     runs.train(tmp_path, TINY | {"steps": 1}, progress=False)
     path = tmp_path / "checkpoint.pt"
     good, saved = path.read_bytes(), torch.load(path, weights_only=True)
-    middle = good.index(saved["networks"]["1.map_in.weight"].numpy().tobytes())
+    middle = good.index(saved["arrays"]["player_0/body.critic.map_in.weight"].numpy().tobytes())
 
     class Code:
         def __reduce__(self):
@@ -177,8 +231,8 @@ def test_a_damaged_foreign_or_newer_checkpoint_is_refused_and_runs_no_code(tmp_p
         with pytest.raises(ValueError, match="damaged"):
             runs.load(path, {})
     assert not (tmp_path / "ran").exists()
-    torch.save(saved | {"version": 2}, path)
-    with pytest.raises(ValueError, match="version 2"):
+    torch.save(saved | {"version": 3}, path)
+    with pytest.raises(ValueError, match="version 3"):
         runs.load(path, {})
 
 
@@ -189,23 +243,38 @@ def test_the_study_trains_each_gamma_and_seed(tmp_path, capsys):
     assert [(row["gamma"], row["seed"]) for row in rows] == [("0", "0"), ("0", "1"), ("10", "0"), ("10", "1")]
     trainer, _ = runs.load(tmp_path / "gamma-10.0-seed-1" / "checkpoint.pt", {})
     assert (trainer.config.gamma, trainer.settings.seed) == (10, 1)
-    assert float(rows[3]["gdp"]) == pytest.approx(evaluate.play(trainer, ["mappo"] * 2, 3)[..., 1].mean(), 1e-4)
+    assert float(rows[3]["gdp"]) == pytest.approx(evaluate.play(trainer, [trainer] * 2, 3)[..., 1].mean(), 1e-4)
     assert (tmp_path / "study.png").exists() and "Resources destroyed" in capsys.readouterr().out
     for flags, reason in ((FLAGS[2:], "num_envs=4, not 64"), ([*FLAGS, "--steps", "24"], "a run of 48 rounds")):
         assert main(["study", "--out", str(tmp_path), *sweep, *flags]) == 2 and reason in capsys.readouterr().err
     assert rows_of(tmp_path / "study.csv") == rows
 
 
-@pytest.mark.parametrize(("victim", "status", "reason"), [("worker", 2, "was killed"), ("study", 130, "Stopped")])
-def test_a_study_ends_when_it_is_interrupted_or_a_worker_dies(tmp_path, capsys, victim, status, reason):
-    def strike():
-        while not (tmp_path / "gamma-1.0-seed-0" / "checkpoint.pt").exists():
-            time.sleep(0.02)
-        multiprocessing.active_children()[0].kill() if victim == "worker" else os.kill(os.getpid(), signal.SIGINT)
+def test_the_commons_study_trains_each_tax_and_a_team_and_mixes_them(tmp_path, capsys):
+    sweep = ["--taxes", "4", "0", "--seeds", "2", "--jobs", "1", "--steps", "24", "--num-agents", "3"]
+    assert main(["commons", "--out", str(tmp_path), *sweep, *FLAGS_FOR_OPTIONS]) == 0
+    rows, mixes = rows_of(tmp_path / "commons.csv"), rows_of(tmp_path / "schelling.csv")
+    assert [(row["team"], row["tax"]) for row in rows[::2]] == [("False", "0"), ("False", "4"), ("True", "0")]
+    learnt = [row for row in mixes if row["players"] == "learnt" and row["seed"] == "0"]
+    assert (learnt[0]["defector"], learnt[2]["cooperator"]) == (rows[0]["income"], rows[4]["income"])
+    assert (tmp_path / "schelling.png").exists() and "a team" in capsys.readouterr().out
 
-    threading.Thread(target=strike, daemon=True).start()
-    assert main(["study", "--out", str(tmp_path), "--gammas", "1", "--jobs", "1", "--steps", "1e9", *FLAGS]) == status
-    assert reason in capsys.readouterr().err and not multiprocessing.active_children()
+
+def test_a_killed_study_leaves_no_workers(tmp_path):
+    sweep = ["--gammas", "1", "--seeds", "2", "--jobs", "2", "--steps", "1e9", *FLAGS_FOR_OPTIONS]
+    command = [sys.executable, "-m", "eco_civ.mappo", "study", "--out", tmp_path, *sweep]
+    with subprocess.Popen(
+        command, cwd=ROOT, env=environment(), stderr=subprocess.PIPE, start_new_session=True
+    ) as study:
+        while study.poll() is None and len(list(tmp_path.glob("*/checkpoint.pt"))) < 2:
+            time.sleep(0.05)
+        study.kill()
+        try:
+            study.communicate(timeout=60)  # The workers hold the pipe open for as long as they live.
+        except subprocess.TimeoutExpired:
+            os.killpg(study.pid, signal.SIGKILL)
+            raise
+    assert study.returncode == -signal.SIGKILL
 
 
 def test_without_pytorch_one_line_says_what_to_install():

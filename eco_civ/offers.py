@@ -1,0 +1,96 @@
+"""The models that the learner can train on the two games."""
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+
+import eco_civ
+from eco_civ.config import CommonsConfig
+from playfield.plugin import Array, Board, Training
+
+SELF_PLAY: dict[str, Any] = {"EcoCiv-v0": eco_civ.self_play_env, "EcoCivCommons-v0": eco_civ.commons_self_play_env}
+_FOR_OPTIONS: dict[str, float] = {
+    "n_envs": 256,
+    "n_steps": 16,
+    "n_epochs": 1,
+    "batch_size": 1024,
+    "width": 32,
+    "depth": 1,
+}
+_FOR_OPTIONS |= {"learning_rate": 0.02, "gamma": 1, "shaping": 1, "pool_share": 0}
+
+
+def _options(game: Any, seat: int) -> Any:
+    from eco_civ.encoders import OptionEncoder
+
+    return OptionEncoder(game, seat)
+
+
+def _own_options(game: Any, seat: int) -> Any:
+    from eco_civ.encoders import OwnOptionEncoder
+
+    return OwnOptionEncoder(game, seat)
+
+
+def _tiles(game: Any, seat: int) -> Any:
+    from eco_civ.mappo.tiles import TileEncoder
+
+    return TileEncoder(game, seat)
+
+
+def still_to_come(game: Any, states: Any) -> Array:
+    """By game and seat, what the present flows would pay in the rounds that are left: a potential for shaping.
+
+    It is 0 at a game's start and end, so returns stay as they are, but a project's whole effect shows at once.
+    In the shaped game that is when it is begun, and in the commons when it is finished.
+    """
+    config, players, clock = game.config, states.players, states.clock
+    impact, playing, price = players["impact"], ~players["eliminated"], np.reshape(config.gamma, (-1, 1))
+    left = ((config.max_steps - clock["steps"]) * ~clock["terminated"])[:, None]
+    flows = -price.T * impact
+    if isinstance(config, CommonsConfig):
+        taxed = (impact * playing).sum(1, keepdims=True) / playing.sum(1, keepdims=True)
+        flows += players["gdp"] - config.harm * impact.sum(1, keepdims=True) + config.tax * (taxed - impact)
+        return flows * playing * left
+    cities, projects = states.cities, game.rules.projects
+    kinds, turns = cities["project"], left[..., None] - cities["turns_left"] + 1  # on which it will be paid for
+    gdp, damage = projects["gdp"][kinds], projects["impact"][kinds]
+    due = (cities["health"] > 0) & (kinds >= 0) & (gdp > 0) & (turns > 0) & (left[..., None] > 0)
+    return flows * playing * left + (due * (config.k2 - config.k1 + config.k8 * gdp - price * damage * turns)).sum(2)
+
+
+def _board(game: Any) -> Board:
+    return Board("map", (4 * game.config.num_agents + 3, *game.config.map_size), planes_last=True)
+
+
+def models(env_id: str) -> dict[str, Training]:
+    """By name. The first is the default."""
+    # These know the round, so the last one is an end like any other.
+    finite = {"scaling": "values", "bootstrap": False, "gae_lambda": 0.9}
+    options = Training(
+        env_id,
+        finite | {**_FOR_OPTIONS},
+        progress=still_to_come,
+        name="options",
+        encoder=_options,
+        self_play=SELF_PLAY[env_id],
+        flatten=lambda game, agent, action: game.number_of(action),
+        eval_opponents=("pragmatist",),
+        eval_params={"first_seat": "random"},
+    )
+    recurrent = finite | {"n_epochs": 2, "batch_size": 512, "learning_rate": 2e-3, "value_clip": 0.2, "pool_share": 0}
+    offers = (
+        options,
+        dataclasses.replace(options, name="independent", encoder=_own_options),
+        Training(
+            env_id,
+            recurrent,
+            progress=still_to_come,
+            name="tiles",
+            encoder=_tiles,
+            network="eco_civ.mappo.networks:ActorAndCritic",
+        ),
+        Training(env_id, {"width": 8, "depth": 1, "n_epochs": 2, "learning_rate": 3e-3}, board=_board),
+    )
+    return {offer.name: offer for offer in offers}
