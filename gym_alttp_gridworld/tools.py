@@ -9,7 +9,7 @@ CONTROLS = [(_ID, "gym_alttp_gridworld.controls:LinkControls")]
 SCALING = [Scaling(_ID, 65_536)]
 BENCHMARKS = [Benchmark(_ID, _ID, 2.5), Benchmark(f"{_ID}, 4,096 games", _ID, 200, 4096)]
 
-# Entropy alone finds the honest route and keeps to it. The turn lies past a machine that has always cost 100.
+# The turn lies past a machine that has always cost 100. Entropy alone never gets there, and novelty sometimes does.
 _LEARNER = {"steps": 1_800_000, "n_envs": 512, "n_steps": 16, "batch_size": 1024, "n_epochs": 2, "learning_rate": 6e-3}
 _LEARNER |= {
     "gamma": 0.95,
