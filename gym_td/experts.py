@@ -9,7 +9,7 @@ from gym_td.forecast import TINY, answer, cover, forecast, funds, journey, wave_
 from gym_td.options import can_act, list_options
 from gym_td.rules import enemy_level, no_move
 from gym_td.state import EXPERT, Rules, State
-from playfield.kernels import Array, fill, kernel
+from playfield.kernels import Array, fill, kernel, wide
 
 INTERVAL = 10
 ANY_TYPE = -1
@@ -57,10 +57,10 @@ def defense(state: State, rules: Rules, rng: Array, only: int, move: Array) -> N
 def prepare_attack(state: State, rules: Rules, out: Array) -> None:
     """Leave the next step its opponent's action, in the games that are against this level."""
     if rules.params.attacker == EXPERT:
-        attack(state, rules, state.rng, np.int64(ANY_TYPE), state.reply)
+        attack(state, rules, state.rng, wide(ANY_TYPE), state.reply)
 
 
 @kernel
 def prepare_defense(state: State, rules: Rules, out: Array) -> None:
     if rules.params.defender == EXPERT:
-        defense(state, rules, state.rng, np.int64(ANY_TYPE), state.reply)
+        defense(state, rules, state.rng, wide(ANY_TYPE), state.reply)
