@@ -133,7 +133,7 @@ def test_a_dense_checkpoint_of_seat_0_plays_any_seat(tmp_path):
     env.step(env.empty_action())
     assert not env.batch.state().reports["illegal"][3] and env.batch.state().players["turns"].all()
     with pytest.raises(ValueError, match="does not fit"):
-        gymnasium.make("EcoCiv-v0", opponents=str(tmp_path))
+        gymnasium.make("EcoCivCommons-v0", opponents=str(tmp_path))
 
 
 def test_the_command_writes_a_log_and_plots_and_compares(tmp_path, capsys):
