@@ -97,7 +97,8 @@ def _offers(env_ids: str, defends: bool, attacks: bool, dense: dict[str, Any]) -
 
 
 # Money comes slowly, so a learner decides on every tenth step, and starts out inclined to save.
-_CANDIDATES = {"steps": 400_000, "interval": 10, "idle_bias": 3, "width": 32, "depth": 1, "n_envs": 128, "n_steps": 32}
+_CANDIDATES: dict[str, float] = {"steps": 400_000}
+_CANDIDATES |= {"interval": 10, "idle_bias": 3, "width": 32, "depth": 1, "n_envs": 128, "n_steps": 32}
 _CANDIDATES |= {"batch_size": 1024, "n_epochs": 2, "learning_rate": 6e-3, "gamma": 0.997, "gae_lambda": 0.9}
 _CANDIDATES |= {"ent_coef": 0.01, "final_entropy": 0.1, "shaping": 30, "bootstrap": False}
 _DENSE = {"steps": 60_000, "interval": 10, "width": 16, "n_epochs": 2, "learning_rate": 3e-3, "idle_bias": 4}

@@ -31,7 +31,8 @@ class MultiplayerEncoder(CandidateEncoder):
 def progress(game: Any, states: State) -> Array:
     """For each game and seat: the team's lead over the strongest other one, in land and army on logarithmic scales."""
     players, together = states.players, np.equal.outer(game.teams, game.teams)
-    size = sum(np.log((players[key] * ~players["dead"]) @ together + 10) for key in ("land", "army"))
+    land, army = (np.log((players[key] * ~players["dead"]) @ together + 10) for key in ("land", "army"))
+    size = land + army
     lead = size - np.where(together, 0, size[:, None]).max(2)
     return lead * ~(players["out"] | states.clock["terminated"][:, None])
 

@@ -29,7 +29,7 @@ class Multiplayer(Game):
     bots = PLAYERS
     every_seat = False  # whether the caller plays them all
     builds: ClassVar[bool] = False  # the competition's game, in which any five integers are an action
-    entry_points: ClassVar[ModuleType]  # the game's `play`
+    entry_points: ModuleType  # the game's `play`
     teams: tuple[int, ...]  # the first seat of each player's team
 
     def __init__(self, config: Any, every_seat: bool = False) -> None:
@@ -211,7 +211,7 @@ class Multiplayer(Game):
 
     @property
     def _mask_shape(self) -> tuple[int, int, int]:
-        return *self.shape, 4 + self.builds
+        return self.shape[0], self.shape[1], 4 + self.builds
 
     def _spaces(self, make: Callable[[], Space[Any]]) -> Space[Any]:
         return spaces.Dict([(agent, make()) for agent in self.agents]) if self.agents else make()

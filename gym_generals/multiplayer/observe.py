@@ -1,6 +1,6 @@
 """From the state to a player's observation and mask. The player comes first, and the others follow in seat order."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -63,7 +63,7 @@ def can_act(state: State, seat: int) -> bool:
 
 
 @kernel
-def mark_moves(state: State, rules: Rules, seat: int, out: Array, stride: int, copies: int) -> None:
+def mark_moves(state: State, rules: Rules, seat: int, out: Any, stride: int, copies: int) -> None:
     """Set the entries of the legal moves. A cell has `stride` entries, and each direction has `copies` of them."""
     for cell in range(rules.params.cells if can_act(state, seat) else 0):
         if state.owner[cell] == seat and state.army[cell] >= 2 - rules.params.has_teams:

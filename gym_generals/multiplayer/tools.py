@@ -80,7 +80,7 @@ CONTESTS = [
 def _board(game: Any) -> Board:
     from gym_generals.multiplayer.observe import PLANES
 
-    return Board(None, (len(PLANES), *game.shape), moves=8, by_cell=True, compass=True)
+    return Board(None, (len(PLANES), game.shape[0], game.shape[1]), moves=8, by_cell=True, compass=True)
 
 
 def _progress(game: Any, states: Any) -> Any:

@@ -61,7 +61,8 @@ class Run:
         self._before: dict[str, Any] = plan.resumed.record if plan.resumed else {"steps_done": 0, "cpu_seconds": 0}
         self.steps: int = self._before["steps_done"]
         self._seconds: float = self._before["cpu_seconds"]
-        self._notes = {name: self._before[name] for name in ("best", "scores", "imitation") if name in self._before}
+        kept = ("best", "scores", "imitation")
+        self._notes: dict[str, Any] = {name: self._before[name] for name in kept if name in self._before}
         self._rows = curves.as_rows(self._before, plan.resumed.arrays["curve"]) if plan.resumed else []
         self._game = game_of(plan.env_id, plan.params) if plan.env_id in IDS else None
         seed, seated = first_training_seed(plan.seed, self.steps), SeatedBatch(envs)
