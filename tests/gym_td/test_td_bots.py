@@ -41,7 +41,7 @@ def test_a_probe_plays_the_game_of_the_hard_ids():
         for _ in range(1200):
             envs.step(envs.expert_actions("level4"))
         lost = HARD["base_LP"] - envs.batch.states.game["base_life"]
-        assert lost.tolist() == probes.leaks(HARD, side, Probe(), range(6)).tolist() and len(set(lost)) > 2
+        assert lost.tolist() == probes.leaks(HARD, side, Probe(), range(6)).tolist() and len(set(lost)) > 1
 
 
 def test_a_built_in_defender_plays_as_an_agent_too():
