@@ -66,7 +66,7 @@ def _played(env_id: str, arguments: argparse.Namespace) -> Iterator[tuple[str, A
     from playfield.replay import Replay
 
     player, first = Player.named(arguments.agent), arguments.seed or 0
-    flat = {"flat": player.flat or not player.function}  # The user's own function may want the other form.
+    flat = {"flat": player.flat or not (player.function or player.command)}  # The user's code may want the other.
     params = {**training_for(env_id).params, **flat, **dict(arguments.settings)}
     with tempfile.TemporaryDirectory() as folder:
         for seed in range(first, first + (arguments.episodes or _EPISODES)):

@@ -66,6 +66,8 @@ def test_the_engines_imports_run_down_its_layers_and_reach_no_game():
 
 
 def is_public(module, name):
+    if module == "playfield" and f"playfield.{name}" in FILES:
+        module, name = f"playfield.{name}", None
     found = importlib.import_module(module)
     return module.count(".") <= 1 and "._" not in module and (name is None or name in found.__all__)
 

@@ -5,9 +5,10 @@ import pickle
 import gymnasium
 import numpy as np
 import pytest
-from support import assert_same, listed
+from support import assert_same, digest, listed
 
 import playfield
+from playfield.envs.vector import row_of
 
 ID = "TD-def-small-v0"
 
@@ -31,8 +32,8 @@ def test_set_attr_gives_each_game_its_own_value_from_its_next_episode_on():
         results.append(idle(env, 130))
     assert_same(results[0], results[1])
     assert_same(results[0][:40], results[2][:40])
-    differs = np.any([ours[1] != theirs[1] for ours, theirs in zip(results[0], results[2], strict=True)], 0)
-    assert differs.tolist() == [True, False, True]
+    ours, theirs = ([digest([row_of(step[0], game) for step in results[i]]) for game in range(3)] for i in (0, 2))
+    assert [a != b for a, b in zip(ours, theirs, strict=True)] == [True, False, True]
     twin = pickle.loads(pickle.dumps(native))
     assert_same(idle(twin, 70), idle(native, 70))
 
