@@ -74,8 +74,9 @@ class Environment:
             self.run("python", "-c", CLASSIC.format(imports=imports))
 
 
-def own_needs(game: str) -> set[str]:
-    needs = tomllib.loads((ROOT / game / "pyproject.toml").read_text("utf-8"))["tool"]["playfield"]["dependencies"]
+def own_needs(folder: str) -> set[str]:
+    settings = tomllib.loads((ROOT / folder / "pyproject.toml").read_text("utf-8"))
+    needs = settings["tool"].get("playfield", settings["project"])["dependencies"]
     return {need.split(">")[0].split("=")[0].lower() for need in needs}
 
 
@@ -84,7 +85,7 @@ def alone(game: str, folder: Path) -> None:
     environment.compiles = game == "gym_toys"
     environment.play([game])
     installed = {each["name"].lower() for each in json.loads(environment.run("pip", "list", "--format=json"))}
-    foreign = {"gym", "torch"}.union(*map(own_needs, GAMES)) - own_needs(game) - {"scipy"}
+    foreign = {"gym", "torch"}.union(*map(own_needs, GAMES)) - own_needs(game) - own_needs("playfield")
     assert not installed & foreign, installed & foreign
 
 

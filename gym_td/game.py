@@ -127,7 +127,7 @@ class TowerDefense(Game):
     def bot(self, name: str, seed: int) -> Policy:
         if name not in self.bots:
             return super().bot(name, seed)
-        acting = [players.for_one_game(self, side, name, seed + i) for i, side in enumerate(self.sides)]
+        acting = players.for_one_game(self, name, seed)
 
         def act(observation: Any, state: State) -> Any:
             rows = [player(state) for player in acting]

@@ -12,7 +12,7 @@ import numpy as np
 
 from gym_td import bots, experts
 from gym_td.config import CHAMPION, LEVELS
-from gym_td.spaces import ATTACKER
+from gym_td.spaces import ATTACKER, DEFENDER
 from gym_td.state import EXPERT, Rules, State
 from playfield.kernels import Array, Kernel, compiled, row, seeded
 
@@ -30,10 +30,18 @@ def trained_policy(checkpoint: Any, game: Any, side: str) -> Any:
     return TrainedPolicy(checkpoint, game.for_side(side))
 
 
-def for_one_game(game: Any, side: str, name: str, seed: int) -> Callable[[State], Array]:
+def for_one_game(game: Any, name: str, seed: int) -> list[Callable[[State], Array]]:
+    """A player for each of the game's sides, the attacker first; or for both, where a seed's games depend on that."""
     if name == CHAMPION:
-        return _champion_for_one_game(game, side, seed)
-    (script, setting), rng = _script(side, name), seeded(seed)
+        return [_champion_for_one_game(game, side, seed + i) for i, side in enumerate(game.sides)]
+    if LEVELS.index(name) == EXPERT:
+        return [_script_for_one_game(game, side, name, seeded(seed + i)) for i, side in enumerate(game.sides)]
+    rng = seeded(seed)  # Levels 0 to 3 draw for both sides from one stream, whichever is played.
+    return [_script_for_one_game(game, side, name, rng) for side in (ATTACKER, DEFENDER)]
+
+
+def _script_for_one_game(game: Any, side: str, name: str, rng: Array) -> Callable[[State], Array]:
+    script, setting = _script(side, name)
     found: list[Kernel] = []  # Finding it takes a hundred times as long as a move, so it is done once.
 
     def act(state: State) -> Array:

@@ -16,7 +16,7 @@ class Table:
     """A game on a given map. `a` and `b` map cells to the armies that each player starts with."""
 
     def __init__(self, grid, a=(), b=(), tick=0, seed=0, **params):
-        self.env = PettingZooGenerals(**params)
+        self.env = PettingZooGenerals(mask_in_info=False, **params)
         self.env.reset(seed=seed, options={"grid": grid})
         self.state, game = self.env.batch.state(), self.env.game
         for seat, armies in enumerate((dict(a), dict(b))):

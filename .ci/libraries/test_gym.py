@@ -22,8 +22,12 @@ def test_make(game, tmp_path):
         if any(ends):
             assert observation in env.observation_space and info["episode"]["l"] > 0
             env.reset()
-    recorded.max_steps = 5
-    assert recorded.unwrapped.batch.parameters.upcoming(0).max_steps == 5
+    try:
+        recorded.max_steps = 5
+    except ValueError as error:  # The limit is part of some games' spaces.
+        assert "shapes the spaces" in str(error)
+    else:
+        assert recorded.unwrapped.batch.parameters.upcoming(0).max_steps == 5
     env.close()
     assert len(recorded.paths) > 1
     playfield.Replay.load(recorded.paths[1]).verify()

@@ -67,5 +67,6 @@ def test_a_new_pickle_names_the_environments_class_and_nothing_private(make):
     reader.names = set()
     reader.load()
     ours = {(module, name) for module, name in reader.names if module.partition(".")[0] in ("playfield", *PACKAGES)}
-    public = {(module, name) for module, name in ours if name in sys.modules[module.partition(".")[0]].__all__}
+    exported = {package: getattr(sys.modules[package], "__all__", ()) for package in ("playfield", *PACKAGES)}
+    public = {(module, name) for module, name in ours if name in exported[module.partition(".")[0]]}
     assert ours - public <= {(type(env).__module__, type(env).__name__)}
