@@ -22,6 +22,7 @@ from playfield._engine.parameters import GameParameters, rule_table, write_rules
 from playfield._engine.seeds import seeded
 from playfield._engine.states import StateCodec
 from playfield._engine.threads import ThreadPool
+from playfield._util.attributes import settle
 from playfield._util.params import checked_seed, flag, integer, optional
 
 
@@ -353,6 +354,7 @@ class Batch:
         for name in ("_first_state", "_memory", "_loop", "_mask_layout"):
             vars(self).pop(name, None)
         self.infos = self.make_infos()
+        settle(self)
 
     def _make_room(self, games: Mapping[int, Game]) -> None:
         """Give each game its own row of rules, and states as large as any of these needs."""

@@ -10,6 +10,7 @@ from playfield._engine.batch import Batch
 from playfield._engine.game import Game, Outcome
 from playfield._engine.layout import Array
 from playfield._engine.outputs import vector_space
+from playfield._util.attributes import settle
 from playfield._util.params import refused
 from playfield.envs import pickles, settings
 from playfield.render.window import Window
@@ -79,6 +80,7 @@ class EnvBase:
         others = {name: value for name, value in own.items() if name not in earlier}
         self.bind()
         own["_bound"] = {name: value for name, value in own.items() if name not in others or value is not others[name]}
+        settle(self)
 
     def bind(self) -> None:
         """A hook: set the attributes that follow from the batch, such as the spaces. A pickle need not hold them."""
