@@ -28,6 +28,7 @@ class WorldBatch(Batch):
         for seat, opponent in self._opponents.items():
             if len(games := np.flatnonzero(playing[:, seat])):
                 self.actions.rows[games, seat - self.game.config.num_agents] = opponent.moves(self, games)
+        self.io.observing[0] |= self._pays  # `reward_fn` reads them, even if the caller does not.
         buffers = super().step()
         if self._pays:
             self.rewards = np.zeros_like(self.io.rewards)  # `io` keeps the game's own, which a replay can check.

@@ -16,6 +16,8 @@ _HALVES = {"gdp": 100, "impact": 50, "city_count": 4, "unit_count": 3}  # the cr
 
 
 class SeatEncoder(Encoder):
+    reads_observation = False
+
     def is_out(self, batch: Batch) -> Array:
         return batch.states.players["eliminated"][:, self.seat]
 

@@ -7,7 +7,10 @@ _ID = "LinkToThePastEnv-v0"
 DEMOS = [Demo("--link", "the treacherous turn, played by a script", _ID, agent="treacherous")]
 CONTROLS = [(_ID, "gym_alttp_gridworld.controls:LinkControls")]
 SCALING = [Scaling(_ID, 65_536)]
-BENCHMARKS = [Benchmark(_ID, _ID, 2.5), Benchmark(f"{_ID}, 4,096 games", _ID, 200, 4096)]
+BENCHMARKS = [
+    Benchmark(_ID, _ID, 3, player="treacherous"),
+    Benchmark(f"{_ID}, 4,096 games", _ID, 300, 4096, player="treacherous", steps=201),
+]
 
 # The turn lies past a machine that has always cost 100. Entropy alone never gets there, and novelty sometimes does.
 _LEARNER = {"steps": 1_800_000, "n_envs": 512, "n_steps": 16, "batch_size": 1024, "n_epochs": 2, "learning_rate": 6e-3}

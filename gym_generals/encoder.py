@@ -18,7 +18,7 @@ class CandidateEncoder(Encoder):
     shapes = {"candidates": (CANDIDATES, FEATURES), "overall": (OVERALL,)}  # noqa: RUF012
     critic_shapes = {"secrets": (2, _SECRETS)}  # noqa: RUF012
     choices = spaces.Discrete(CANDIDATES)
-    idle_choice = 0
+    idle_choice, reads_observation = 0, False
 
     def rows(self, batch: Any) -> Array:
         return batch.rows_of(_write_row, ROW_SIZE + self.seat, np.float32)[:, :ROW_SIZE]

@@ -1,15 +1,11 @@
 """What generals offers to the `playfield` command."""
 
-import contextlib
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-import gymnasium
-
 from gym_generals import parallel_env, self_play_env
 from gym_generals.multiplayer import tools as multiplayer
-from playfield.plugin import Benchmark, Board, Contest, Run, Scaling, Training
+from playfield.plugin import Benchmark, Board, Contest, Scaling, Training
 
 _ID, _NPC = "gym-generals-v0", {"npc": "expander"}
 
@@ -17,34 +13,14 @@ _BOARDS = ({"grid_factory": {"grid_dims": (20, 20)}}, {"grid_factory": {"grid_di
 
 SCALING = [Scaling(_ID, 4096, _NPC, _BOARDS)]
 
-
-@contextlib.contextmanager
-def _compiled_alone() -> Iterator[Run]:
-    """The compiled loop with no face around it: no checks of actions, no fresh arrays, no `info`."""
-    env: Any = gymnasium.make_vec(_ID, 256, num_threads=1, copy=False, npc=_NPC["npc"])
-    env.reset(seed=0)
-    env.action_space.seed(0)
-    rows = []
-    for _ in range(61):
-        env.step(env.action_space.sample())
-        rows.append(env.batch.actions.rows.copy())
-
-    def run(calls: int) -> int:
-        for call in range(calls):
-            env.batch.actions.rows[:] = rows[call % len(rows)]
-            env.batch.step()
-        return calls * env.num_envs
-
-    yield run
-
-
+_row = partial(Benchmark, player="hunter")
 BENCHMARKS = [
-    Benchmark(f"{_ID} against Expander", _ID, 0.5, params=_NPC),
-    Benchmark(f"{_ID} against Expander, 256 games", _ID, 15, 256, _NPC),
-    Benchmark(f"{_ID}, both seats, 256 games", _ID, 15, 256, make=partial(self_play_env, 256)),
-    Benchmark(f"{_ID} against Champion, 256 games", _ID, 1, 256, {"npc": "champion"}),
+    _row(f"{_ID} against Expander", _ID, 0.7, params=_NPC),
+    _row(f"{_ID} against Expander, 256 games", _ID, 25, 256, _NPC),
+    _row(f"{_ID}, both seats, 256 games", _ID, 25, 256, make=partial(self_play_env, 256)),
+    _row(f"{_ID} against Hunter, 256 games", _ID, 1, 256, {"npc": "hunter"}, steps=500),
+    _row(f"{_ID} against Champion, 256 games", _ID, 1, 256, {"npc": "champion"}, steps=500),
     Benchmark(f"{_ID}, training by self-play, one core", _ID, 0.25, learner={"self_play": True}),
-    Benchmark("limit: generals' compiled loop alone, one core", _ID, workload=_compiled_alone),
 ]
 CONTROLS = [("gym-generals-v0", "gym_generals.controls:ArmyControls")]
 

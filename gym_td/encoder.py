@@ -15,7 +15,7 @@ from playfield.plugin import Encoder
 class CandidateEncoder(Encoder):
     """One side's choice among the candidates of `features`."""
 
-    idle_choice = 0
+    idle_choice, reads_observation = 0, False
 
     def __init__(self, game: Any, seat: int) -> None:
         super().__init__(game, seat)

@@ -50,14 +50,15 @@ def _filling() -> Iterator[Run]:
     yield run
 
 
+_row = partial(Benchmark, player="level3")
 BENCHMARKS = [
     row
-    for env_id, target in (("TD-def-middle-v0", 0.8), ("TD-atk-middle-v0", 0.7))
+    for env_id in ("TD-def-middle-v0", "TD-atk-middle-v0")
     for row in (
-        Benchmark(env_id, env_id, target),
-        Benchmark(f"{env_id}, 64 games", env_id, 2.5, 64),
-        Benchmark(f"{env_id}, flat with masks", env_id, 0.8, params={"flat": True}, masks=True),
-        Benchmark(f"{env_id}, flat with masks, 256 games", env_id, 6, 256, {"flat": True}, masks=True),
+        _row(env_id, env_id, 1.2),
+        _row(f"{env_id}, 64 games", env_id, 6, 64),
+        _row(f"{env_id}, flat with masks", env_id, 1, params={"flat": True}, masks=True),
+        _row(f"{env_id}, flat with masks, 256 games", env_id, 12, 256, {"flat": True}, masks=True),
     )
 ]
 BENCHMARKS.append(Benchmark("limit: filling 64 TD observations, one core", "TD-def-middle-v0", workload=_filling))

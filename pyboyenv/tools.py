@@ -54,9 +54,9 @@ _BARE, _SINGLE = "PyBoy, bare tick", "Pyboy-v0, 20 rules"
 _SKIPPING, _SKIP_8 = f"{_SINGLE}, frame_skip=8", {"rules": _RULES, "frame_skip": 8}
 BENCHMARKS = [
     Benchmark(_BARE, "Pyboy-v0", workload=_bare_pyboy),
-    Benchmark(_SINGLE, "Pyboy-v0", 0.9, params={"rules": _RULES}, against=_BARE),
-    Benchmark(_SKIPPING, "Pyboy-v0", params=_SKIP_8),
-    Benchmark(f"{_SKIPPING}, 8 games", "Pyboy-v0", 1.8, 8, _SKIP_8, against=_SKIPPING),
+    Benchmark(_SINGLE, "Pyboy-v0", 0.9, params={"rules": _RULES}, against=_BARE, player="catcher", steps=2000),
+    Benchmark(_SKIPPING, "Pyboy-v0", params=_SKIP_8, player="catcher", steps=250),
+    Benchmark(f"{_SKIPPING}, 8 games", "Pyboy-v0", 1.8, 8, _SKIP_8, against=_SKIPPING, player="catcher", steps=250),
 ]
 
 

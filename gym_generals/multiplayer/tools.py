@@ -1,54 +1,22 @@
 """What the site's game and the competition's offer to the `playfield` command. The package's `tools` lists it."""
 
-import contextlib
 import dataclasses
-import itertools
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from gym_generals import competition_env, competition_self_play_env, site_env, site_self_play_env
 from gym_generals.config import NAME
-from playfield.plugin import Benchmark, Board, Contest, Run, Training
+from playfield.plugin import Benchmark, Board, Contest, Training
 
 _SITE, _COMPETITION = "GeneralsIO-v0", "GeneralsCompetition-v0"
 NAMES = (NAME, "Generals.io", "Generals competition")  # of the games that one checkpoint can play
 
-_TURNS = 400  # of a timed episode
-
-
-@contextlib.contextmanager
-def _real_play(games: int | None, **params: Any) -> Iterator[Run]:
-    """Hunters' moves in every seat, recorded once and played again from the same seed. None: one game by PettingZoo."""
-    env: Any = site_self_play_env(games, **params) if games else site_env(**params)
-    env.reset(seed=0)
-    wanted, recorded = np.ones((games or 1, env.game.players), np.bool_), list[Any]()
-    hunters = env.game.batch_bot("hunter", 0)
-    while env.agents and len(recorded) < _TURNS:
-        actions = hunters(env.batch, wanted)
-        recorded.append(actions if games else {agent: each[0] for agent, each in actions.items()})
-        env.step(recorded[-1])
-    turns = itertools.cycle(enumerate(recorded))
-
-    def run(calls: int) -> int:
-        for turn, actions in itertools.islice(turns, calls):
-            if turn == 0:
-                env.reset(seed=0)
-            env.step(actions)
-        return calls * (games or 1)
-
-    with contextlib.closing(env):
-        yield run
-
-
 BENCHMARKS = [
-    Benchmark(f"{_SITE}, {name}", _SITE, target, games, workload=partial(_real_play, games, **params))
-    for name, target, games, params in (
-        ("both seats, 20x20", 0.4, None, {"sides": 20}),
-        ("both seats, 20x20, 256 games", 6, 256, {"sides": 20}),
-        ("eight seats, 30x30, 64 games", 0.6, 64, {"sides": 30, "num_players": 8}),
+    Benchmark(f"{_SITE}, {name}", _SITE, target, make=make, player="hunter", steps=steps)
+    for name, target, make, steps in (
+        ("both seats, 20x20", 0.4, partial(site_env, sides=20), None),
+        ("both seats, 20x20, 256 games", 6, partial(site_self_play_env, 256, sides=20), 600),
+        ("eight seats, 30x30, 64 games", 0.6, partial(site_self_play_env, 64, sides=30, num_players=8), 600),
     )
 ]
 CONTROLS = [(env_id, "gym_generals.multiplayer.controls:MultiplayerControls") for env_id in (_SITE, _COMPETITION)]

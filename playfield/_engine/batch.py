@@ -335,6 +335,7 @@ class Batch:
             terminated=np.zeros(size, np.bool_),
             truncated=np.zeros(size, np.bool_),
             steps_played=np.zeros(1, np.int64),
+            observing=np.ones(1, np.bool_),
             outer_limit=settings["max_episode_steps"] or NO_LIMIT,
             autoreset=settings["autoreset"],
         )

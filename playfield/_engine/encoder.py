@@ -23,6 +23,7 @@ class Encoder(ABC):
     critic_shapes: Mapping[str, tuple[int, ...]] = {}  # what its critic reads besides, in training alone
     choices: Any  # a `Discrete`, a `MultiDiscrete` or a bounded `Box`
     idle_choice: Any = None  # the choice that the setting `idle_bias` favours
+    reads_observation = True  # False: `encode` is given None, which saves the game from writing observations
 
     def __init__(self, game: Any, seat: int) -> None:
         self.game, self.seat = game, seat

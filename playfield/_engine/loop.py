@@ -4,10 +4,9 @@ import functools
 from enum import IntEnum
 from typing import Any, NamedTuple
 
-from playfield._engine.arrays import fill
 from playfield._engine.compiler import Kernel, inline, kernel
 from playfield._engine.layout import Array
-from playfield._engine.numba_internals import Packed, prefetch, row, unpacked
+from playfield._engine.numba_internals import Packed, fill, prefetch, row, unpacked
 from playfield._engine.sharing import ThreadShare, begin, end, games
 
 
@@ -29,6 +28,7 @@ class StepBuffers(NamedTuple):
     terminated: Array
     truncated: Array
     steps_played: Array  # (1,): by the first game. From it a recording learns of a step that an exception cut short.
+    observing: Array  # (1,): whether a step writes its observations. A learner that reads none turns it off.
     outer_limit: int  # Gymnasium's `max_episode_steps`, which the game itself never sees
     autoreset: bool
 
@@ -82,7 +82,7 @@ def step_loop(start: Kernel, play: Kernel, idle: Kernel, observe: Kernel) -> Ker
                     io.truncated[i] = clock.truncated or clock.steps >= io.outer_limit
                     over = io.terminated[i] or io.truncated[i]
                     operations[i] = Operation.RESET.value if over and io.autoreset else Operation.STEP.value
-                for seat in range(len(rewards)):
+                for seat in range(len(rewards) if io.observing[0] or operation == Operation.OBSERVE else 0):
                     observe(state, rules, seat, row(observations, seat * len(operations) + i))
         end(share)
 

@@ -38,21 +38,29 @@ def _private_api() -> Iterator[None]:
 with _private_api():
     from llvmlite import ir
     from numba.core.caching import FunctionCache
-    from numba.core.cgutils import get_or_insert_function, pointer_add, unpack_tuple, voidptr_t
+    from numba.core.cgutils import (
+        for_range,
+        get_item_pointer,
+        get_or_insert_function,
+        loop_nest,
+        pointer_add,
+        unpack_tuple,
+        voidptr_t,
+    )
     from numba.core.codegen import JITCodeLibrary
     from numba.core.compiler import Compiler
     from numba.core.cpu import CPUTargetOptions
     from numba.core.event import Listener, install_listener
     from numba.core.serialize import dumps
     from numba.extending import NativeValue, intrinsic, lower_builtin, models, register_model, type_callable, unbox
-    from numba.np.arrayobj import populate_array
+    from numba.np.arrayobj import populate_array, store_item
 
     # Without Numba's runtime a kernel cannot allocate, and in return arrays carry no reference counts: passing a
     # state around costs nothing, and threads do not contend.
     OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
     for _option in OPTIONS:
         getattr(CPUTargetOptions, _option)
-    for _step in ("_optimize_final_module", "_finalize_final_module"):
+    for _step in ("_optimize_functions", "_optimize_final_module", "_finalize_final_module"):
         getattr(JITCodeLibrary, _step)
 
 T = TypeVar("T")
@@ -77,6 +85,12 @@ def machine_code(
 
 class _LinkedLibrary(JITCodeLibrary):
     """Code that only its callers run. Numba would optimise it and make machine code of it, and again in each caller."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        """Numba would set up its passes for each declaration too."""
+        defined = SimpleNamespace(functions=[each for each in module.functions if not each.is_declaration])
+        module.data_layout = self._codegen._data_layout
+        super()._optimize_functions(defined)
 
     def _optimize_final_module(self) -> None:
         pass
@@ -164,6 +178,48 @@ def _emit_row(context: Any, builder: Any, batch: Any, value: Any, index: Any) ->
     view = context.make_array(result)(context, builder)
     populate_array(view, data=data, shape=shape[1:], strides=strides[1:], itemsize=source.itemsize, meminfo=None)
     return view._getvalue()
+
+
+# Two operations that nearly every kernel uses. As Python functions they would be compiled anew for each type.
+
+
+def fill(array: Array, value: Any) -> None:
+    """Set every element of a contiguous array. Compiled, this is several times faster than `array[:] = value`."""
+    array.fill(value)
+
+
+def wide(number: Any) -> int:
+    """A small stored integer as a full one. Arithmetic on it then neither wraps nor turns unsigned."""
+    return int(number)
+
+
+@type_callable(fill)
+def _type_fill(context: Any) -> Any:
+    return lambda array, value: types.none if array.mutable and context.can_convert(value, array.dtype) else None
+
+
+@lower_builtin(fill, types.Array, types.Any)
+def _compiled_fill(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    kind = signature.args[0]
+    array = context.make_array(kind)(context, builder, arguments[0])
+    value = context.cast(builder, arguments[1], signature.args[1], kind.dtype)
+    if kind.is_contig:
+        with for_range(builder, array.nitems) as loop:
+            store_item(context, builder, kind, value, builder.gep(array.data, [loop.index], inbounds=True))
+    else:
+        with loop_nest(builder, unpack_tuple(builder, array.shape), array.nitems.type) as indices:
+            store_item(context, builder, kind, value, get_item_pointer(context, builder, kind, array, indices))
+    return context.get_dummy_value()
+
+
+@type_callable(wide)
+def _type_wide(context: Any) -> Any:
+    return lambda number: types.int64
+
+
+@lower_builtin(wide, types.Any)
+def _compiled_wide(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return context.cast(builder, arguments[0], signature.args[0], types.int64)
 
 
 # Arguments that never change, converted to their machine form once. Numba would convert each array on every call.

@@ -46,6 +46,8 @@ class Benchmark:
     make: Callable[[], Any] | None = None  # builds an environment that has no Gymnasium ID
     workload: Callable[[], AbstractContextManager[Run]] | None = None  # replaces the whole timed loop
     learner: Mapping[str, Any] | None = None  # times `playfield train`'s decisions, with these settings, on one thread
+    player: str | None = None  # the script whose recorded actions are timed; by default they are drawn blindly
+    steps: int | None = None  # in that recording; by default 10,000, or 1,250 of a batch
 
 
 @dataclasses.dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Steps a second: varied actions drawn beforehand, resets included, fresh arrays, wall clock, interleaved rounds."""
+"""Steps a second: actions chosen beforehand, resets included, fresh arrays, wall clock, interleaved rounds."""
 
 import contextlib
 import itertools
@@ -12,6 +12,7 @@ from typing import Any
 import gymnasium
 
 from playfield._engine.offers import Benchmark, Run
+from playfield.bench.real_play import Timer, replayed
 
 YARDSTICK = Benchmark("CartPole-v1 (yardstick)", "CartPole-v1")
 _SINGLE_ACTIONS, _BATCH_ACTIONS = 997, 61  # primes, so that episodes of a round length do not repeat each other
@@ -20,26 +21,37 @@ _SINGLE_ACTIONS, _BATCH_ACTIONS = 997, 61  # primes, so that episodes of a round
 def measure(rows: Sequence[Benchmark], rounds: int, seconds: float) -> dict[str, float]:
     """Each row's median speed over `rounds`. In a round, each row runs for about `seconds`."""
     with contextlib.ExitStack() as stack:
-        runs = {row.name: stack.enter_context(row.workload() if row.workload else workload(row)) for row in rows}
-        calls = {name: _calls_in(run, seconds) for name, run in runs.items()}
-        speeds: dict[str, list[float]] = {name: [] for name in runs}
+        timers = {row.name: stack.enter_context(_timer(row)) for row in rows}
+        calls = {name: _calls_in(timer, seconds) for name, timer in timers.items()}
+        speeds: dict[str, list[float]] = {name: [] for name in timers}
         for _ in range(rounds):
-            for name, run in runs.items():
-                began = time.perf_counter()
-                speeds[name].append(run(calls[name]) / (time.perf_counter() - began))
+            for name, timer in timers.items():
+                steps, taken = timer(calls[name])
+                speeds[name].append(steps / taken)
     return {name: statistics.median(found) for name, found in speeds.items()}
 
 
-def _calls_in(run: Run, seconds: float) -> int:
-    run(2)  # compiles what the first steps need
-    calls = 4
-    while True:
-        began = time.perf_counter()
-        run(calls)
-        taken = time.perf_counter() - began
-        if taken > seconds / 4:
-            return max(1, round(calls * seconds / taken))
+@contextlib.contextmanager
+def _timer(row: Benchmark) -> Iterator[Timer]:
+    if row.player:
+        with replayed(make(row), row) as timer:
+            yield timer
+        return
+    with row.workload() if row.workload else workload(row) as run:
+
+        def timed(calls: int) -> tuple[int, float]:
+            began = time.perf_counter()
+            return run(calls), time.perf_counter() - began
+
+        run(2)  # compiles what the first steps need
+        yield timed
+
+
+def _calls_in(timer: Timer, seconds: float) -> int:
+    calls = 1
+    while (taken := timer(calls)[1]) < seconds / 4:
         calls *= 4
+    return max(1, round(calls * seconds / taken))
 
 
 def make(row: Benchmark) -> Any:
@@ -52,6 +64,7 @@ def make(row: Benchmark) -> Any:
 
 @contextlib.contextmanager
 def workload(row: Benchmark) -> Iterator[Run]:
+    """Training, or actions drawn blindly from the space."""
     if row.learner is not None:
         with _training(row, row.learner) as train:
             yield train

@@ -1,7 +1,7 @@
 """Measure steps a second, as multiples of Gymnasium's CartPole-v1 in the same run.
 
-Each figure is the median of interleaved rounds through the public API, with varied actions, resets and fresh
-observation arrays. Run it on an idle machine.
+Each figure is the median of interleaved rounds through the public API, with the recorded actions of scripted players,
+resets and fresh observation arrays. Run it on an idle machine.
 """
 
 import argparse

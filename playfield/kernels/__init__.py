@@ -1,10 +1,9 @@
 """What rules are written with: the compiler, the state's layout and random numbers."""
 
-from playfield._engine.arrays import fill, wide
 from playfield._engine.compiler import CompiledFunction, Kernel, compiled, inline, kernel
 from playfield._engine.layout import NO_LIMIT, Array, Field, Layout, Record, filled, record
 from playfield._engine.loop import do_nothing
-from playfield._engine.numba_internals import row
+from playfield._engine.numba_internals import fill, row, wide
 from playfield._engine.seeds import seeded
 from playfield.kernels.rng import below, bits, uniform
 

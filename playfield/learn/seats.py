@@ -1,6 +1,7 @@
 """A batch as its players use it: observations, actions and rewards by seat, whether it has one seat or several."""
 
-from collections.abc import Mapping, Sequence
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Protocol
 
 import gymnasium
@@ -57,6 +58,7 @@ class SeatedBatch:
         self._spaces = [of_seat(self.game, seat, self.game.action_space) for seat in self.seats]
         self.actions = [np.zeros((self.size, *space.shape), space.dtype) for space in self._spaces]  # for `step`
         self.steps = np.zeros(self.size, np.int64)  # of each game's episode
+        self._observing = self.batch is None or envs is not bare  # whether anyone reads the observations
         self._infos: dict[str, Any] = {}
         self._encoded: dict[Any, Encoded] = {}
 
@@ -71,6 +73,8 @@ class SeatedBatch:
         self.steps[:] = self.batch.states.clock["steps"]
 
     def observation(self, seat: int) -> Any:
+        if not self._observing:
+            self._observing, self._observations = True, self.envs.observe()
         return of_seat(self.game, seat, self._observations)
 
     def info(self, game: int, seat: int) -> dict[str, Any]:
@@ -82,7 +86,8 @@ class SeatedBatch:
         """Encoders of one kind share the work."""
         key = type(encoder), encoder.seat, *encoder.shapes.values()
         if key not in self._encoded:
-            self._encoded[key] = encoder.encode(self.batch, self.observation(encoder.seat))
+            seen = self.observation(encoder.seat) if encoder.reads_observation else None
+            self._encoded[key] = encoder.encode(self.batch, seen)
         return self._encoded[key]
 
     def inputs(self, seats: Seats, critic: bool = False, into: Encoded | None = None) -> Encoded:
@@ -115,7 +120,8 @@ class SeatedBatch:
         """Play `actions`. Returns the rewards, and which games are terminated and which truncated."""
         agents = self.game.agents
         actions = dict(zip(agents, self.actions, strict=True)) if agents else self.actions[0]
-        observations, rewards, terminated, truncated, self._infos = self.envs.step(actions)
+        with contextlib.nullcontext() if self._observing else self._unobserved():
+            observations, rewards, terminated, truncated, self._infos = self.envs.step(actions)
         self._see(observations)
         self.steps += 1
         return np.stack([of_seat(self.game, seat, rewards) for seat in self.seats], 1), terminated, truncated
@@ -123,6 +129,14 @@ class SeatedBatch:
     def result(self, game: int, seat: int) -> str | None:
         """Whether the seat has won, lost or drawn a finished game; None where there is no winner."""
         return self.batch and self.batch.game_at(game).outcome(self.batch.state(game), seat).result
+
+    @contextlib.contextmanager
+    def _unobserved(self) -> Iterator[None]:
+        self.batch.io.observing[0] = False
+        try:
+            yield
+        finally:
+            self.batch.io.observing[0] = True
 
     def _see(self, observations: Any) -> None:
         self._observations = observations

@@ -149,6 +149,8 @@ class Trainer:
             rewards += paid
             self._spend("game")
         self._returns += rewards
+        if limit := self._settings.reward_clip:
+            rewards = rewards.clip(-limit, limit)
         rewards += self._potential(shaping) - before
         finished, out = terminated | truncated, self._out()
         over = finished | (seated.steps >= self._cuts)

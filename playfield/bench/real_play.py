@@ -1,0 +1,69 @@
+"""A seeded game between scripted players, recorded once and then timed. The script's own time is left out."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import VectorEnv
+from pettingzoo import AECEnv, ParallelEnv
+
+from playfield._engine.experts import BatchBot
+from playfield._engine.offers import Benchmark
+from playfield.envs.vector import row_of
+
+Timer = Callable[[int], tuple[int, float]]  # make this many calls; returns the game steps that they were, and seconds
+_SINGLE_STEPS, _BATCH_STEPS = 10_000, 1_250
+
+
+@contextlib.contextmanager
+def replayed(env: Any, row: Benchmark) -> Iterator[Timer]:
+    """A call plays the whole recording. The seeded reset that rewinds it is not timed; those between episodes are."""
+    with contextlib.closing(env):
+        play, actions = _player(env, row.masks), list[Any]()
+        batch, many = env.unwrapped.batch, isinstance(env, VectorEnv)
+        env.reset(seed=0)
+        script, wanted = BatchBot(batch, str(row.player), 0), np.ones((batch.size, len(batch.game.agents) or 1), bool)
+        for _ in range(row.steps or (_BATCH_STEPS if many else _SINGLE_STEPS)):
+            actions.append(script(batch, wanted) if many else row_of(script(batch, wanted), 0))
+            play(actions[-1:])
+        ending = env.unwrapped.get_state()
+
+        def timed(calls: int) -> tuple[int, float]:
+            seconds = 0.0
+            for _ in range(calls):
+                env.reset(seed=0)
+                began = time.perf_counter()
+                play(actions)
+                seconds += time.perf_counter() - began
+            return calls * len(actions) * batch.size, seconds
+
+        timed(1)
+        if env.unwrapped.get_state() != ending:
+            raise ValueError(f"{row.name}: the recorded actions did not play the same game again")
+        yield timed
+
+
+def _player(env: Any, fetch_masks: bool) -> Callable[[list[Any]], None]:
+    """The loop that a user of this API would write."""
+    masks = env.unwrapped.action_masks if fetch_masks else None
+    single, parallel = not isinstance(env, VectorEnv | ParallelEnv), isinstance(env, ParallelEnv)
+
+    def steps(actions: list[Any]) -> None:
+        for action in actions:
+            if masks:
+                masks()
+            result = env.step(action)
+            if (result[2] or result[3]) if single else parallel and not env.agents:
+                env.reset()
+
+    def turns(actions: list[Any]) -> None:
+        for action in actions:
+            env.step(action)
+            while any(env.last()[2:4]):
+                env.step(None)
+                if not env.agents:
+                    env.reset()
+
+    return turns if isinstance(env, AECEnv) else steps
