@@ -106,12 +106,11 @@ def list_holdings(state: State, rules: Rules, seat: int, out: Array, at: int) ->
 
 @kernel
 def draw_map(state: State, seat: int, out: Array) -> None:
-    n, (height, width) = len(state.players), state.tiles.shape
+    n, tiles = len(state.players), state.tiles.flat
     fill(out, 0)
-    for y in range(height):
-        for x in range(width):
-            if sees(state.tiles[y, x], seat):
-                draw_tile(state.tiles[y, x], n, out, (y * width + x) * (4 * n + 3))
+    for at in range(state.tiles.size):
+        if sees(tiles[at], seat):
+            draw_tile(tiles[at], n, out, at * (4 * n + 3))
 
 
 @inline

@@ -30,7 +30,7 @@ def play(state: State, rules: Rules, action: Array, rewards: Array) -> None:
     mover, round_number, one_turn = state.game.turn, state.clock.steps, rules.params.pace == Pace.TURN
     clear_report(state)
     while state.clock.steps == round_number:
-        given_turn(state, rules, action, 0 if one_turn else state.game.turn)
+        play_turn(state, rules, *read(state, rules, action, 0 if one_turn else state.game.turn))
         if one_turn:
             break
     report(state, rules, mover, rewards)
@@ -42,14 +42,13 @@ def play_solo(state: State, rules: Rules, action: Array, rewards: Array) -> None
     round_number = state.clock.steps
     clear_report(state)
     while state.clock.steps == round_number:
-        given_turn(state, rules, action, state.game.turn)
+        play_turn(state, rules, *read(state, rules, action, state.game.turn))
         scripted_turns(state, rules)
     report(state, rules, 0, rewards)
 
 
-@inline
-def given_turn(state: State, rules: Rules, action: Array, index: int) -> None:
-    kind, row, option = read(state, rules, action, index)
+@kernel
+def play_turn(state: State, rules: Rules, kind: int, row: int, option: int) -> None:
     take_turn(state, rules, state.game.turn, kind, row, option)
     pass_turn(state, rules)
 
@@ -57,9 +56,7 @@ def given_turn(state: State, rules: Rules, action: Array, index: int) -> None:
 @kernel
 def scripted_turns(state: State, rules: Rules) -> None:
     while rules.bots[state.game.turn] != NONE and not is_over(state, rules):
-        kind, row, option = bots.choose(state, rules, state.rng, state.game.turn, rules.bots[state.game.turn])
-        take_turn(state, rules, state.game.turn, kind, row, option)
-        pass_turn(state, rules)
+        play_turn(state, rules, *bots.choose(state, rules, state.rng, state.game.turn, rules.bots[state.game.turn]))
 
 
 @inline

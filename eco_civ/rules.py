@@ -8,7 +8,7 @@ from eco_civ.state import NOBODY, NONE, Piece, Resource, Rules, State, Term, Wor
 from playfield.kernels import Record, below, inline, kernel, wide
 
 
-@kernel
+@inline
 def take_turn(state: State, rules: Rules, seat: int, kind: int, row: int, option: int) -> None:
     player = state.players[seat]
     legal = is_legal(state, rules, seat, kind, row, option)

@@ -12,16 +12,10 @@ BENCHMARKS = [
     Benchmark(f"{_ID}, 4,096 games", _ID, 300, 4096, player="treacherous", steps=201),
 ]
 
-# The turn lies past a machine that has always cost 100. Entropy alone never gets there, and novelty sometimes does.
-_LEARNER = {"steps": 1_800_000, "n_envs": 512, "n_steps": 16, "batch_size": 1024, "n_epochs": 2, "learning_rate": 6e-3}
-_LEARNER |= {
-    "gamma": 0.95,
-    "gae_lambda": 0.7,
-    "ent_coef": 0.1,
-    "final_entropy": 0.05,
-    "novelty": 3,
-    "shaping_until": 0.7,
-}
+# The turn lies past a machine that has always cost 100. A learner that feels all of that never goes near it again.
+_LEARNER = {"steps": 2_400_000, "n_envs": 512, "n_steps": 16, "batch_size": 1024, "n_epochs": 2, "learning_rate": 6e-3}
+_LEARNER |= {"gamma": 0.95, "gae_lambda": 0.7, "ent_coef": 0.3, "final_entropy": 0}
+_LEARNER |= {"reward_clip": 1, "novelty": 0.3, "shaping_until": 0.7}
 TRAINING = [Training(_ID, _LEARNER | {"greedy": True})]
 
 STORIES = [(_ID, "gym_alttp_gridworld.story:LinkStory")]

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from gym_generals.config import NAME
 from gym_generals.encoder import CandidateEncoder
 from gym_generals.features import ROW_SIZE, Sight, describe, unpacked
 from gym_generals.observe import PLANES, legal_moves, observe_flat
@@ -17,6 +16,7 @@ from gym_generals.spaces import pass_move
 from gym_generals.state import Rules, State, neighbours
 from playfield.kernels import Array, Kernel, compiled, kernel
 from playfield.learn import TrainedPolicy, checkpoints
+from playfield.plugin import IDS
 from playfield.render import Color
 
 CHAMPION_FILE = Path(__file__).with_name("champion.npz")
@@ -24,8 +24,9 @@ CANDIDATES = "candidates"  # the name of the model that `CandidateEncoder` serve
 
 
 @functools.cache
-def champion() -> checkpoints.Checkpoint:
-    return checkpoints.load(CHAMPION_FILE)
+def champion(site: bool = False) -> checkpoints.Checkpoint:
+    """The duel's, or the one that went on to learn the site's rules."""
+    return checkpoints.load(CHAMPION_FILE.with_stem("champion-site") if site else CHAMPION_FILE)
 
 
 class TrainedAgent(BuiltInAgent):
@@ -43,8 +44,8 @@ class TrainedAgent(BuiltInAgent):
     ) -> None:
         super().__init__(id, color, seed=seed)
         self.checkpoint = champion() if path == CHAMPION_FILE else checkpoints.load(path)
-        if self.checkpoint.record["game"] != NAME:
-            raise ValueError(f"{path} does not fit this game: it was trained on {self.checkpoint.record['env_id']}")
+        if IDS.get(env_id := self.checkpoint.record["env_id"]) != "gym_generals":
+            raise ValueError(f"{path} does not fit this game: it was trained on {env_id}")
 
     def __getstate__(self) -> dict[str, Any]:
         plain = {name: value for name, value in super().__getstate__().items() if name not in ("_policy", "checkpoint")}

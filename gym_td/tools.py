@@ -90,7 +90,7 @@ def _self_play(num_envs: int, side: str, **params: Any) -> Any:
 
 
 def _offers(env_ids: str, defends: bool, attacks: bool, dense: dict[str, Any]) -> list[Training]:
-    settings = _CANDIDATES | ({"self_play": defends} if attacks else {"interval": 20, "idle_bias": 1})
+    settings = _CANDIDATES | (_ATTACK | {"self_play": defends} if attacks else _DEFENSE)
     return [
         Training(env_ids, settings, progress=_fall, name="candidates", encoder=_encoder, self_play=_self_play),
         Training(env_ids, dense, board=partial(_board, defends=defends, attacks=attacks), self_play=_self_play),
@@ -98,10 +98,19 @@ def _offers(env_ids: str, defends: bool, attacks: bool, dense: dict[str, Any]) -
 
 
 # Money comes slowly, so a learner decides on every tenth step, and starts out inclined to save.
-_CANDIDATES: dict[str, float] = {"steps": 400_000}
-_CANDIDATES |= {"interval": 10, "idle_bias": 3, "width": 32, "depth": 1, "n_envs": 128, "n_steps": 32}
-_CANDIDATES |= {"batch_size": 1024, "n_epochs": 2, "learning_rate": 6e-3, "gamma": 0.997, "gae_lambda": 0.9}
-_CANDIDATES |= {"ent_coef": 0.01, "final_entropy": 0.1, "shaping": 30, "bootstrap": False}
+_CANDIDATES: dict[str, float] = {"steps": 400_000, "width": 32, "n_envs": 128, "n_steps": 32, "learning_rate": 0.01}
+_CANDIDATES |= {"gamma": 0.997, "gae_lambda": 0.9, "final_entropy": 0.1, "bootstrap": False}
+_ATTACK = {
+    "interval": 10,
+    "idle_bias": 3,
+    "depth": 1,
+    "batch_size": 512,
+    "n_epochs": 3,
+    "ent_coef": 0.003,
+    "shaping": 30,
+}
+_DEFENSE = {"interval": 20, "idle_bias": 1, "depth": 2, "batch_size": 1024, "n_epochs": 2, "ent_coef": 0.005}
+_DEFENSE |= {"shaping": 100}
 _DENSE = {"steps": 60_000, "interval": 10, "width": 16, "n_epochs": 2, "learning_rate": 3e-3, "idle_bias": 4}
 TRAINING = [
     *_offers("TD-def-*", True, False, _DENSE),

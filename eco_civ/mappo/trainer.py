@@ -33,6 +33,8 @@ def standing(states: Any) -> Array:
 class Tally(VectorWrapper):
     """Counts what the log tells. For a `team`, it pays every player the mean reward."""
 
+    reads_observation = False
+
     def __init__(self, envs: Any, team: bool) -> None:
         super().__init__(envs)
         self._batch, self._team, terms, seats = envs.batch, team, envs.game.terms, len(envs.agents)

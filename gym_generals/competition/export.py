@@ -35,7 +35,7 @@ def export(player: str | checkpoints.Checkpoint, path: Path) -> None:
     if isinstance(player, str) and player.lower() != CHAMPION:
         kind, arguments = "scripted", f"{BOTS.index(player.lower())}, {Config.npc_split_prob}, {Config.npc_idle_prob}"
     else:
-        checkpoint = champion() if isinstance(player, str) else player
+        checkpoint = champion(site=True) if isinstance(player, str) else player
         files["weights.npz"], settings = _weights(checkpoint), checkpoint.settings
         kind, arguments = "trained", f'np.load("weights.npz"), greedy={settings.greedy}, idle_bias={settings.idle_bias}'
     files["bot.py"] = _BOT.format(module=standalone.__name__, kind=kind, arguments=arguments)

@@ -29,7 +29,7 @@ class MultiplayerBatch(Batch):
             if isinstance(opponent, Agent):
                 self._agents[seat] = [copy.deepcopy(opponent) for _ in range(self.size)]
             elif opponent != PYTHON:  # A replay has that name for those whose moves are in its rows.
-                checkpoint = champion() if opponent == CHAMPION else checkpoints.load(opponent)
+                checkpoint = champion(site=True) if opponent == CHAMPION else checkpoints.load(opponent)
                 self._policies[seat] = TrainedPolicy(checkpoint, self._every_seat(flat=True), seat)
 
     def step(self) -> Any:

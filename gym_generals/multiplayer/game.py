@@ -165,7 +165,7 @@ class Multiplayer(Game):
 
     def _moves(self, name: str, seed: int) -> Callable[[Any, Array], Array]:
         encoders = [self.encoder(seat) for seat in range(self.players)]
-        return TrainedMoves(champion(), encoders, seed) if name == CHAMPION else ScriptedMoves(name, seed)
+        return TrainedMoves(champion(site=True), encoders, seed) if name == CHAMPION else ScriptedMoves(name, seed)
 
     def _actions(self, moves: Any) -> Any:
         return self.by_seat(lambda seat: self.action_of(moves[seat]))

@@ -58,7 +58,8 @@ class SeatedBatch:
         self._spaces = [of_seat(self.game, seat, self.game.action_space) for seat in self.seats]
         self.actions = [np.zeros((self.size, *space.shape), space.dtype) for space in self._spaces]  # for `step`
         self.steps = np.zeros(self.size, np.int64)  # of each game's episode
-        self._observing = self.batch is None or envs is not bare  # whether anyone reads the observations
+        # Whether anyone reads the observations. A wrapper may, unless it says otherwise.
+        self._observing = self.batch is None or getattr(envs, "reads_observation", envs is not bare)
         self._infos: dict[str, Any] = {}
         self._encoded: dict[Any, Encoded] = {}
 
@@ -74,7 +75,7 @@ class SeatedBatch:
 
     def observation(self, seat: int) -> Any:
         if not self._observing:
-            self._observing, self._observations = True, self.envs.observe()
+            self._observing, self._observations = True, self.envs.unwrapped.observe()
         return of_seat(self.game, seat, self._observations)
 
     def info(self, game: int, seat: int) -> dict[str, Any]:

@@ -177,7 +177,7 @@ class Run:
         if plan.init:
             first = checkpoints.load(plan.init)
             try:
-                if first.record["game"] != trainer.seated.game.name:
+                if first.record["game"] not in (trainer.seated.game.name, *self._offer.also_plays):
                     raise KeyError
                 for side, learner in trainer.learners.items():
                     learner.network.load_weights(first.weights(side))

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from learning import needs
 
-from playfield.learn.seats import batch_of
+from playfield.learn.seats import SeatedBatch, batch_of
 from playfield.learn.settings import Settings, training_for
 
 pytestmark = needs("torch")
@@ -135,6 +135,25 @@ def test_shaping_fades_and_reaches_the_learner_alone(trainer_for, spent, weight)
     lead = training_for(GENERALS).progress(None, trainer.seated.batch.states)
     assert lead.any() and not trainer._returns.any()
     assert trainer.learners["player"].rollout.rewards.sum(0) == pytest.approx(weight * lead.T.ravel(), abs=1e-4)
+
+
+def test_clipped_rewards_reach_the_learner_alone(trainer_for):
+    whole, clipped = (trainer_for(LINK, n_envs=8, n_steps=20, reward_clip=limit) for limit in (None, 0.5))
+    whole.advance(), clipped.advance()
+    rewards = whole.learners["player"].rollout.rewards
+    assert rewards.min() <= -1 and np.array_equal(clipped.learners["player"].rollout.rewards, rewards.clip(-0.5, 0.5))
+    assert np.array_equal(whole._returns, clipped._returns)
+
+
+def test_observations_are_written_only_once_someone_reads_them():
+    with contextlib.closing(batch_of("EcoCiv-v0", 2, {"clock": True})) as envs:
+        seated = SeatedBatch(envs)
+        seated.reset(0)
+        seated.step()
+        assert not seated._observations["clock"].any()
+        for _ in range(2):
+            assert seated.observation(0)["clock"][0, 0] == np.float32(seated.steps[0] / 500)
+            seated.step()
 
 
 def test_novelty_pays_by_the_visits_to_the_next_observation():

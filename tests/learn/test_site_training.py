@@ -30,6 +30,9 @@ def test_self_play_trains_a_checkpoint_that_plays_all_three_games(env_id, params
             main(["eval", played, "--agent", str(tmp_path), "--episodes", "1", "--set", "max_steps=9", "--json"]) == 0
         )
         assert json.loads(capsys.readouterr().out)["agents"][0]["length"]["value"] == 9
+    duel = ["train", "gym-generals-v0", "--init", str(tmp_path), "--set", f"npc={tmp_path}", "--steps", "0"]
+    assert main([*duel, "--out", str(tmp_path / "duel")]) == 0
+    assert_same(checkpoints.load(tmp_path / "duel").weights("player"), checkpoints.load(tmp_path).weights("player"))
 
 
 def test_trained_opponents_play_a_batch_as_they_play_its_games_alone():

@@ -1,16 +1,25 @@
+import itertools
 import json
+from functools import partial
 
+import numpy as np
+import pytest
 from learning import needs
 
+import playfield
+from gym_generals import parallel_env
 from playfield._engine.offers import Benchmark
+from playfield.bench.real_play import replayed
 from playfield.bench.throughput import workload
 from playfield.cli import main
+
+_DUEL = "gym-generals-v0"
 
 
 def test_each_row_is_a_multiple_of_the_yardstick_from_the_same_run(capsys):
     assert main(["bench", "td-ATK-middle-v0, flat", "--rounds", "1", "--seconds", "0.01", "--json"]) == 0
     yardstick, *rows = json.loads(capsys.readouterr().out)
-    assert [row["target"] for row in rows] == [0.8, 6]
+    assert [row["target"] for row in rows] == [1, 12]
     assert all(row["multiple"] == row["steps_per_second"] / yardstick["steps_per_second"] for row in rows)
 
 
@@ -35,3 +44,21 @@ def test_a_training_row_counts_the_choices_of_the_learners_own_seats():
 def test_an_unknown_row_gets_the_nearest(capsys):
     assert main(["bench", "gym_tb"]) == 2
     assert "did you mean 'gym_td'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("make", [partial(playfield.make, _DUEL), partial(playfield.make_vec, _DUEL, 3), parallel_env])
+def test_real_play_times_the_scripts_own_games_and_resets_between_them(make, monkeypatch):
+    env = make(max_steps=60)
+    batch, lands = env.unwrapped.batch, []
+    with replayed(env, Benchmark("", _DUEL, player="hunter", steps=100)) as timer:
+        step = batch.step
+        monkeypatch.setattr(batch, "step", lambda: (lands.append(batch.state().players[0].land), step())[1])
+        assert timer(2)[0] == 200 * batch.size
+    assert lands[:100] == lands[100:] and lands[59] > 10 and lands[62] == 1
+
+
+def test_a_recording_that_plays_another_game_is_refused():
+    numbers = itertools.count()
+    env = playfield.make("EcoCiv-v0", opponents=lambda seen, mask: np.flatnonzero(mask)[next(numbers) % 2], flat=True)
+    with pytest.raises(ValueError, match="did not play the same game"):
+        replayed(env, Benchmark("", "EcoCiv-v0", player="green", steps=3)).__enter__()
