@@ -40,24 +40,26 @@ def _tiles(game: Any, seat: int) -> Any:
 
 
 def still_to_come(game: Any, states: Any) -> Array:
-    """By game and seat, what the present flows would pay in the rounds that are left: a potential for shaping.
+    """By game and seat, what the present flows and the projects under way would pay in the rounds that are left.
 
-    It is 0 at a game's start and end, so returns stay as they are, but a project's whole effect shows at once.
-    In the shaped game that is when it is begun, and in the commons when it is finished.
+    As a potential for shaping it is 0 at a game's start and end, so returns stay as they are, but a project's whole
+    effect shows when it is begun.
     """
     config, players, clock = game.config, states.players, states.clock
-    impact, playing, price = players["impact"], ~players["eliminated"], np.reshape(config.gamma, (-1, 1))
+    cities, projects, playing = states.cities, game.rules.projects, ~players["eliminated"]
     left = ((config.max_steps - clock["steps"]) * ~clock["terminated"])[:, None]
-    flows = -price.T * impact
+    kinds, turns = cities["project"], left[..., None] - cities["turns_left"] + 1  # on which it will be paid for
+    gdp = projects["gdp"][kinds]
+    due = (cities["health"] > 0) & (kinds >= 0) & (gdp > 0) & (turns > 0) & (left[..., None] > 0)
+    impact = players["impact"] * left + (due * projects["impact"][kinds] * turns).sum(2)
+    worth = -np.ravel(config.gamma) * impact
     if isinstance(config, CommonsConfig):
         taxed = (impact * playing).sum(1, keepdims=True) / playing.sum(1, keepdims=True)
-        flows += players["gdp"] - config.harm * impact.sum(1, keepdims=True) + config.tax * (taxed - impact)
-        return flows * playing * left
-    cities, projects = states.cities, game.rules.projects
-    kinds, turns = cities["project"], left[..., None] - cities["turns_left"] + 1  # on which it will be paid for
-    gdp, damage = projects["gdp"][kinds], projects["impact"][kinds]
-    due = (cities["health"] > 0) & (kinds >= 0) & (gdp > 0) & (turns > 0) & (left[..., None] > 0)
-    return flows * playing * left + (due * (config.k2 - config.k1 + config.k8 * gdp - price * damage * turns)).sum(2)
+        worth += players["gdp"] * left + (due * gdp * turns).sum(2)
+        worth += config.tax * (taxed - impact) - config.harm * impact.sum(1, keepdims=True)
+    else:
+        worth += (due * (config.k2 - config.k1 + config.k8 * gdp)).sum(2)
+    return worth * playing
 
 
 def _board(game: Any) -> Board:

@@ -30,7 +30,8 @@ def play(state: State, rules: Rules, action: Array, rewards: Array) -> None:
     mover, round_number, one_turn = state.game.turn, state.clock.steps, rules.params.pace == Pace.TURN
     clear_report(state)
     while state.clock.steps == round_number:
-        play_turn(state, rules, *read(state, rules, action, 0 if one_turn else state.game.turn))
+        kind, row, option = read(state, rules, action, 0 if one_turn else state.game.turn)
+        play_turn(state, rules, kind, row, option)
         if one_turn:
             break
     report(state, rules, mover, rewards)

@@ -22,11 +22,11 @@ GAME_FIELDS = {
     if field.name not in _NO_FLAGS
 }
 # Where the actor "options" has other defaults, by game.
-_SHARED = {"num_envs": 256, "chunk": 1, "epochs": 1, "hidden": 32, "value_clip": 10.0}
-_SHARED |= {"learning_rate": 0.02, "final_rate": 0.05, "shaping": 1.0, "discount": 1.0}
+_SHARED = {"rollout": 25, "chunk": 1, "epochs": 1, "hidden": 32, "value_clip": 10.0, "gae_lambda": 0.95}
+_SHARED |= {"final_rate": 0.05, "shaping": 1.0, "discount": 1.0}
 FOR_OPTIONS: dict[str, dict[str, Any]] = {
-    "shaped": _SHARED | {"steps": 960_000, "rollout": 25, "gae_lambda": 0.95, "minibatches": 4},
-    "commons": _SHARED | {"steps": 102_400, "rollout": 10, "minibatches": 2},
+    "shaped": _SHARED | {"steps": 960_000, "num_envs": 256, "learning_rate": 0.02},
+    "commons": _SHARED | {"steps": 320_000, "num_envs": 128, "learning_rate": 0.005, "entropy_bonus": 0.05},
 }
 
 
