@@ -20,7 +20,7 @@ TASKS: dict[str, tuple[int, int, dict[str, Any]]] = {  # steps, games, and the o
     "CartPole-v1": (40_960, 16, {"batch_size": 256, "gamma": 0.99, "ent_coef": 0.0}),
     "DiskRaising-v0": (245_760, 128, {"batch_size": 512, "gamma": 0.995, "ent_coef": 0.1}),
 }
-SEEDS, LAST = range(3), 100
+SEEDS, LAST = range(6), 100
 
 
 def ours(env_id: str, steps: int, games: int, settings: dict[str, Any], seed: int) -> list[float]:

@@ -1,4 +1,4 @@
-"""Time a generals package from PyPI as `playfield bench` times ours. Run it where that package alone is installed."""
+"""Time whichever generals package is installed, ours or one from PyPI, on the same blind actions."""
 
 import itertools
 import statistics
@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable
 from importlib import import_module
 from importlib.metadata import packages_distributions
+from importlib.util import find_spec
 from typing import Any
 
 import gymnasium
@@ -50,7 +51,7 @@ def both_seats(env: Any, opponent: Any = None) -> Step:
 def workloads() -> dict[str, Step]:
     generals, agents, envs = (import_module(name) for name in ("generals", "generals.agents", "generals.envs"))
     expander, random = agents.ExpanderAgent, agents.RandomAgent
-    if packages_distributions()["generals"] == ["generals"]:
+    if find_spec("gym_generals") or packages_distributions()["generals"] == ["generals"]:
         return {
             "against Expander": single(gymnasium.make("gym-generals-v0", agent=random(), npc=expander())),
             "both seats": both_seats(envs.PettingZooGenerals(agents={"A": random("A"), "B": random("B")})),

@@ -8,6 +8,7 @@ from pettingzoo.test import api_test, seed_test
 
 import eco_civ
 from eco_civ.moves import Act
+from eco_civ.offers import still_to_come
 from eco_civ.state import Resource
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo")
@@ -124,3 +125,15 @@ def test_a_shaping_weight_is_refused():
         eco_civ.commons_env(k3=1)
     with pytest.raises(ValueError, match="no shaping terms"):
         eco_civ.commons_parallel_env().k3 = 0
+
+
+def test_the_potential_is_what_idle_players_go_on_to_earn():
+    envs = eco_civ.commons_self_play_env(3, flat=True, autoreset_mode="Disabled", tax=4, **SMALL | {"num_agents": 3})
+    envs.reset(seed=0)
+    for _ in range(4):
+        envs.step(envs.expert_actions("green"))
+    assert (envs.batch.states.cities["turns_left"] > 0).any()
+    expected = still_to_come(envs.game, envs.batch.states)
+    idle = {agent: np.full(3, action) for agent, action in envs.game.empty_action().items()}
+    earned = np.sum([[*envs.step(idle)[1].values()] for _ in range(46)], 0).T
+    assert earned == pytest.approx(expected, rel=0.03) and not still_to_come(envs.game, envs.batch.states).any()
