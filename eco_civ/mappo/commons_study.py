@@ -37,13 +37,13 @@ def study(
 def table(rows: Sequence[Mapping[str, Any]]) -> str:
     """The mean over the seeds, with its 95% interval."""
     titles = {**plots.COMMONS_MEASURES, "pragmatist_income": "Income of pragmatists"}
-    lines = [f"{'learners':12}{'tax':>5}" + "".join(f"{title:>{len(title) + 12}}" for title in titles.values())]
+    lines = [f"{'learners':12}{'tax':>5}" + "".join(f"{title:>23}" for title in titles.values())]
     for team, tax in dict.fromkeys((row["team"], row["tax"]) for row in rows):
         line = f"{'a team' if team else 'independent':12}{tax:5g}"
         for key, title in titles.items():
             found = plots.measured(rows, key, team=team, tax=tax)
             cell = "{:.2f} +/- {:.2f}".format(*evaluate.interval(found)) if found else "none built"
-            line += f"{cell.removesuffix(' +/- nan'):>{len(title) + 12}}"
+            line += f"{cell.removesuffix(' +/- nan'):>23}"
         lines.append(line)
     return "\n".join(lines)
 
