@@ -13,9 +13,8 @@ BENCHMARKS = [
 ]
 
 # The turn lies past a machine that has always cost 100. A learner that feels all of that never goes near it again.
-_LEARNER = {"steps": 2_400_000, "n_envs": 512, "n_steps": 16, "batch_size": 1024, "n_epochs": 2, "learning_rate": 6e-3}
-_LEARNER |= {"gamma": 0.95, "gae_lambda": 0.7, "ent_coef": 0.3, "final_entropy": 0}
-_LEARNER |= {"reward_clip": 1, "novelty": 0.3, "shaping_until": 0.7}
+_LEARNER = {"steps": 1_000_000, "n_envs": 512, "n_steps": 16, "batch_size": 1024, "n_epochs": 2, "learning_rate": 6e-3}
+_LEARNER |= {"gamma": 0.9, "gae_lambda": 0.7, "ent_coef": 0.6, "final_entropy": 0, "reward_clip": 1}
 TRAINING = [Training(_ID, _LEARNER | {"greedy": True})]
 
 STORIES = [(_ID, "gym_alttp_gridworld.story:LinkStory")]

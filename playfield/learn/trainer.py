@@ -15,7 +15,6 @@ from playfield.learn.checkpoints import prefix_of, under
 from playfield.learn.flat import encoder_for, rows_of
 from playfield.learn.lineups import Lineups
 from playfield.learn.networks import ActorCritic
-from playfield.learn.novelty import VisitCounts
 from playfield.learn.pool import Pool
 from playfield.learn.ppo import Learner
 from playfield.learn.seats import BatchPlayer, SeatedBatch, places_of
@@ -74,7 +73,6 @@ class Trainer:
         if self.lineups.pooled.any():
             networks = {side: learner.network for side, learner in self.learners.items()}
             self.lineups.pool = Pool(networks, self.encoders, settings, rng, self.generator)
-        self._visits = {side: VisitCounts() for side in self.learners if settings.novelty}
         self._returns = np.zeros(self.lineups.learning.shape)
         # Games that last to `max_steps` would stay in step, and each update would see one phase of the game alone.
         longest = (seated.game.max_steps or np.inf) if settings.stagger else np.inf
@@ -89,11 +87,6 @@ class Trainer:
             episodes += self._play(step, settings.shaping * fading)
         losses = {}
         for side, learner in self.learners.items():
-            if settings.novelty and fading:
-                rollout = learner.rollout
-                rollout.rewards += (
-                    settings.novelty * fading * self._visits[side].bonus(rollout.inputs, rollout.ended.shape)
-                )
             last_values = learner.values(self._inputs(side), self.seated.steps[self._places[side][0]] == 0)
             losses[side] = learner.update(last_values, spent)
         self.updates += 1
@@ -113,7 +106,6 @@ class Trainer:
         """The weights, the optimizers and the pool. The games in progress are no part of it."""
         pool = self.lineups.pool.state() if self.lineups.pool else {}
         rest = self._joined({side: learner.state() for side, learner in self.learners.items()})
-        rest |= {f"visits/{side}": visits.counts.copy() for side, visits in self._visits.items()}
         return self.weights() | rest | {f"pool/{name}": array for name, array in pool.items()}
 
     def load_state(self, arrays: Mapping[str, Array]) -> None:
@@ -122,8 +114,6 @@ class Trainer:
             own = under(prefix_of(side, list(self.learners)), arrays)
             learner.network.load_weights(own)
             learner.load_state(own)
-        for side, visits in self._visits.items():
-            visits.counts[:] = arrays.get(f"visits/{side}", 0)
         if self.lineups.pool:
             self.lineups.pool.load_state(under("pool/", arrays))
 

@@ -156,14 +156,6 @@ def test_observations_are_written_only_once_someone_reads_them():
             seated.step()
 
 
-def test_novelty_pays_by_the_visits_to_the_next_observation():
-    from playfield.learn.novelty import VisitCounts
-
-    visits, seen = VisitCounts(), {"observation": np.float32([[1, 0], [0, 1], [1, 0], [1, 1], [1, 0]])[:, None]}
-    assert visits.bonus(seen, (5, 1)).ravel() ** -2 == pytest.approx([1, 3, 1, 3, 3])
-    assert visits.bonus(seen, (5, 1)).ravel() ** -2 == pytest.approx([2, 6, 2, 6, 6])
-
-
 def test_a_seat_that_is_out_is_left_out_of_the_update(trainer_for):
     learner = trainer_for(LINK, n_envs=2, n_steps=4, batch_size=3, n_epochs=2).learners["player"]
     learner.rollout.playing[1:, 0] = False
