@@ -40,7 +40,7 @@ def table(rows: Sequence[Mapping[str, Any]]) -> str:
     lines = [f"{'learners':12}{'tax':>5}" + "".join(f"{title:>23}" for title in titles.values())]
     for team, tax in dict.fromkeys((row["team"], row["tax"]) for row in rows):
         line = f"{'a team' if team else 'independent':12}{tax:5g}"
-        for key, title in titles.items():
+        for key in titles:
             found = plots.measured(rows, key, team=team, tax=tax)
             cell = "{:.2f} +/- {:.2f}".format(*evaluate.interval(found)) if found else "none built"
             line += f"{cell.removesuffix(' +/- nan'):>23}"

@@ -81,8 +81,8 @@ def _start_up(game: Scaling) -> Iterator[Figure]:
         where = {"env": os.environ | {"NUMBA_CACHE_DIR": cache}, "cwd": Path(__file__).parents[2]}
         cold, *warm = [json.loads(subprocess.check_output(command, **where)) for _ in range(4)]  # type: ignore[call-overload]
     yield Figure("seconds that the import adds to Gymnasium's", statistics.median(each[0] for each in warm), 0.1)
-    yield Figure("seconds to the first step, warm cache", statistics.median(each[1] for each in warm), 1.5)
-    yield Figure("seconds to the first step, cold cache", cold[1], 25)
+    yield Figure("seconds to the first step, warm cache", statistics.median(each[1] for each in warm), 1.2)
+    yield Figure("seconds to the first step, cold cache", cold[1], 10)
 
 
 @contextlib.contextmanager
