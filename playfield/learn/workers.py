@@ -21,7 +21,8 @@ def side_by_side(function: Callable[..., R], calls: Iterable[Sequence[Any]], job
     if min(jobs, len(waiting)) <= 1:
         yield from ((index, function(*arguments)) for index, arguments in waiting)
         return
-    context, running = multiprocessing.get_context("spawn"), {}
+    context = multiprocessing.get_context("spawn")
+    running: dict[Any, tuple[int, Any]] = {}
     try:
         while waiting or running:
             while waiting and len(running) < jobs:
