@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ _SINGLE_STEPS, _BATCH_STEPS = 10_000, 1_250
 def replayed(env: Any, row: Benchmark) -> Iterator[Timer]:
     """A call plays the whole recording. The seeded reset that rewinds it is not timed; those between episodes are."""
     with contextlib.closing(env):
-        play, actions = _player(env, row.masks), list[Any]()
+        play, actions = step_through(env, row.masks), list[Any]()
         batch, many = env.unwrapped.batch, isinstance(env, VectorEnv)
         env.reset(seed=0)
         script, wanted = BatchBot(batch, str(row.player), 0), np.ones((batch.size, len(batch.game.agents) or 1), bool)
@@ -45,12 +45,12 @@ def replayed(env: Any, row: Benchmark) -> Iterator[Timer]:
         yield timed
 
 
-def _player(env: Any, fetch_masks: bool) -> Callable[[list[Any]], None]:
-    """The loop that a user of this API would write."""
+def step_through(env: Any, fetch_masks: bool) -> Callable[[Iterable[Any]], None]:
+    """The loop over some actions that a user of this API would write."""
     masks = env.unwrapped.action_masks if fetch_masks else None
     single, parallel = not isinstance(env, VectorEnv | ParallelEnv), isinstance(env, ParallelEnv)
 
-    def steps(actions: list[Any]) -> None:
+    def steps(actions: Iterable[Any]) -> None:
         for action in actions:
             if masks:
                 masks()
@@ -58,7 +58,7 @@ def _player(env: Any, fetch_masks: bool) -> Callable[[list[Any]], None]:
             if (result[2] or result[3]) if single else parallel and not env.agents:
                 env.reset()
 
-    def turns(actions: list[Any]) -> None:
+    def turns(actions: Iterable[Any]) -> None:
         for action in actions:
             env.step(action)
             while any(env.last()[2:4]):

@@ -12,7 +12,7 @@ from typing import Any
 import gymnasium
 
 from playfield._engine.offers import Benchmark, Run
-from playfield.bench.real_play import Timer, replayed
+from playfield.bench.real_play import Timer, replayed, step_through
 
 YARDSTICK = Benchmark("CartPole-v1 (yardstick)", "CartPole-v1")
 _SINGLE_ACTIONS, _BATCH_ACTIONS = 997, 61  # primes, so that episodes of a round length do not repeat each other
@@ -74,15 +74,10 @@ def workload(row: Benchmark) -> Iterator[Run]:
     env.action_space.seed(0)
     count = _BATCH_ACTIONS if row.num_envs else _SINGLE_ACTIONS
     actions = itertools.cycle([env.action_space.sample() for _ in range(count)])
-    masks, single = env.unwrapped.action_masks if row.masks else None, not row.num_envs
+    play = step_through(env, row.masks)
 
     def run(calls: int) -> int:
-        for action in itertools.islice(actions, calls):
-            if masks:
-                masks()
-            result = env.step(action)
-            if single and (result[2] or result[3]):
-                env.reset()
+        play(itertools.islice(actions, calls))
         return calls * (row.num_envs or 1)
 
     try:
