@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from playfield._util import moved
+from playfield._util.aliases import pickled_as
 from playfield._util.lazy import lazy_names
 from playfield._util.version import __version__
 
@@ -43,4 +43,12 @@ __getattr__ = lazy_names(
         "playfield.replay": "Replay record",
     },
 )
-moved.install()
+pickled_as(
+    {
+        "playfield.batch": "playfield._engine.batch",
+        "playfield.learn.checkpoints": "playfield.players.checkpoints",
+        "playfield.learn.trained": "playfield.players.trained",
+        "playfield.old_gym": "playfield.envs.old_gym",
+        "playfield.window": "playfield.render.window",
+    }
+)

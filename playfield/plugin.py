@@ -4,7 +4,7 @@ from playfield._engine.encoder import Encoded, Encoder
 from playfield._engine.layout import Array
 from playfield._engine.offers import Benchmark, Board, Contest, Demo, Run, Scaling, Training
 from playfield._engine.registry import IDS, register, register_pettingzoo
-from playfield._util.aliases import alias
+from playfield._util.aliases import alias, pickled_as
 from playfield._util.extras import UnsupportedVersion
 from playfield._util.lazy import lazy_names
 from playfield._util.map_params import MapParams
@@ -48,6 +48,7 @@ __all__ = [
     "one_of",
     "optional",
     "param",
+    "pickled_as",
     "refused",
     "register",
     "register_pettingzoo",

@@ -72,7 +72,7 @@ class Training:
     """
 
     env_ids: str
-    settings: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # see `playfield.learn.settings`
+    settings: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # see `playfield.players.settings`
     params: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # defaults for `train` and `eval` alike
     board: Callable[[Any], Board | None] | None = None  # of a `Game`; it selects a convolutional network
     progress: Callable[[Any, Any], Any] | None = None  # (game, states) -> shaping's potential by game, or (game, seat)

@@ -62,7 +62,7 @@ def _read(env_id: str, arguments: argparse.Namespace, refusals: list[str]) -> It
 def _played(env_id: str, arguments: argparse.Namespace) -> Iterator[tuple[str, Any]]:
     from playfield.evaluate.agents import Player
     from playfield.evaluate.jobs import Job, play
-    from playfield.learn.settings import training_for
+    from playfield.players.settings import training_for
     from playfield.replay import Replay
 
     player, first = Player.named(arguments.agent), arguments.seed or 0

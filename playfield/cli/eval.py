@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from playfield.evaluate.evaluation import evaluate
-    from playfield.learn.settings import training_for
+    from playfield.players.settings import training_for
 
     env_id = options.known_id(arguments.env_id)
     offer = training_for(env_id)

@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from playfield.learn import checkpoints
+    from playfield.players import checkpoints
 
     exports = [contest.export for contest in offered("CONTESTS") if contest.export]
     if not exports:

@@ -16,10 +16,10 @@ from playfield._engine.masks import sample_legal
 from playfield._engine.registry import IDS, offer_for
 from playfield._engine.seeds import reseed
 from playfield._util.params import unknown
-from playfield.learn.checkpoints import Checkpoint, is_checkpoint, load, runs_in
-from playfield.learn.flat import ForeignGame
-from playfield.learn.importing import imported
-from playfield.learn.trained import TrainedPolicy, misfit
+from playfield.players.checkpoints import Checkpoint, is_checkpoint, load, runs_in
+from playfield.players.flat import ForeignGame
+from playfield.players.importing import imported
+from playfield.players.trained import TrainedPolicy, misfit
 
 Agent = Callable[[Any, Mapping[str, Any]], Any]  # (observation, info) -> action
 EXEC = "exec:"

@@ -13,7 +13,7 @@ from playfield.evaluate.jobs import Result
 from playfield.evaluate.plan import EvaluationPlan
 from playfield.learn.runs import differences, game_of
 from playfield.learn.scoring import UNSEEN, unseen_maps
-from playfield.learn.settings import Settings
+from playfield.players.settings import Settings
 
 RESULTS = {"wins": "win", "losses": "loss", "draws": "draw"}
 

@@ -8,11 +8,11 @@ import numpy as np
 from playfield._engine.layout import Array
 from playfield.envs.vector import row_of
 from playfield.evaluate.agents import Agent, Player, Seat, is_command
-from playfield.learn import checkpoints
 from playfield.learn.demonstrations import flat_action
 from playfield.learn.players import batch_player
 from playfield.learn.seats import BatchPlayer, SeatedBatch
-from playfield.learn.settings import training_for
+from playfield.players import checkpoints
+from playfield.players.settings import training_for
 
 
 def any_player(env_id: str, name: str, seated: SeatedBatch, seats: Sequence[int], seed: int) -> BatchPlayer:

@@ -4,19 +4,19 @@ from typing import TYPE_CHECKING, Any
 
 from playfield._util.extras import require
 from playfield._util.lazy import lazy_names
-from playfield.learn import checkpoints
 from playfield.learn.cluster import local_ray
-from playfield.learn.scorer import scores
+from playfield.players import checkpoints
+from playfield.players.scorer import scores
 
 if TYPE_CHECKING:
     from stable_baselines3.common.vec_env import VecEnv
 
     from playfield.learn.folders import locked
-    from playfield.learn.layers import unrolled
-    from playfield.learn.settings import Settings
-    from playfield.learn.trained import TrainedPolicy
     from playfield.learn.trainer import Trainer
     from playfield.learn.workers import side_by_side
+    from playfield.players.networks.layers import unrolled
+    from playfield.players.settings import Settings
+    from playfield.players.trained import TrainedPolicy
 
 __all__ = [
     "Settings",
@@ -35,9 +35,9 @@ __getattr__ = lazy_names(
     __name__,
     {
         "playfield.learn.folders": "locked",
-        "playfield.learn.layers": "unrolled",
-        "playfield.learn.settings": "Settings",
-        "playfield.learn.trained": "TrainedPolicy",
+        "playfield.players.networks.layers": "unrolled",
+        "playfield.players.settings": "Settings",
+        "playfield.players.trained": "TrainedPolicy",
         "playfield.learn.trainer": "Trainer",
         "playfield.learn.workers": "side_by_side",
     },

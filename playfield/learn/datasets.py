@@ -17,7 +17,7 @@ import numpy as np
 from playfield._util.extras import require
 from playfield._util.version import __version__
 from playfield.learn.demonstrations import Demonstration
-from playfield.learn.flat import of_seat
+from playfield.players.flat import of_seat
 from playfield.replay import Replay
 
 REPLAYS = "replays"  # their folder, within the dataset's

@@ -12,9 +12,9 @@ from gymnasium import spaces
 from playfield._engine.batch import Batch
 from playfield._engine.layout import Array
 from playfield._engine.registry import offered
-from playfield.learn.flat import of_seat
-from playfield.learn.importing import imported
-from playfield.learn.settings import training_for
+from playfield.players.flat import of_seat
+from playfield.players.importing import imported
+from playfield.players.settings import training_for
 from playfield.replay import Replay
 from playfield.replay.format import SUFFIX
 from playfield.replay.playback import Playback

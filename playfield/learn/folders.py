@@ -9,8 +9,9 @@ from typing import Any, Self
 
 from playfield._util.extras import require
 from playfield._util.files import write_csv, write_text
-from playfield.learn import checkpoints, curves
-from playfield.learn.checkpoints import Checkpoint
+from playfield.learn import curves
+from playfield.players import checkpoints
+from playfield.players.checkpoints import Checkpoint
 
 RESUME_FILE, BEST_FILE, _LOCK = "resume.npz", "best.npz", ".lock"
 

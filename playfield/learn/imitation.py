@@ -16,10 +16,10 @@ from playfield._engine.limits import MAX_BYTES
 from playfield._engine.offers import Training
 from playfield.learn import datasets
 from playfield.learn.demonstrations import Demonstration, replays_in
-from playfield.learn.flat import FlatEncoder, encoder_for, rows_of
 from playfield.learn.ppo import Learner
-from playfield.learn.settings import Settings
 from playfield.learn.trainer import Trainer
+from playfield.players.flat import FlatEncoder, encoder_for, rows_of
+from playfield.players.settings import Settings
 
 Example = tuple[Encoder, Encoded, Array]  # some steps' inputs, and the actions that were taken
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from playfield.learn.pool import Pool
 from playfield.learn.seats import BatchPlayer, SeatedBatch
-from playfield.learn.settings import Settings
+from playfield.players.settings import Settings
 
 
 class Lineups:

@@ -7,10 +7,10 @@ import numpy as np
 
 from playfield._engine.experts import BatchBot, bot_named
 from playfield._engine.layout import Array
-from playfield.learn import checkpoints
-from playfield.learn.flat import of_seat, rows_of
 from playfield.learn.seats import BatchPlayer, SeatedBatch
-from playfield.learn.trained import TrainedPolicy
+from playfield.players import checkpoints
+from playfield.players.flat import of_seat, rows_of
+from playfield.players.trained import TrainedPolicy
 
 PlayerMaker = Callable[[str, SeatedBatch, Sequence[int], int], BatchPlayer]  # (name, batch, its seats, seed)
 

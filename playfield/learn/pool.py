@@ -8,11 +8,11 @@ import torch
 
 from playfield._engine.encoder import Encoder
 from playfield._engine.layout import Array
-from playfield.learn.checkpoints import under
-from playfield.learn.flat import rows_of
-from playfield.learn.networks import ActorCritic
 from playfield.learn.seats import SeatedBatch, places_of
-from playfield.learn.settings import Settings
+from playfield.players.checkpoints import under
+from playfield.players.flat import rows_of
+from playfield.players.networks.actor_critic import ActorCritic
+from playfield.players.settings import Settings
 
 _FORGETTING = 0.02  # the weight of each new result in a member's record
 _LEAST_WEIGHT = 0.01  # keeps a member that the learner always beats in the draw

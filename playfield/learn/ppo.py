@@ -12,8 +12,8 @@ from torch import Tensor, nn
 from playfield._engine.encoder import Encoded
 from playfield._engine.layout import Array
 from playfield._engine.limits import MAX_BYTES
-from playfield.learn.networks import ActorCritic
-from playfield.learn.settings import Settings
+from playfield.players.networks.actor_critic import ActorCritic
+from playfield.players.settings import Settings
 
 LOSSES = ("policy_loss", "value_loss", "entropy", "kl")
 _ADAM = ("step", "exp_avg", "exp_avg_sq")  # its state for each weight

@@ -11,10 +11,10 @@ import gymnasium
 
 from playfield._engine.registry import IDS
 from playfield._util.params import integer
-from playfield.learn import checkpoints
-from playfield.learn.checkpoints import Checkpoint
 from playfield.learn.folders import RESUME_FILE, require_unused
-from playfield.learn.settings import OF_THE_NETWORK, Settings, training_for
+from playfield.players import checkpoints
+from playfield.players.checkpoints import Checkpoint
+from playfield.players.settings import OF_THE_NETWORK, Settings, training_for
 
 
 @dataclasses.dataclass(frozen=True)

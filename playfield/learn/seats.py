@@ -15,7 +15,7 @@ from playfield._engine.offers import Training
 from playfield._engine.registry import IDS
 from playfield.envs.making import make_vec
 from playfield.envs.vector import row_of
-from playfield.learn.flat import ForeignGame, of_seat
+from playfield.players.flat import ForeignGame, of_seat
 
 Seats = Sequence[tuple[Encoder, Array]]  # some seats of one side, each with some games in ascending order
 

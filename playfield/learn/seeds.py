@@ -1,7 +1,6 @@
 """Which seeds evaluate, which score a run in progress, and which train. The three ranges never meet."""
 
 MAX_EPISODES = 10**6
-MAX_STEPS = 10**11
 EVALUATION = range(10**9, 10**9 + MAX_EPISODES)
 FIRST_VALIDATION = 2 * 10**9
 

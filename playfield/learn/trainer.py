@@ -11,14 +11,14 @@ import torch
 from playfield._engine.encoder import Encoded, Encoder
 from playfield._engine.layout import Array
 from playfield._engine.offers import Training
-from playfield.learn.checkpoints import prefix_of, under
-from playfield.learn.flat import encoder_for, rows_of
 from playfield.learn.lineups import Lineups
-from playfield.learn.networks import ActorCritic
 from playfield.learn.pool import Pool
 from playfield.learn.ppo import Learner
 from playfield.learn.seats import BatchPlayer, SeatedBatch, places_of
-from playfield.learn.settings import Settings
+from playfield.players.checkpoints import prefix_of, under
+from playfield.players.flat import encoder_for, rows_of
+from playfield.players.networks.actor_critic import ActorCritic
+from playfield.players.settings import Settings
 
 
 class Episode(NamedTuple):

@@ -13,17 +13,18 @@ import torch
 
 from playfield._engine.registry import IDS
 from playfield._util.version import __version__
-from playfield.learn import checkpoints, curves, scoring
-from playfield.learn.checkpoints import Checkpoint
-from playfield.learn.flat import encoder_for
-from playfield.learn.networks import torch_threads
+from playfield.learn import curves, scoring
 from playfield.learn.players import PlayerMaker, batch_player
 from playfield.learn.runs import Plan, game_of
 from playfield.learn.seats import SeatedBatch, batch_of
 from playfield.learn.seeds import first_training_seed
-from playfield.learn.settings import Settings, training_for
-from playfield.learn.trained import misfit
 from playfield.learn.trainer import Report, Trainer
+from playfield.players import checkpoints
+from playfield.players.checkpoints import Checkpoint
+from playfield.players.flat import encoder_for
+from playfield.players.networks.actor_critic import torch_threads
+from playfield.players.settings import Settings, training_for
+from playfield.players.trained import misfit
 
 SAVE_SECONDS = 60
 _LIBRARIES = ("gymnasium", "numpy", "numba", "torch")

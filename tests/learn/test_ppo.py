@@ -8,7 +8,7 @@ import pytest
 from learning import needs
 
 from playfield.learn.seats import SeatedBatch, batch_of
-from playfield.learn.settings import Settings, training_for
+from playfield.players.settings import Settings, training_for
 
 pytestmark = needs("torch")
 GENERALS, LINK = "gym-generals-v0", "LinkToThePastEnv-v0"
@@ -53,7 +53,7 @@ def test_the_losses_are_clipped():
 def test_masked_choices_are_never_drawn_and_have_no_entropy():
     import torch
 
-    from playfield.learn.distributions import Choices
+    from playfield.players.networks.distributions import Choices
 
     logits = torch.tensor([[1.0, 3, 9, 1, 1, 2]]).log().expand(20_000, -1)  # a choice of two, and one of four
     choices = Choices(logits, torch.tensor([[1, 1, 0, 1, 1, 1]]).bool(), [2, 4])
@@ -182,8 +182,8 @@ def test_the_pool_favours_and_keeps_the_members_that_win(trainer_for):
 
 @pytest.mark.parametrize("depth", [1, 2])
 def test_the_scorer_in_numpy_is_the_one_in_pytorch(trainer_for, depth):
-    from playfield.learn.checkpoints import under
-    from playfield.learn.scorer import scores
+    from playfield.players.checkpoints import under
+    from playfield.players.scorer import scores
 
     trainer = trainer_for(GENERALS, n_envs=4, n_steps=16, depth=depth, learning_rate=0.1)
     trainer.advance()

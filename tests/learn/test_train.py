@@ -11,7 +11,7 @@ from support import assert_same
 
 import pyboyenv
 from playfield.learn import checkpoints, seeds
-from playfield.learn.settings import training_for
+from playfield.players.settings import training_for
 
 pytestmark = needs("torch")
 DISK = "DiskRaising-v0"

@@ -46,7 +46,7 @@ def python(command):
 
 
 def trained_actions():
-    from playfield.agents import agent_for
+    from playfield import agent_for
 
     env = gymnasium.make(TRAINED, flat=True)
     agent, (observation, info), actions = agent_for(env, RUN, 0), env.reset(seed=0), []

@@ -10,10 +10,10 @@ from playfield._engine.encoder import Encoded, Encoder
 from playfield._engine.layout import Array
 from playfield._engine.offers import Training
 from playfield._util.extras import require
-from playfield.learn.checkpoints import Checkpoint, under
-from playfield.learn.flat import FlatEncoder, choice_counts, encoder_for, rows_of
-from playfield.learn.scorer import scores
-from playfield.learn.settings import idle_logits, training_for
+from playfield.players.checkpoints import Checkpoint, under
+from playfield.players.flat import FlatEncoder, choice_counts, encoder_for, rows_of
+from playfield.players.scorer import scores
+from playfield.players.settings import idle_logits, training_for
 
 Forward = Callable[[Encoded, Array, Array], tuple[Array, Array]]  # (inputs, memory, fresh) -> outputs, memory
 
@@ -107,7 +107,7 @@ def _forward(checkpoint: Checkpoint, weights: Encoded, offer: Training, encoder:
     require("train", "torch")
     import torch
 
-    from playfield.learn.networks import ActorCritic, torch_threads
+    from playfield.players.networks.actor_critic import ActorCritic, torch_threads
 
     network = ActorCritic(offer, encoder, settings).eval()
     network.load_weights(weights)

@@ -14,7 +14,7 @@ import numpy as np
 from playfield._engine.layout import Array
 from playfield._engine.registry import offered
 from playfield._util.files import replacing
-from playfield.learn.settings import Settings
+from playfield.players.settings import Settings
 
 FORMAT, VERSION = "playfield-checkpoint", 2
 FILE_NAME = "checkpoint.npz"

@@ -9,9 +9,9 @@ import torch
 from torch import Tensor, nn
 
 from playfield._engine.offers import Board
-from playfield.learn.flat import FlatEncoder
-from playfield.learn.layers import initialised, perceptron, unrolled
-from playfield.learn.settings import Settings
+from playfield.players.flat import FlatEncoder
+from playfield.players.networks.layers import initialised, perceptron, unrolled
+from playfield.players.settings import Settings
 
 _HIDDEN = 64  # units that sum up a board
 

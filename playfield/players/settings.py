@@ -11,9 +11,9 @@ from playfield._engine.layout import Array
 from playfield._engine.offers import Training
 from playfield._engine.registry import IDS, offered
 from playfield._util.params import Params, flag, integer, number, one_of, optional, param, refused, sequence, unknown
-from playfield.learn.flat import choice_counts
-from playfield.learn.seeds import MAX_STEPS
+from playfield.players.flat import choice_counts
 
+MAX_STEPS = 10**11
 DENSE = "dense"
 OF_THE_NETWORK = ("model", "network", "width", "depth", "memory")  # Weights fit only where these are the same.
 

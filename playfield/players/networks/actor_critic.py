@@ -13,12 +13,12 @@ from torch import Tensor, nn
 from playfield._engine.encoder import Encoded, Encoder
 from playfield._engine.layout import Array
 from playfield._engine.offers import Training
-from playfield.learn.dense import dense_network
-from playfield.learn.distributions import Choices, Gaussians
-from playfield.learn.flat import FlatEncoder, choice_counts
-from playfield.learn.importing import imported
-from playfield.learn.layers import initialised, perceptron
-from playfield.learn.settings import Settings, idle_logits
+from playfield.players.flat import FlatEncoder, choice_counts
+from playfield.players.importing import imported
+from playfield.players.networks.dense import dense_network
+from playfield.players.networks.distributions import Choices, Gaussians
+from playfield.players.networks.layers import initialised, perceptron
+from playfield.players.settings import Settings, idle_logits
 
 _CRITIC_WIDTH = 64
 

@@ -1,0 +1,1 @@
+"""The networks of checkpoints, in PyTorch."""
