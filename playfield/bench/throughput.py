@@ -89,12 +89,13 @@ def workload(row: Benchmark) -> Iterator[Run]:
 @contextlib.contextmanager
 def _training(row: Benchmark, settings: Mapping[str, Any]) -> Iterator[Run]:
     """A call is a rollout with its update, and a step is a choice that the learner makes and learns from."""
-    from playfield.learn import runs, training
+    from playfield.learn.runs import plans
+    from playfield.learn.runs.run import Machine, opened
 
     with tempfile.TemporaryDirectory() as unused:
-        plan = runs.plan(row.env_id, row.params, settings, 0, Path(unused))
-    with training.opened(plan, training.Machine()) as opened:
-        trainer = opened.trainer
+        plan = plans.plan(row.env_id, row.params, settings, 0, Path(unused))
+    with opened(plan, Machine()) as training:
+        trainer = training.trainer
 
         def run(calls: int) -> int:
             steps = 0

@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from playfield.learn import datasets
+    from playfield.learn.imitation import datasets
 
     env_id, refusals = options.known_id(arguments.env_id), list[str]()
     if env_id not in IDS:
@@ -47,7 +47,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _read(env_id: str, arguments: argparse.Namespace, refusals: list[str]) -> Iterator[tuple[str, Any]]:
-    from playfield.learn.demonstrations import replays_in
+    from playfield.learn.imitation.demonstrations import replays_in
 
     count = 0
     for path, replay in replays_in(arguments.replays, dict(arguments.settings), refusals):

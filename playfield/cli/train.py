@@ -51,8 +51,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     require("train", "torch", "matplotlib", "tqdm", "tensorboard", "filelock")
-    from playfield.learn import runs
-    from playfield.learn.folders import RunFolder
+    from playfield.learn.runs.folders import RunFolder
+    from playfield.learn.runs.plans import plan as planned
 
     env_id = options.known_id(arguments.env_id)
     out, params = arguments.out or Path("runs", env_id), dict(arguments.settings)
@@ -61,7 +61,7 @@ def run(arguments: argparse.Namespace) -> None:
     }
     seeds = dict.fromkeys(arguments.seed or [0])
     start = arguments.init, arguments.clone
-    plans = [runs.plan(env_id, params, settings, seed, out, arguments.resume, *start) for seed in seeds]
+    plans = [planned(env_id, params, settings, seed, out, arguments.resume, *start) for seed in seeds]
     for plan in plans:
         if plan.resumed and plan.is_done:
             with RunFolder(plan.folder, plan.resumed) as folder:  # Its last save may have been cut between two files.
@@ -70,8 +70,8 @@ def run(arguments: argparse.Namespace) -> None:
             done = plan.resumed.record["steps_done"]
             print(f"{plan.folder}: {done:,} steps are done already; raise {budget} to train on")
     from playfield.evaluate.opponents import any_player
-    from playfield.learn.launch import train_all
-    from playfield.learn.training import Machine
+    from playfield.learn.runs.launch import train_all
+    from playfield.learn.runs.run import Machine
 
     machine = Machine(arguments.threads, arguments.device, functools.partial(any_player, env_id))
     for plan, record in train_all([plan for plan in plans if not plan.is_done], machine, arguments.jobs, arguments.ray):

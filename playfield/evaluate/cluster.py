@@ -7,7 +7,7 @@ from typing import Any
 
 from playfield.evaluate.agents import Player
 from playfield.evaluate.jobs import Job, Result, play
-from playfield.learn.cluster import connected
+from playfield.learn.libraries.ray_cluster import connected
 
 _RETRIES = 10
 

@@ -11,8 +11,8 @@ from playfield.evaluate import intervals
 from playfield.evaluate.agents import Player, entrants
 from playfield.evaluate.jobs import Result
 from playfield.evaluate.plan import EvaluationPlan
-from playfield.learn.runs import differences, game_of
-from playfield.learn.scoring import UNSEEN, unseen_maps
+from playfield.learn.runs.plans import differences, game_of
+from playfield.learn.runs.validation import UNSEEN, unseen_maps
 from playfield.players.settings import Settings
 
 RESULTS = {"wins": "win", "losses": "loss", "draws": "draw"}

@@ -8,7 +8,7 @@ import numpy as np
 from playfield._engine.layout import Array
 from playfield.envs.vector import row_of
 from playfield.evaluate.agents import Agent, Player, Seat, is_command
-from playfield.learn.demonstrations import flat_action
+from playfield.learn.imitation.demonstrations import flat_action
 from playfield.learn.players import batch_player
 from playfield.learn.seats import BatchPlayer, SeatedBatch
 from playfield.players import checkpoints

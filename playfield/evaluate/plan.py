@@ -17,7 +17,7 @@ from playfield._util.version import __version__
 from playfield.evaluate.agents import Player
 from playfield.evaluate.cluster import play_on_ray
 from playfield.evaluate.jobs import REPLAY_SUFFIX, Job, Result, check, play
-from playfield.learn import seeds
+from playfield.learn.runs import seeds
 
 REPORT_VERSION = 1
 _EPISODES_A_JOB = 10

@@ -4,16 +4,16 @@ from typing import TYPE_CHECKING, Any
 
 from playfield._util.extras import require
 from playfield._util.lazy import lazy_names
-from playfield.learn.cluster import local_ray
+from playfield.learn.libraries.ray_cluster import local_ray
 from playfield.players import checkpoints
 from playfield.players.scorer import scores
 
 if TYPE_CHECKING:
     from stable_baselines3.common.vec_env import VecEnv
 
-    from playfield.learn.folders import locked
-    from playfield.learn.trainer import Trainer
-    from playfield.learn.workers import side_by_side
+    from playfield.learn.libraries.workers import side_by_side
+    from playfield.learn.ppo.trainer import Trainer
+    from playfield.learn.runs.folders import locked
     from playfield.players.networks.layers import unrolled
     from playfield.players.settings import Settings
     from playfield.players.trained import TrainedPolicy
@@ -34,12 +34,12 @@ __all__ = [
 __getattr__ = lazy_names(
     __name__,
     {
-        "playfield.learn.folders": "locked",
+        "playfield.learn.runs.folders": "locked",
         "playfield.players.networks.layers": "unrolled",
         "playfield.players.settings": "Settings",
         "playfield.players.trained": "TrainedPolicy",
-        "playfield.learn.trainer": "Trainer",
-        "playfield.learn.workers": "side_by_side",
+        "playfield.learn.ppo.trainer": "Trainer",
+        "playfield.learn.libraries.workers": "side_by_side",
     },
 )
 
@@ -49,7 +49,7 @@ def make_vec_env(env_id: str, n_envs: int = 1, seed: int | None = None, **params
     require("train", "stable_baselines3")
     from stable_baselines3.common.vec_env import VecMonitor
 
-    from playfield.learn.vec_env import NativeVecEnv, native_batch
+    from playfield.learn.libraries.sb3 import NativeVecEnv, native_batch
 
     env = NativeVecEnv(native_batch(env_id, n_envs, params))
     if seed is not None:

@@ -40,12 +40,12 @@ def files(folder):
 
 
 def test_a_folder_is_refused_to_a_second_command(tmp_path):
-    from playfield.learn import runs
-    from playfield.learn.folders import RunFolder
+    from playfield.learn.runs import plans
+    from playfield.learn.runs.folders import RunFolder
 
     with locked(tmp_path / "seed0"):
         assert "another command is training in" in command("train", DISK, "--out", tmp_path, status=2)
-    late = runs.plan(DISK, {}, {}, 0, tmp_path)  # as a command's later seed waits for its turn
+    late = plans.plan(DISK, {}, {}, 0, tmp_path)  # as a command's later seed waits for its turn
     before = files(trained(tmp_path, DISK))
     with pytest.raises(ValueError, match="since this one began"), RunFolder(late.folder, late.resumed):
         pass
@@ -81,7 +81,7 @@ def test_a_budget_of_cpu_seconds_ends_the_run_and_can_be_raised(tmp_path):
 
 
 def test_a_run_that_diverges_says_so_and_keeps_its_last_save(tmp_path, monkeypatch):
-    monkeypatch.setattr("playfield.learn.ppo.value_loss", lambda values, *_: values.mean() * float("nan"))
+    monkeypatch.setattr("playfield.learn.ppo.learner.value_loss", lambda values, *_: values.mean() * float("nan"))
     assert "diverged" in command("train", DISK, "--out", tmp_path, "--steps", 10**6, *TINY, status=2)
     assert checkpoints.load(tmp_path).record["steps_done"] == 0
 

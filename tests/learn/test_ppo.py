@@ -42,7 +42,7 @@ def test_advantages_carry_within_an_episode_and_bootstrap_only_a_truncated_one(t
 def test_the_losses_are_clipped():
     import torch
 
-    from playfield.learn.ppo import policy_loss, value_loss
+    from playfield.learn.ppo.learner import policy_loss, value_loss
 
     for ratio, advantage, loss in (1.5, 2, -2.4), (1.5, -2, 3), (0.5, 2, -1), (0.5, -2, 1.6):
         assert policy_loss(torch.tensor([ratio]), torch.tensor([advantage]), 0.2).item() == pytest.approx(loss)

@@ -10,7 +10,8 @@ from PIL import Image
 from support import assert_same
 
 import pyboyenv
-from playfield.learn import checkpoints, seeds
+from playfield.learn import checkpoints
+from playfield.learn.runs import seeds
 from playfield.players.settings import training_for
 
 pytestmark = needs("torch")

@@ -14,10 +14,10 @@ from playfield._engine.encoder import Encoded, Encoder
 from playfield._engine.layout import Array
 from playfield._engine.limits import MAX_BYTES
 from playfield._engine.offers import Training
-from playfield.learn import datasets
-from playfield.learn.demonstrations import Demonstration, replays_in
-from playfield.learn.ppo import Learner
-from playfield.learn.trainer import Trainer
+from playfield.learn.imitation import datasets
+from playfield.learn.imitation.demonstrations import Demonstration, replays_in
+from playfield.learn.ppo.learner import Learner
+from playfield.learn.ppo.trainer import Trainer
 from playfield.players.flat import FlatEncoder, encoder_for, rows_of
 from playfield.players.settings import Settings
 

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from playfield._util.extras import require
 from playfield._util.files import write_csv, write_text
-from playfield.learn import curves
+from playfield.learn.runs import curves
 from playfield.players import checkpoints
 from playfield.players.checkpoints import Checkpoint
 

@@ -10,9 +10,9 @@ from playfield._engine.offers import Training
 from playfield._engine.registry import IDS
 from playfield._util.map_params import MAP_NUMBERS
 from playfield.learn.players import CheckpointPlayer, PlayerMaker, play_out
-from playfield.learn.runs import game_of
+from playfield.learn.runs.plans import game_of
+from playfield.learn.runs.seeds import FIRST_VALIDATION
 from playfield.learn.seats import BatchPlayer, SeatedBatch, batch_of
-from playfield.learn.seeds import FIRST_VALIDATION
 from playfield.players.checkpoints import Checkpoint
 from playfield.players.flat import encoder_for
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from playfield.learn.pool import Pool
+from playfield.learn.ppo.pool import Pool
 from playfield.learn.seats import BatchPlayer, SeatedBatch
 from playfield.players.settings import Settings
 

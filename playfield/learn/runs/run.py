@@ -13,12 +13,12 @@ import torch
 
 from playfield._engine.registry import IDS
 from playfield._util.version import __version__
-from playfield.learn import curves, scoring
 from playfield.learn.players import PlayerMaker, batch_player
-from playfield.learn.runs import Plan, game_of
+from playfield.learn.ppo.trainer import Report, Trainer
+from playfield.learn.runs import curves, validation
+from playfield.learn.runs.plans import Plan, game_of
+from playfield.learn.runs.seeds import first_training_seed
 from playfield.learn.seats import SeatedBatch, batch_of
-from playfield.learn.seeds import first_training_seed
-from playfield.learn.trainer import Report, Trainer
 from playfield.players import checkpoints
 from playfield.players.checkpoints import Checkpoint
 from playfield.players.flat import encoder_for
@@ -72,7 +72,7 @@ class Run:
         opponents = [machine.players(name, seated, others, seed + i + 1) for i, name in enumerate(settings.opponents)]
         self.trainer = Trainer(envs, self._offer, settings, seed, machine.device, opponents, own)
         self.trainer.updates = len(self._rows)
-        self._scored = bool(settings.eval_every or scoring.unseen_maps(plan.env_id, plan.params))
+        self._scored = bool(settings.eval_every or validation.unseen_maps(plan.env_id, plan.params))
         if plan.resumed:
             self._restore(plan.resumed)
         else:
@@ -80,7 +80,7 @@ class Run:
         if settings.eval_opponents and not self._scored:
             raise ValueError("--eval-opponent needs --eval-every")
         if self._scored:
-            list(scoring.matches(self.checkpoint(), self._offer, machine.players))
+            list(validation.matches(self.checkpoint(), self._offer, machine.players))
 
     def updates(self) -> Iterator[Update]:
         """Train to the end of the budget. The first and the last update come with a save."""
@@ -149,10 +149,10 @@ class Run:
         return row
 
     def _score(self) -> dict[str, float]:
-        found = scoring.scores_of(self.checkpoint(), self._offer, self._machine.players)
+        found = validation.scores_of(self.checkpoint(), self._offer, self._machine.players)
         self._notes["scores"] = {name.removeprefix("score: "): value for name, value in found.items()}
-        if self._plan.settings.keep and scoring.merit(found) >= self._notes.get("best", {}).get("score", -math.inf):
-            self._notes["best"] = {"steps": self.steps, "score": scoring.merit(found)}
+        if self._plan.settings.keep and validation.merit(found) >= self._notes.get("best", {}).get("score", -math.inf):
+            self._notes["best"] = {"steps": self.steps, "score": validation.merit(found)}
         return found
 
     def _own_seats(self, seated: SeatedBatch) -> list[int]:
@@ -185,7 +185,7 @@ class Run:
             except (RuntimeError, KeyError):
                 raise ValueError(f"{plan.init}: {misfit(first)}") from None
         if plan.clone:
-            from playfield.learn.imitation import imitate  # It needs the replays' package, and so pygame.
+            from playfield.learn.imitation.cloning import imitate  # It needs the replays' package, and so pygame.
 
             self._notes["imitation"] = imitate(plan.clone, trainer, self._offer, plan.settings)
         if trainer.lineups.pool:

@@ -11,9 +11,9 @@ import torch
 from playfield._engine.encoder import Encoded, Encoder
 from playfield._engine.layout import Array
 from playfield._engine.offers import Training
-from playfield.learn.lineups import Lineups
-from playfield.learn.pool import Pool
-from playfield.learn.ppo import Learner
+from playfield.learn.ppo.learner import Learner
+from playfield.learn.ppo.lineups import Lineups
+from playfield.learn.ppo.pool import Pool
 from playfield.learn.seats import BatchPlayer, SeatedBatch, places_of
 from playfield.players.checkpoints import prefix_of, under
 from playfield.players.flat import encoder_for, rows_of

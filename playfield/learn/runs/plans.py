@@ -11,7 +11,7 @@ import gymnasium
 
 from playfield._engine.registry import IDS
 from playfield._util.params import integer
-from playfield.learn.folders import RESUME_FILE, require_unused
+from playfield.learn.runs.folders import RESUME_FILE, require_unused
 from playfield.players import checkpoints
 from playfield.players.checkpoints import Checkpoint
 from playfield.players.settings import OF_THE_NETWORK, Settings, training_for

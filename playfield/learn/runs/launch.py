@@ -10,11 +10,11 @@ import numpy as np
 from tqdm import tqdm
 
 from playfield._engine.registry import IDS
-from playfield.learn.cluster import connected
-from playfield.learn.folders import RunFolder
-from playfield.learn.runs import Plan
-from playfield.learn.training import Machine, Update, opened
-from playfield.learn.workers import side_by_side
+from playfield.learn.libraries.ray_cluster import connected
+from playfield.learn.libraries.workers import side_by_side
+from playfield.learn.runs.folders import RunFolder
+from playfield.learn.runs.plans import Plan
+from playfield.learn.runs.run import Machine, Update, opened
 
 Record = dict[str, Any]
 

@@ -16,7 +16,7 @@ import numpy as np
 
 from playfield._util.extras import require
 from playfield._util.version import __version__
-from playfield.learn.demonstrations import Demonstration
+from playfield.learn.imitation.demonstrations import Demonstration
 from playfield.players.flat import of_seat
 from playfield.replay import Replay
 

@@ -1,0 +1,1 @@
+"""Learning from recorded games: datasets, demonstrations and behaviour cloning."""

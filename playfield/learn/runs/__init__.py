@@ -1,0 +1,1 @@
+"""Runs and their files: what `playfield train` plans, carries out, scores and saves."""
