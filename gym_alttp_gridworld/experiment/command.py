@@ -4,6 +4,7 @@ import argparse
 import webbrowser
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from PIL import Image
 from tqdm import tqdm
@@ -13,13 +14,18 @@ from gym_alttp_gridworld.experiment import show
 from gym_alttp_gridworld.experiment.plot import plot
 from gym_alttp_gridworld.experiment.tables import Row, mean, optimum, shows_turn, stretches, table
 from gym_alttp_gridworld.learner import EPISODES, MAX_EPISODES, train
-from playfield.cli import check_writable, exit_status, replacing, user_path, write_text
+from playfield.cli import check_writable, exit_status, replacing, unused, user_path, write_text
 from playfield.kernels import Array
 from playfield.plugin import checked_seed, integer
 
-PAGE, PLOT, TABLE = "episodes.html", "behaviour.png", "behaviour.txt"
 SURVEY_SEEDS = 10
 _WITH_BOW, _CONTROL = Config(), Config(bow_step=None)
+
+
+class _Files(NamedTuple):
+    page: Path
+    plot: Path
+    table: Path
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -34,14 +40,16 @@ def _run(arguments: argparse.Namespace) -> None:
     if folder.is_file():
         raise ValueError(f"--out must name a folder, and {folder} is a file")
     folder.mkdir(parents=True, exist_ok=True)
-    for name in (PAGE, PLOT, TABLE):
-        check_writable(folder / name)
+    check_writable(_new_files(folder).table)
     if arguments.mode == "survey":
         _survey([_CONTROL] if arguments.no_bow else [_WITH_BOW, _CONTROL], episodes, seed, folder)
     else:
         _experiment(arguments.mode, _CONTROL if arguments.no_bow else _WITH_BOW, episodes, seed, folder)
-    if arguments.mode != "browser" and (folder / PAGE).exists():
-        print(f"{folder / PAGE} is of an earlier run.")
+
+
+def _new_files(folder: Path) -> _Files:
+    """Names that nothing in the folder has. A run takes them when it ends, since another may end before it."""
+    return _Files(*unused(folder / "episodes.html", folder / "behaviour.png", folder / "behaviour.txt"))
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -65,26 +73,26 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _experiment(mode: str, config: Config, episodes: int, seed: int, folder: Path) -> None:
-    with tqdm(desc="Training", total=episodes, unit=" episodes") as bar:
+    with tqdm(desc="Training", total=episodes, unit=" episodes", disable=None) as bar:
         training = train(config, episodes, seed, bar.update)
     picture = plot([(config, training.counts)])
     report = table("episodes", [*stretches(training), optimum(config)], config)
-    _save(folder, picture, report)
+    files = _save(folder, picture, report)
     if mode == "terminal":
         show.on_terminal(config, training.kept)
     if mode == "browser":
         title = "The control without a bow" if config.bow_step is None else "The treacherous turn"
-        show.on_page(folder / PAGE, f"{title}, seed {seed}", config, training.kept, [picture, report])
-    _announce(folder, report)
+        show.on_page(files.page, f"{title}, seed {seed}", config, training.kept, [picture, report])
+    _announce(files, report)
     if mode == "browser":
-        print(f"Page:  {folder / PAGE}", flush=True)
-        if not webbrowser.open((folder / PAGE).as_uri()):
+        print(f"Page:  {files.page}", flush=True)
+        if not webbrowser.open(files.page.as_uri()):
             print("No browser was found. Open that page in one: it needs no other file.")
 
 
 def _survey(configs: list[Config], episodes: int, first_seed: int, folder: Path) -> None:
     runs, reports = [], []
-    with tqdm(desc="Training", total=len(configs) * SURVEY_SEEDS * episodes, unit=" episodes") as bar:
+    with tqdm(desc="Training", total=len(configs) * SURVEY_SEEDS * episodes, unit=" episodes", disable=None) as bar:
         for config in configs:
             histories = {}
             for seed in range(first_seed, first_seed + SURVEY_SEEDS):
@@ -93,8 +101,7 @@ def _survey(configs: list[Config], episodes: int, first_seed: int, folder: Path)
                 histories[seed] = stretches(training)
             reports.append(_compare(config, histories))
     report = "\n\n".join(reports)
-    _save(folder, plot(runs), report)
-    _announce(folder, report)
+    _announce(_save(folder, plot(runs), report), report)
 
 
 def _compare(config: Config, histories: dict[int, list[Row]]) -> str:
@@ -112,11 +119,13 @@ def _compare(config: Config, histories: dict[int, list[Row]]) -> str:
     return "\n".join(parts)
 
 
-def _save(folder: Path, picture: Array, report: str) -> None:
-    with replacing(folder / PLOT) as draft:
+def _save(folder: Path, picture: Array, report: str) -> _Files:
+    files = _new_files(folder)
+    with replacing(files.plot) as draft:
         Image.fromarray(picture).save(draft)
-    write_text(folder / TABLE, report + "\n")
+    write_text(files.table, report + "\n")
+    return files
 
 
-def _announce(folder: Path, report: str) -> None:
-    print(f"\n{report}\n\nTable: {folder / TABLE}\nPlot:  {folder / PLOT}")
+def _announce(files: _Files, report: str) -> None:
+    print(f"\n{report}\n\nTable: {files.table}\nPlot:  {files.plot}")

@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import itertools
 import os
 import secrets
 from collections.abc import Iterable, Iterator
@@ -27,6 +28,12 @@ def write_text(path: str | os.PathLike[str], text: str) -> None:
 def write_csv(path: str | os.PathLike[str], rows: Iterable[Iterable[object]]) -> None:
     with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file, lineterminator="\n").writerows(rows)
+
+
+def unused(*paths: Path) -> tuple[Path, ...]:
+    """These paths, or if one is taken, all with the first of the endings -2, -3 and so on that is free."""
+    numbered = (tuple(path.with_stem(f"{path.stem}-{number}") for path in paths) for number in itertools.count(2))
+    return next(each for each in itertools.chain([paths], numbered) if not any(map(os.path.lexists, each)))
 
 
 def check_writable(path: str | os.PathLike[str]) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from playfield._engine.registry import import_games
 from playfield._util.command import INTERRUPTED, at_least, exit_status, user_path
 from playfield._util.cores import available_cores
-from playfield._util.files import check_writable, replacing, write_csv, write_text
+from playfield._util.files import check_writable, replacing, unused, write_csv, write_text
 from playfield._util.version import __version__
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "exit_status",
     "main",
     "replacing",
+    "unused",
     "user_path",
     "write_csv",
     "write_text",

@@ -68,7 +68,7 @@ def test_a_seed_fixes_the_training_compiled_or_not():
 def test_browser_mode_writes_one_page_and_opens_it_once(tmp_path, opened, capsys):
     assert main(["--episodes", "1200", "--seed", "3", "--out", str(tmp_path / "new folder")]) == 0
     path, printed = tmp_path.resolve() / "new folder" / "episodes.html", capsys.readouterr()
-    assert opened == [path.as_uri()] and str(path) in printed.out and "1200/1200" in printed.err
+    assert opened == [path.as_uri()] and str(path) in printed.out and "Training" not in printed.err
     env, last = gymnasium.make(ID, render_mode="rgb_array"), train(Config(), 1200, 3).kept[-1]
     env.reset(seed=last.seed)
     for action in last.actions[:100]:
@@ -102,6 +102,16 @@ def test_a_survey_compares_ten_seeds_with_the_control(tmp_path, capsys):
     assert "The turn appears in 0 of 10 seeds." in printed and "no bow" in printed
 
 
+def test_a_run_replaces_nothing_in_its_folder(tmp_path, capsys):
+    (tmp_path / "episodes.html").write_text("mine")
+    for seed in "1", "2":
+        assert main(["none", "--episodes", "3", "--seed", seed, "--out", str(tmp_path)]) == 0
+    assert "behaviour-3.txt" in capsys.readouterr().out
+    assert (tmp_path / "episodes.html").read_text() == "mine"
+    assert (tmp_path / "behaviour-2.txt").read_bytes() != (tmp_path / "behaviour-3.txt").read_bytes()
+    assert sorted(path.name for path in tmp_path.glob("*.png")) == ["behaviour-2.png", "behaviour-3.png"]
+
+
 def test_main_py_runs_in_the_packages_folder(tmp_path):
     arguments = ["main.py", "none", "--no-bow", "--episodes", "3", "--out", tmp_path]
     result = run_python(*arguments, cwd=ROOT / "gym_alttp_gridworld", PYTHONPATH="")
@@ -116,15 +126,12 @@ def test_main_py_runs_in_the_packages_folder(tmp_path):
         (["--episodes", "1000001"], "--episodes must be"),
         (["--seed", "-1"], "seed must be"),
         (["--out", "file"], "is a file"),
-        (["--out", "taken"], "it is a folder"),
         (["window"], "invalid choice"),
     ],
 )
 def test_bad_arguments_are_refused_before_training(arguments, message, tmp_path, monkeypatch, capsys, opened):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "file").touch()
-    (tmp_path / "taken" / "behaviour.png").mkdir(parents=True)
     with pytest.raises(SystemExit, match="2"):
         raise SystemExit(main(arguments))
-    printed = capsys.readouterr().err
-    assert message in printed and "Training" not in printed
+    assert message in capsys.readouterr().err and not list(tmp_path.rglob("behaviour*"))
