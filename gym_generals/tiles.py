@@ -80,7 +80,8 @@ def ink_on(color: Color) -> Color:
 
 def _ground(look: int, colors: Sequence[Color]) -> Color:
     if not look & VISIBLE:
-        return blend(FOG, WHITE, 0.12 if look & EXPLORED else 0)
+        fog = blend(FOG, WHITE, 0.12 if look & EXPLORED else 0)
+        return blend(fog, colors[look // OWNER - 1], 0.35) if look >= OWNER else fog
     if look >= OWNER:
         return colors[look // OWNER - 1]
     return STONE if look & CITY else LIGHT if look & STRUCTURE else WHITE

@@ -1,6 +1,7 @@
 """The parameters of a game by the site's rules."""
 
 import dataclasses
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from gym_generals.config import MAX_SIDE
@@ -51,6 +52,8 @@ class Config(MultiplayerConfig):
     cities: tuple[int, int] | None = param(None, optional(_span(integer(0, MAX_SIDE**2))))
     mountain_density: tuple[float, float] = param((0.17, 0.26), _span(number(0, 0.4)))
     version: int = param(NEWEST, integer(OLDEST, NEWEST))
+    revision: int = param(1, integer(0, 1))  # 0: swamps are fogged, and a game is called as in release 0.2.0
+    speed: float = param(1.0, number(0.01, 100))
     torus: bool = param(False, flag)
     leapfrog: bool = param(False, flag)
     departures: Any = param((), sequence(sequence(integer(0, MAX_STEPS), 2, 2), 0, 4 * MAX_PLAYERS))
@@ -68,6 +71,10 @@ class Config(MultiplayerConfig):
             raise refused("cities", f"at most a tenth of the smallest map's cells, {most}", self.cities)
         if self.torus and (len(shapes := self.map_shapes()) > 1 or min(shapes.pop()) < 3):
             raise ValueError("on a torus all maps must have one size, of at least 3 a side: give one number as sides")
+
+    @classmethod
+    def stored_params(cls, stored: Mapping[str, Any]) -> dict[str, Any]:
+        return {"revision": 0, **stored}
 
     @property
     def players(self) -> int:

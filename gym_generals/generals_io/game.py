@@ -8,9 +8,9 @@ import numpy as np
 
 from gym_generals.generals_io import play
 from gym_generals.generals_io.config import Config
-from gym_generals.generals_io.rules import STANDSTILL
+from gym_generals.generals_io.rules import is_called
 from gym_generals.multiplayer.game import Multiplayer
-from gym_generals.multiplayer.state import MAX_STEPS, Rules, State
+from gym_generals.multiplayer.state import Rules, State
 from playfield.kernels import Array
 
 
@@ -25,12 +25,15 @@ class GeneralsIO(Multiplayer):
         params["least_cities"], params["most_cities"] = config.cities or config.site_maps.cities
         params["least_mountains"], params["most_mountains"] = config.mountain_density
         params |= {"version": config.version, "leapfrog": config.leapfrog, "distance": config.site_maps.distance}
+        params |= {"revision": config.revision, "speed": config.speed}
         rules = super().make_rules(config.teams, config.departures, **params)
         return rules._replace(neighbours=self._joined(rules.neighbours, *self._torus)) if self._torus else rules
 
     def identity(self) -> dict[str, Any]:
         config = self.config
         own = {name: getattr(config, name) for name in ("version", "leapfrog", "departures")}
+        if config.speed != 1:
+            own["speed"] = config.speed
         return super().identity() | own | {"torus": self._torus}
 
     def setup(self, options: Mapping[str, Any]) -> Array:
@@ -40,14 +43,16 @@ class GeneralsIO(Multiplayer):
         return encoded
 
     def why_won(self, state: State, seat: int) -> str:
-        if _is_adjudged(state):
-            return "had the largest army when the game was called"
+        if is_called(state, self.rules):
+            return "was the strongest when the game was called"
         return "the last team standing" if self.teams.count(self.teams[seat]) > 1 else "the last one standing"
 
     def why_lost(self, state: State, seat: int) -> str:
         if state.players[seat].departed:
             return "surrendered"
-        return "lost the general" if state.players[seat].general == self.cells else "had a smaller army at the end"
+        if state.players[seat].general == self.cells:
+            return "lost the general"
+        return "was not the strongest when the game was called"
 
     @cached_property
     def _torus(self) -> tuple[int, int] | None:
@@ -60,10 +65,6 @@ class GeneralsIO(Multiplayer):
         joined = np.full_like(neighbours, self.cells)
         joined[cells] = np.stack([np.roll(cells, by, axis) for axis in (0, 1) for by in (1, -1)], -1)
         return joined
-
-
-def _is_adjudged(state: State) -> bool:
-    return bool(state.clock.steps - state.map.last_moved >= STANDSTILL or state.clock.steps >= MAX_STEPS)
 
 
 class GeneralsIOEverySeat(GeneralsIO):

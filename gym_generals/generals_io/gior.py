@@ -1,4 +1,7 @@
-"""Read a .gior file: a JSON array, compressed by LZ-String. Nothing in it is trusted."""
+"""Read the site's replay files. Nothing in them is trusted.
+
+A .gior file is a JSON array, compressed by LZ-String. A .gioreplay file is plain JSON, with the same fields by name.
+"""
 
 import json
 import os
@@ -14,12 +17,33 @@ from gym_generals.multiplayer.custom_map import MAX_PLAYERS, MAX_START, Terrain
 from gym_generals.multiplayer.state import MAX_STEPS
 from playfield.plugin import Array, integer, optional, refused, sequence
 
-MAX_BYTES, MAX_CHARACTERS = 2**21, 2**23  # of the file, and unpacked
-_FIELDS = {
-    **{"version": 0, "width": 2, "height": 3, "names": 4, "cities": 6, "city armies": 7, "generals": 8, "mountains": 9},
-    **{"moves": 10, "departures": 11, "teams": 12, "neutrals": 14, "neutral armies": 15, "swamps": 16, "modifiers": 21},
-    **{"observatories": 22, "lookouts": 23, "deserts": 24, "tunnels": 28, "strongholds": 34},
+MAX_BYTES, MAX_CHARACTERS = 2**21, 2**23  # of a .gior file, and unpacked
+MAX_JSON_BYTES = 2**24  # of a .gioreplay file
+_FIELDS = {  # each one's place in a .gior file, and its key in a .gioreplay file
+    "version": (0, "version"),
+    "width": (2, "mapWidth"),
+    "height": (3, "mapHeight"),
+    "names": (4, "usernames"),
+    "cities": (6, "cities"),
+    "city armies": (7, "cityArmies"),
+    "generals": (8, "generals"),
+    "mountains": (9, "mountains"),
+    "moves": (10, "moves"),
+    "departures": (11, "afks"),
+    "teams": (12, "teams"),
+    "neutrals": (14, "neutrals"),
+    "neutral armies": (15, "neutralArmies"),
+    "swamps": (16, "swamps"),
+    "lights": (19, "lights"),
+    "settings": (20, "settings"),
+    "modifiers": (21, "modifiers"),
+    "observatories": (22, "observatories"),
+    "lookouts": (23, "lookouts"),
+    "deserts": (24, "deserts"),
+    "tunnels": (28, "tunnels"),
+    "strongholds": (34, "strongholds"),
 }
+_ENTRY_KEYS = {"moves": ("index", "start", "end", "is50", "turn"), "departures": ("index", "turn")}
 _TERRAINS = {"swamps": Terrain.SWAMP, "deserts": Terrain.DESERT, "cities": Terrain.CITY}
 _TERRAINS |= dict.fromkeys(("mountains", "observatories", "lookouts"), Terrain.MOUNTAIN)
 _LEAPFROG, _TORUS = 0, 7
@@ -32,11 +56,13 @@ class SiteGame(NamedTuple):
 
 
 def read(path: str | os.PathLike[str]) -> SiteGame:
+    is_json = Path(path).suffix.lower() == ".gioreplay"
+    limit = MAX_JSON_BYTES if is_json else MAX_BYTES
     with Path(path).open("rb") as file:
-        data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise ValueError(f"it has more than {MAX_BYTES // 2**20} MiB")
-    return _game(_parsed(decompress(data)))
+        data = file.read(limit + 1)
+    if len(data) > limit:
+        raise ValueError(f"it has more than {limit // 2**20} MiB")
+    return _game(_parsed(data.decode(json.detect_encoding(data), "replace") if is_json else decompress(data)))
 
 
 def decompress(data: bytes) -> str:
@@ -75,10 +101,23 @@ def _parsed(text: str) -> dict[str, Any]:
         stored = json.loads(text)
     except (ValueError, RecursionError):
         stored = None
-    if not (isinstance(stored, list) and stored):
+    if isinstance(stored, list) and stored:
+        found = {name: stored[index] if index < len(stored) else None for name, (index, _) in _FIELDS.items()}
+    elif isinstance(stored, dict) and "version" in stored:
+        found = _by_key(stored)
+    else:
         raise ValueError("it holds no replay of generals.io")
-    found = {name: stored[index] if index < len(stored) else None for name, index in _FIELDS.items()}
     return {name: [] if value is None else value for name, value in found.items()}
+
+
+def _by_key(stored: dict[str, Any]) -> dict[str, Any]:
+    """The fields of a .gioreplay file, as a .gior file has them."""
+    found = {name: stored.get(key) for name, (_, key) in _FIELDS.items()}
+    for name, keys in _ENTRY_KEYS.items():
+        if isinstance(entries := found[name], list):
+            found[name] = [list(map(each.get, keys)) if isinstance(each, dict) else each for each in entries]
+    found["settings"] = found["settings"] or [stored.get("speed")]
+    return found
 
 
 def _game(fields: dict[str, Any]) -> SiteGame:
@@ -110,16 +149,22 @@ def _game(fields: dict[str, Any]) -> SiteGame:
 
     rows = {name: each.reshape(height, width).tolist() for name, each in (("terrain", terrain), ("army", army))}
     params = {
-        "grid": rows | {"generals": generals},
+        "grid": rows | {"generals": generals, "lights": listed("lights", cell)},
         "names": _names(fields["names"], len(generals)),
         "teams": fields["teams"] or None,
         "departures": fields["departures"],
         "version": version,
+        "speed": _speed(fields["settings"]),
         "torus": _TORUS in modifiers,
         "leapfrog": _LEAPFROG in modifiers,
         "max_steps": None,
     }
     return SiteGame(params, _moves(fields["moves"], len(generals), height * width))
+
+
+def _speed(settings: object) -> object:
+    """It is the first of the lobby's settings, which older files lack."""
+    return (settings[0] if isinstance(settings, list) and settings else None) or 1
 
 
 def _names(stored: Any, players: int) -> list[str]:

@@ -13,6 +13,7 @@ from playfield.kernels import Array, inline, kernel, wide
 
 @kernel
 def start(state: State, rules: Rules, setup: Array) -> None:
+    state.revision[0] = rules.params.revision
     given = setup if len(setup) else rules.grid
     if given[0]:
         lay(state, rules, given)

@@ -22,7 +22,7 @@ _VIEW_PARAMETERS = ("flat", "pad_to", "names")
 
 
 class SiteReplay:
-    """A `.gior` file. `SiteReplay.load(path)` reads it, and refuses one whose rules are not implemented."""
+    """A `.gior` or `.gioreplay` file. `SiteReplay.load(path)` reads it, or refuses rules that are not implemented."""
 
     def __init__(self, stored: gior.SiteGame, **view: Any) -> None:
         self._game = game = GeneralsIOEverySeat.from_params(stored.params | view)
@@ -48,7 +48,7 @@ class SiteReplay:
     def load(cls, path: str | os.PathLike[str], **view: Any) -> Self:
         """`view` may hold the parameters `flat`, `pad_to` and `names`."""
         if others := view.keys() - _VIEW_PARAMETERS:
-            raise ValueError(f"a .gior file sets the rules itself, so it takes no {', '.join(sorted(others))}")
+            raise ValueError(f"the file sets the rules itself, so it takes no {', '.join(sorted(others))}")
         try:
             return cls(gior.read(path), **view)
         except ValueError as error:
@@ -90,8 +90,7 @@ class _ImportedReplay(Replay):
     _source: SiteReplay
 
     def verify(self) -> None:
-        super().verify()
-        self._source.verify()
+        self._source.verify()  # It has played these actions already.
 
     def save(self, name: str | os.PathLike[str]) -> None:
         """As a replay of our own, which needs checksums, so the game is recorded anew."""

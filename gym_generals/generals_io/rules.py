@@ -1,5 +1,7 @@
 """One turn on generals.io: departures, the moves in their order, growth, and the end."""
 
+import math
+
 from gym_generals.multiplayer.board import (
     arrive,
     grow,
@@ -17,8 +19,8 @@ from gym_generals.multiplayer.state import MAX_STEPS, SURRENDER, Rules, State, n
 from playfield.kernels import inline, kernel, wide
 
 CITIES_REGROW, PRIORITIES, TRADES = 5, 15, 16  # the only version with the first, and the first with each of the others
-HAND_OVER = 50  # turns after a surrender
-STANDSTILL = 2000  # turns without a move
+HAND_OVER = 50  # turns after a surrender, at speed 1
+STANDSTILL = 2000  # the most turns without a move, likewise
 
 
 @kernel
@@ -48,7 +50,7 @@ def _departures(state: State, rules: Rules) -> None:
         player = state.players[seat]
         surrenders = state.chosen[seat] == SURRENDER and not player.dead
         if surrenders:
-            player.hand_over = state.clock.steps + HAND_OVER
+            player.hand_over = state.clock.steps + math.ceil(HAND_OVER * rules.params.speed)
         if surrenders or 0 < player.hand_over == state.clock.steps:
             _depart(state, rules, seat)
 
@@ -87,6 +89,7 @@ def _check(state: State, rules: Rules) -> int:
         move = state.chosen[seat]
         legal = is_legal(state, rules, seat, move)
         state.illegal[seat] = not (legal or move == no_move(rules) or move == SURRENDER)
+        state.pending[seat] = legal
         if legal:
             state.queue[count] = seat
             count += 1
@@ -156,14 +159,14 @@ def _play(state: State, rules: Rules, seat: int) -> None:
             arrive(state, rules, seat, target_of(rules, move), leave(state, seat, move))
             if victim != NOBODY:
                 _capture(state, rules, seat, victim)
-    state.chosen[seat] = no_move(rules)
+    state.pending[seat] = False
 
 
 @inline
 def _can_still_go(state: State, rules: Rules, seat: int) -> bool:
     """Whether the seat has a move to come whose source is still its own, and holds 2, or 1 for a friendly target."""
     move = state.chosen[seat]
-    if state.illegal[seat] or not 0 <= move < no_move(rules) or state.owner[move >> 3] != seat:
+    if not state.pending[seat] or state.owner[move >> 3] != seat:
         return False
     return state.army[move >> 3] >= (1 if is_friendly(state, rules, seat, target_of(rules, move)) else 2)
 
@@ -202,7 +205,7 @@ def _trade(state: State, rules: Rules, a: int, b: int) -> None:
     arrive(state, rules, a, home_b, sent_a)
     arrive(state, rules, b, home_a, sent_b)
     state.players[a].general, state.players[b].general = home_b, home_a
-    state.chosen[b] = no_move(rules)
+    state.pending[b] = False
 
 
 @inline
@@ -221,10 +224,28 @@ def _judge(state: State, rules: Rules) -> None:
     for seat in range(rules.params.players):
         if not state.players[seat].dead:
             contested |= strongest != NOBODY and rules.teams[seat] != rules.teams[strongest]
-            if strongest == NOBODY or state.players[seat].army > state.players[strongest].army:
+            if strongest == NOBODY or _outranks(state, seat, strongest):
                 strongest = seat
-    if not contested or state.clock.steps - state.map.last_moved >= STANDSTILL or state.clock.steps >= MAX_STEPS:
+    if not contested or is_called(state, rules):
         state.clock.terminated = True
         for seat in range(rules.params.players):
             state.players[seat].won = strongest != NOBODY and rules.teams[seat] == rules.teams[strongest]
             state.players[seat].dead |= not state.players[seat].won
+
+
+@inline
+def is_called(state: State, rules: Rules) -> bool:
+    """Whether the game has stood still or gone on for too long. At no speed does it outlast `MAX_STEPS`."""
+    steps, speed = state.clock.steps, rules.params.speed
+    idle = steps - state.map.last_moved
+    stands_still = idle > STANDSTILL * speed if state.revision[0] else idle >= STANDSTILL * speed
+    return stands_still or steps > MAX_STEPS * speed or steps >= MAX_STEPS
+
+
+@inline
+def _outranks(state: State, later: int, earlier: int) -> bool:
+    """By army, then by land, and then the later seat."""
+    one, other = state.players[later], state.players[earlier]
+    if one.army != other.army or not state.revision[0]:
+        return one.army > other.army
+    return one.land >= other.land

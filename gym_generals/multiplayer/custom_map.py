@@ -15,6 +15,7 @@ MAX_PLAYERS = 16
 LETTERS = string.ascii_uppercase[:MAX_PLAYERS]
 NOBODY = -1
 CITY_ARMY = 40  # and the digit
+CELL_SIZE = 4  # the numbers for a cell in an encoded map
 MAX_START = 10**9  # all the armies of a map together. With `MAX_STEPS` of growth, 32 bits still hold them.
 
 
@@ -42,6 +43,7 @@ class CustomMap(Params):
     terrain: Any = param((), _rows(Terrain.PLAIN, Terrain.DESERT))
     army: Any = param((), _rows(-MAX_START, MAX_START))  # the neutral ones
     generals: Any = param((), sequence(optional(integer(0, MAX_SIDE**2 - 1)), 2, MAX_PLAYERS))
+    lights: tuple[int, ...] = param((), sequence(integer(0, MAX_SIDE**2 - 1), 0, MAX_SIDE**2))  # cells that all see
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -53,6 +55,8 @@ class CustomMap(Params):
             raise refused("a map's generals", "the cells whose terrain is a general, each once", self.generals)
         if Terrain.OBSTACLE in terrain or army[terrain == Terrain.MOUNTAIN].any():
             raise ValueError(f"a map has no terrain {Terrain.OBSTACLE.value}, and no army on a mountain")
+        if max(self.lights, default=0) >= len(terrain):
+            raise refused("a map's lights", f"cells below {len(terrain)}", self.lights)
         if np.abs(army).sum() > MAX_START:
             raise ValueError(f"a map's armies may come to {MAX_START:,} in all")
 
@@ -71,12 +75,13 @@ class CustomMap(Params):
         return len(self.terrain), len(self.terrain[0])
 
     def encoded(self) -> Array:
-        """For `maps.lay`: the height and the width, and then each cell's terrain, owner and army."""
+        """For `maps.lay`: the height and the width, and then each cell's terrain, owner, army and light."""
         owner = np.full(self.shape[0] * self.shape[1], NOBODY)
         for seat, cell in enumerate(self.generals):
             if cell is not None:
                 owner[cell] = seat
-        cells = np.column_stack([np.ravel(self.terrain), owner, np.ravel(self.army)])
+        lit = np.isin(np.arange(len(owner)), self.lights)
+        cells = np.column_stack([np.ravel(self.terrain), owner, np.ravel(self.army), lit])
         return np.concatenate([self.shape, cells.ravel()], dtype=np.int64)
 
 

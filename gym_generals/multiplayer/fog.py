@@ -25,6 +25,14 @@ def mark_around(state: State, rules: Rules, cell: int) -> None:
             mark(state, near)
 
 
+@inline
+def light(state: State, rules: Rules, cell: int) -> None:
+    """Put a cell in everyone's sight for good."""
+    for team in range(rules.params.players):
+        state.watchers[team, cell] += 1
+    mark(state, cell)
+
+
 @kernel
 def look(state: State, rules: Rules) -> None:
     """Bring everyone's knowledge of the marked cells up to date."""

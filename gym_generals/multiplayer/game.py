@@ -13,7 +13,7 @@ from gym_generals.config import BOTS, CHAMPION, PLAYERS, PYTHON
 from gym_generals.multiplayer import observe, play, state
 from gym_generals.multiplayer.actions import FiveIntegers, MoveReader, five_integers, random_action
 from gym_generals.multiplayer.config import MultiplayerConfig
-from gym_generals.multiplayer.custom_map import MAX_START, CustomMap, Terrain
+from gym_generals.multiplayer.custom_map import CELL_SIZE, MAX_START, CustomMap, Terrain
 from gym_generals.multiplayer.encoder import MultiplayerEncoder
 from gym_generals.multiplayer.state import MAX_STEPS, NOT_GIVEN, PARAMS, Rules, State
 from gym_generals.spaces import pass_move
@@ -25,6 +25,7 @@ from playfield.kernels import Array, filled
 
 class Multiplayer(Game):
     config: MultiplayerConfig
+    state_version = 2
     reset_options = ("grid",)
     bots = PLAYERS
     every_seat = False  # whether the caller plays them all
@@ -55,7 +56,7 @@ class Multiplayer(Game):
 
     def make_rules(self, teams: Any = None, departures: Any = (), **params: Any) -> Rules:
         """A subclass adds its own."""
-        config, grid = self.config, np.zeros(2 + 3 * self.cells, np.int64)
+        config, grid = self.config, np.zeros(2 + CELL_SIZE * self.cells, np.int64)
         self.teams = tuple(map(teams.index, teams)) if teams else tuple(range(self.players))
         if config.grid:
             encoded = self.setup({"grid": config.grid})
@@ -178,7 +179,11 @@ class Multiplayer(Game):
             return Outcome("win", self.why_won(state, seat))
         if player.out:
             return Outcome("loss", self.why_lost(state, seat))
-        return Outcome("draw", "both sides fell at once" if state.clock.terminated else "time ran out")
+        if not state.clock.terminated:
+            return Outcome("draw", "time ran out")
+        if state.players["dead"].all():
+            return Outcome("draw", "both sides fell at once")
+        return Outcome(None, f"still in the game when {self.fogged_players[0]} was eliminated")
 
     def why_won(self, state: State, seat: int) -> str:
         raise NotImplementedError

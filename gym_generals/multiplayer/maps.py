@@ -1,8 +1,8 @@
 """Put a map on the board: a given one, or one that a game draws with these parts."""
 
 from gym_generals.multiplayer.board import add_town, set_owner
-from gym_generals.multiplayer.custom_map import NOBODY, Terrain
-from gym_generals.multiplayer.fog import look, survey
+from gym_generals.multiplayer.custom_map import CELL_SIZE, NOBODY, Terrain
+from gym_generals.multiplayer.fog import light, look, survey
 from gym_generals.multiplayer.state import Rules, State, no_move
 from gym_generals.routes import FAR, ORDER, STEPS
 from playfield.kernels import Array, below, fill, inline, kernel, row, wide
@@ -32,10 +32,12 @@ def lay(state: State, rules: Rules, encoded: Array) -> None:
     height, width = encoded[0], encoded[1]
     clear(state, rules, height, width)
     for i in range(height * width):
-        cell, at = i // width * rules.params.width + i % width, 2 + 3 * i
+        cell, at = i // width * rules.params.width + i % width, 2 + CELL_SIZE * i
         state.terrain[cell], state.army[cell] = encoded[at], encoded[at + 2]
         if encoded[at + 1] != NOBODY:
             state.players[encoded[at + 1]].general = cell
+        if encoded[at + 3]:
+            light(state, rules, cell)
 
 
 @kernel

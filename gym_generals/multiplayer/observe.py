@@ -32,10 +32,11 @@ def write_view(state: State, rules: Rules, seat: int, out: Observation) -> None:
     """All of the observation but its mask. Each loop is kept simple enough to be vectorised."""
     players, watchers = rules.params.players, row(state.watchers, rules.teams[seat])
     terrain, owner, army = out.terrain.flat, out.owner.flat, out.army.flat
+    swamps_known = state.revision[0] > 0
     for cell in range(len(watchers) - 1):
         kind = state.terrain[cell]
         hidden = np.int8(Terrain.OBSTACLE.value if is_structure(kind) else Terrain.FOG.value)
-        terrain[cell] = kind if watchers[cell] else hidden
+        terrain[cell] = kind if (watchers[cell] != 0) | (swamps_known & (kind == Terrain.SWAMP)) else hidden
     first, after = np.int8(1 - seat), np.int8(1 - seat + players)
     for cell in range(len(watchers) - 1):
         holder = state.owner[cell]

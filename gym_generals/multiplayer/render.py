@@ -9,7 +9,8 @@ from gym_generals.multiplayer.fog import TERRAIN_BITS
 from gym_generals.multiplayer.state import State
 from gym_generals.multiplayer.text import standing, status
 from gym_generals.render import BOARD, CAPTION, MARGIN, SIDE, short
-from gym_generals.tiles import Tiles, crown, draw_board, ink_on
+from gym_generals.state import VISIBLE
+from gym_generals.tiles import OWNER, Tiles, crown, draw_board, ink_on
 from playfield.kernels import Array
 from playfield.render import BLUE, GREEN, GREY, INK, ORANGE, PAPER, PURPLE, RED, SKY, WHITE, YELLOW, Canvas, blend
 
@@ -40,7 +41,13 @@ def tiles(game: Any, state: State, player: int | None) -> Tiles:
     terrain, owner, army = (game.cropped(state, each) for each in (state.terrain, state.owner, state.army))
     wild = np.where(terrain >= Terrain.SWAMP, terrain + (MAX_PLAYERS + 1 - Terrain.SWAMP), 0)
     whole = Tiles.of(np.array(TERRAIN_BITS, np.uint8)[terrain], np.where(owner == NOBODY, wild, owner + 1), army)
-    return whole if player is None else whole.seen(game.cropped(state, state.known[player]))
+    if player is None:
+        return whole
+    seen = whole.seen(game.cropped(state, state.known[player]))
+    if state.revision[0]:
+        fogged_swamps = (terrain == Terrain.SWAMP) & (seen.looks & VISIBLE == 0)
+        seen.looks[fogged_swamps] += wild[fogged_swamps].astype(np.int32) * OWNER
+    return seen
 
 
 def _scoreboard(canvas: Canvas, game: Any, state: State, left: float) -> None:

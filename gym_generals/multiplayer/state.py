@@ -45,8 +45,10 @@ class State(NamedTuple):
     watchers: Array  # (players, cells + 1) by team: how many of its cells see this one
     known: Array  # (players, cells + 1) bits, as the player last saw them
     known_army: Array  # (players, cells + 1) likewise
+    revision: Array  # (1,) of the site's rules. It is here so that a snapshot plays on as it began.
     illegal: Array  # (players,) whether the last move was
     chosen: Array  # (players,) this turn's moves
+    pending: Array  # (players,) whether the move is legal and still to come
     queue: Array  # (players,) the seats that move, in their order
     is_stale: Array  # (cells + 1,) whether the cell has changed, or the sight of it, in this turn
     stale: Array  # (cells + 2,) how many have, and then those cells
@@ -68,8 +70,10 @@ def layout(cells: int, players: int) -> Layout:
         watchers=Field(np.uint8, (players, cells + 1)),
         known=Field(np.uint8, (players, cells + 1)),
         known_army=Field(np.int32, (players, cells + 1)),
+        revision=Field(np.int8, (1,), since=2),
         illegal=Field(np.bool_, (players,), scratch=True),
         chosen=Field(i8, (players,), scratch=True),
+        pending=Field(np.bool_, (players,), scratch=True),
         queue=Field(i8, (players,), scratch=True),
         is_stale=Field(np.bool_, (cells + 1,), scratch=True),
         stale=Field(np.uint16, (cells + 2,), scratch=True),
@@ -90,6 +94,8 @@ PARAMS = record(
     most_side=i8,
     # The rest are the site's alone.
     version=i8,
+    revision=i8,
+    speed=np.float64,
     leapfrog=np.bool_,
     least_cities=i8,
     most_cities=i8,

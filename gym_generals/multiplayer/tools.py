@@ -21,8 +21,9 @@ BENCHMARKS = [
 ]
 CONTROLS = [(env_id, "gym_generals.multiplayer.controls:MultiplayerControls") for env_id in (_SITE, _COMPETITION)]
 STORIES = [(env_id, "gym_generals.multiplayer.story:MultiplayerStory") for env_id in (_SITE, _COMPETITION)]
-READERS = [(".gior", "gym_generals.generals_io.replays:read")]
-SHARED_PARAMS = [(".gior", "gym_generals.generals_io.replays:shared_params")]
+_SITE_FILES = ".gior", ".gioreplay"
+READERS = [(suffix, "gym_generals.generals_io.replays:read") for suffix in _SITE_FILES]
+SHARED_PARAMS = [(suffix, "gym_generals.generals_io.replays:shared_params") for suffix in _SITE_FILES]
 
 
 def _duel_on_the_site(**params: Any) -> Any:

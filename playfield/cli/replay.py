@@ -9,7 +9,7 @@ from playfield.cli import options
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "file", metavar="FILE", help="a replay, as --record saves it; a .gior file; or a folder, for its index.html"
+        "file", metavar="FILE", help="a replay, ours or of generals.io (.gior, .gioreplay); or a folder, for its index"
     )
     what = parser.add_mutually_exclusive_group()
     what.add_argument("--verify", action="store_true", help="play it again without a window; exit 1 if it diverges")

@@ -15,6 +15,7 @@ from gym_generals import Replay, SiteReplay
 from gym_generals.generals_io import gior
 from gym_generals.generals_io.replays import shared_params
 from playfield.cli import main
+from playfield.learn.imitation.demonstrations import replays_in
 
 duel = functools.cache(own_game)
 # A corridor of five cells with a general at each end. Player 1 leaves at clock 60.
@@ -67,6 +68,8 @@ def test_a_custom_map_has_its_armies_swamps_deserts_and_lookouts(tmp_path):
         ({10: [[0, 0, 1, 0, 10**9]]}, "each of its moves"),
         ({11: [[2, 5]]}, "departures"),
         ({12: [1]}, "teams"),
+        ({19: [5]}, "its lights"),
+        ({20: [-1]}, "speed"),
     ],
 )
 def test_a_file_that_cannot_be_played_rightly_is_refused_by_name(changes, cause, tmp_path):
@@ -90,7 +93,7 @@ _JSON = st.recursive(
 
 
 @settings(max_examples=150, derandomize=True, deadline=None, database=None)
-@given(st.dictionaries(st.sampled_from(sorted(gior._FIELDS.values())), _JSON, min_size=1, max_size=2))
+@given(st.dictionaries(st.sampled_from([i for i, _ in gior._FIELDS.values()]), _JSON, min_size=1, max_size=2))
 def test_any_value_in_any_field_is_played_or_refused(tmp_path_factory, changes):
     path = write_gior(tmp_path_factory.getbasetemp() / "fuzzed.gior", CORRIDOR, changes)
     try:
@@ -124,6 +127,50 @@ def test_the_replay_command_verifies_and_exports_a_file_whose_names_stay_text(tm
     write_gior(path, fields, {10: fields[10][:-1]})
     assert main(["replay", str(path), "--verify"]) == 1
     assert "its last entry leads to clock" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("speed", "clock"), [(1, 2000), (2, 4000)])
+def test_a_game_that_the_site_ended_for_standing_still_verifies(speed, clock, tmp_path):
+    changes = {10: [], 11: [[0, clock]], 19: [2], 20: [speed, 0.5]}
+    path = write_gior(tmp_path / "game.gior", CORRIDOR, changes)
+    replay = SiteReplay.load(path)
+    replay.verify()
+    assert (replay.winners, replay.turns) == ([1], clock + 1)
+    assert Replay.load(path).params["grid"]["lights"] == (2,)
+
+
+CORRIDOR_AS_JSON = {
+    "version": 18,
+    "mapWidth": 5,
+    "mapHeight": 1,
+    "usernames": ["a", "\N{CROWN}"],
+    "generals": [0, 4],
+    "cities": [2],
+    "cityArmies": [40],
+    "moves": [{"index": 0, "start": 0, "end": 1, "is50": True, "turn": 10}],
+    "afks": [{"index": 1, "turn": 60}],
+    "teams": None,
+}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_the_json_form_is_played(encoding, tmp_path):
+    path = tmp_path / "game.GIOReplay"
+    path.write_text(json.dumps(CORRIDOR_AS_JSON, indent=2, ensure_ascii=False), encoding, newline="\r\n")
+    replay = SiteReplay.load(path)
+    assert (replay.winners, replay.turns, replay.names) == ([0], 61, ["a", "\N{CROWN}"])
+    assert replay.board(11)["army"].tolist() == [[3, 3, 40, 0, 6]]
+    assert main(["replay", str(path), "--verify"]) == 0
+
+
+def test_a_folder_gives_both_forms_one_space_and_leaves_out_a_file_with_an_illegal_move(tmp_path):
+    (tmp_path / "a.gioreplay").write_text(json.dumps(CORRIDOR_AS_JSON))
+    write_gior(tmp_path / "b.gior", CORRIDOR, {3: 2})
+    write_gior(tmp_path / "c.gior", CORRIDOR, {10: [[0, 2, 1, 0, 10]]})
+    refusals = []
+    read = {path.name: replay.params["pad_to"] for path, replay in replays_in(tmp_path, {}, refusals)}
+    assert read == {"a.gioreplay": (2, 5), "b.gior": (2, 5)}
+    assert len(refusals) == 1 and "player 0 at clock 10 is illegal" in refusals[0]
 
 
 def test_files_of_different_sizes_are_padded_to_one_space(tmp_path):

@@ -148,13 +148,49 @@ def test_a_final_surrender_moves_no_land_and_two_are_a_draw():
     assert game.rewards == {0: 0, 1: 0} and game.env.outcome(0).result == "draw"
 
 
-def test_after_2000_turns_without_a_move_the_largest_army_wins():
-    game = Position("*a1 . *b9", clock=2100, max_steps=None)
-    game.state.map.last_moved = 102
+def called(game, idle):
+    """The rewards of a game that must end in exactly this idle turn."""
+    game.state.map.last_moved = game.state.clock.steps + 2 - idle
     game.step()
     assert game.env.agents
     game.step()
-    assert game.rewards == {0: -1, 1: 1}
+    return list(game.rewards.values())
+
+
+@pytest.mark.parametrize(
+    ("cells", "rewards"), [("*a9 b1 *b1", [1, -1]), ("*a4 a1 *b5", [1, -1]), ("*a5 . *b5", [-1, 1])]
+)
+def test_the_2001st_idle_turn_goes_to_army_then_land_then_the_last_seat(cells, rewards):
+    assert called(Position(cells, clock=2100, max_steps=None), idle=2001) == rewards
+
+
+def test_speed_scales_the_limits_and_the_wait_after_a_surrender():
+    assert called(Position("*a9 . *b1", clock=4100, max_steps=None, speed=2), idle=4001) == [1, -1]
+    assert called(Position("*a9 . *b1", clock=24_999, max_steps=None, speed=0.5), idle=2) == [1, -1]
+    game = Position("*a1 *b1 *c1", speed=0.5)
+    game.step("surrender")
+    assert [game.step()[0] for _ in range(25)] == ["*"] * 24 + ["+"]
+
+
+def test_lights_are_in_everyones_sight_and_swamps_are_known():
+    grid = {"terrain": [[4, 1, 6, 3, 3, 1, 4]], "army": [[0, 0, 2, 40, 41, 0, 0]], "generals": [0, 6], "lights": [3, 6]}
+    env = gym_generals.site_env(grid=grid)
+    first, second = (each["observation"] for each in env.reset(seed=0)[0].values())
+    assert first["terrain"].tolist() == [[4, 1, 6, 3, 5, 0, 4]]
+    assert first["army"].tolist() == [[1, 0, 0, 40, 0, 0, 1]]
+    assert second["terrain"].tolist() == [[0, 0, 6, 3, 5, 1, 4]]
+
+
+def test_what_was_stored_before_the_revision_keeps_its_rules():
+    old = Position("*a5 . ~ . *b5", clock=2100, max_steps=None, revision=0)
+    new = Position("*a5 . ~ . *b5", max_steps=None)
+    new.env.set_state(old.env.get_state())
+    assert called(new, idle=2000) == [1, -1]
+    assert new.observations[0]["observation"]["terrain"].tolist() == [[4, 1, 0, 0, 0]]
+
+    stored_params = new.env.game.config.stored_params
+    assert stored_params({"version": 15}) == {"version": 15, "revision": 0}
+    assert stored_params(new.env.game.params())["revision"] == 1
 
 
 def test_a_torus_joins_opposite_edges_for_moves_and_sight():

@@ -27,12 +27,15 @@ def replays_in(folder: Path, params: Mapping[str, Any], refusals: list[str]) -> 
     if not paths:
         raise ValueError(f"{folder} holds no replays")
     shared = {suffix: {"flat": True} for suffix in foreign}
-    for suffix, name in offered("SHARED_PARAMS"):  # Those under which games of all sizes have the same spaces.
-        if alike := [path for path in paths if path.suffix.lower() == suffix]:
+    sharers = dict(offered("SHARED_PARAMS"))  # of the parameters under which games of all sizes have the same spaces
+    for suffix, name in sharers.items():
+        if alike := [path for path in paths if sharers.get(path.suffix.lower()) == name]:
             shared[suffix] |= imported(name, "function")(alike)
     for path in paths:
         try:
             replay = Replay.load(path, {**shared.get(path.suffix.lower(), {}), **params})
+            if not replay.checksums:  # Ours are checked as they are played.
+                replay.verify()
         except ValueError as error:
             refusals.append(f"{path.name}: {error}")
         else:
