@@ -58,8 +58,9 @@ def intent(state: State, rules: Rules, seat: int, move: int) -> int:
 def march(state: State, rules: Rules, seat: int, move: int, intended: int) -> int:
     """Carry out a move. Returns 1 if a cell changed hands."""
     source, target = move >> 3, target_of(rules, move)
-    sent = min(intended, wide(state.army[source]) - 1)
-    if sent <= 0 or not owns(state, seat, source):
+    sent = min(intended, wide(state.army[source]) - 1) if owns(state, seat, source) else 0
+    state.sent[seat] = max(sent, 0)
+    if sent <= 0:
         return 0
     state.army[source] -= sent
     if owns(state, seat, target):

@@ -44,6 +44,7 @@ class State(NamedTuple):
     known_army: Array  # (2, cells + 1) likewise
     last_moves: Array  # (2,) each player's, or the pass if it was illegal
     illegal: Array  # (2,) whether the player's last move was illegal
+    sent: Array  # (2,) the army that it sent
     work: Array  # (WORK_ROWS, cells + 1)
     moves: Array  # (cells * 4 + 1,) the moves among which a bot draws
 
@@ -63,6 +64,7 @@ def layout(shape: tuple[int, int]) -> Layout:
         known=Field(np.uint8, (2, cells + 1)),
         last_moves=Field(np.int32, (2,), since=2),
         illegal=Field(np.bool_, (2,), scratch=True),
+        sent=Field(np.int32, (2,), scratch=True),
         moves=Field(np.int32, (cells * 4 + 1,), scratch=True),
         work=Field(np.int32, (WORK_ROWS, cells + 1), scratch=True),
     )

@@ -14,6 +14,7 @@ from gym_generals.tiles import draw_look
 from playfield.render import Canvas, Color, Figures, Grid, Mark, Move, Participant, Story
 
 DIRECTIONS = ("up", "down", "left", "right")
+FORESTALLED = ": forestalled by an earlier move"
 
 
 class GeneralsStory(Story):
@@ -60,7 +61,9 @@ class GeneralsStory(Story):
         cell, direction, split = move >> 3, move >> 1 & 3, move & 1
         army, way = int(self._army[cell]), f"{DIRECTIONS[direction]} from {self._place(cell)}"
         if not self.state.illegal[seat]:
-            return Move(seat, f"move {army // 2 if split else army - 1:,} of {army:,} {way}")
+            meant, sent = army // 2 if split else army - 1, int(self.state.sent[seat])
+            hindrance = "" if sent == meant else f": attacked first, so only {sent:,} left" if sent else FORESTALLED
+            return Move(seat, f"move {meant:,} of {army:,} {way}{hindrance}")
         if not self._board[cell] >> seat & 1:
             why = "the cell is not its own"
         else:

@@ -8,9 +8,9 @@ import numpy as np
 from gym_generals.config import PYTHON
 from gym_generals.multiplayer import render
 from gym_generals.multiplayer.custom_map import NOBODY, Terrain
-from gym_generals.multiplayer.state import State
+from gym_generals.multiplayer.state import SURRENDER, State
 from gym_generals.spaces import pass_move
-from gym_generals.story import DIRECTIONS
+from gym_generals.story import DIRECTIONS, FORESTALLED
 from gym_generals.tiles import draw_look
 from playfield.render import Canvas, Color, Figures, Grid, Mark, Move, Participant, Story
 
@@ -58,13 +58,16 @@ class MultiplayerStory(Story):
         self._owner, self._army = state.owner.copy(), state.army.copy()
 
     def _move(self, seat: int) -> Move:
-        move = int(self.state.players[seat].last_move)
+        move = int(self.state.chosen[seat])
         if self.state.illegal[seat]:
             return Move(seat, "an action that cannot be carried out", illegal=True)
+        if move == SURRENDER:
+            return Move(seat, "surrender")
         if move == pass_move(self.game.shape):
             return Move(seat, "no move")
         army, way = int(self._army[move >> 3]), f"{DIRECTIONS[move >> 1 & 3]} from {self._place(move >> 3)}"
-        return Move(seat, f"move {'half' if move & 1 else 'all but 1'} of {army:,} {way}")
+        hindrance = "" if self.state.players[seat].last_move == move else FORESTALLED
+        return Move(seat, f"move {'half' if move & 1 else 'all but 1'} of {army:,} {way}{hindrance}")
 
     def _events(self) -> Iterator[str]:
         state, names, quiet = self.state, self._names, True
