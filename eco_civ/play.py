@@ -3,7 +3,7 @@
 from eco_civ import bots, commons, maps
 from eco_civ.moves import Act, decode, write_mask
 from eco_civ.rules import take_turn
-from eco_civ.state import NOBODY, NONE, Pace, Rules, State
+from eco_civ.state import NOBODY, NONE, Pace, Piece, Rules, State
 from playfield.kernels import Array, below, fill, inline, kernel
 
 FIELDS = ("action_type", "unit_id", "direction", "city_id", "project_id")
@@ -21,7 +21,7 @@ def start(state: State, rules: Rules, setup: Array) -> None:
 @kernel
 def start_solo(state: State, rules: Rules, setup: Array) -> None:
     start(state, rules, setup)
-    scripted_turns(state, rules)
+    open_round(state, rules)
 
 
 @kernel
@@ -43,29 +43,56 @@ def play_solo(state: State, rules: Rules, action: Array, rewards: Array) -> None
     round_number = state.clock.steps
     clear_report(state)
     while state.clock.steps == round_number:
-        play_turn(state, rules, *read(state, rules, action, state.game.turn))
-        scripted_turns(state, rules)
+        if rules.bots[state.game.turn] == NONE:
+            play_turn(state, rules, *read(state, rules, action, state.game.turn))
+        else:
+            scripted_turn(state, rules)
+    open_round(state, rules)
     report(state, rules, 0, rewards)
 
 
 @kernel
 def play_turn(state: State, rules: Rules, kind: int, row: int, option: int) -> None:
-    take_turn(state, rules, state.game.turn, kind, row, option)
+    seat = state.game.turn
+    deed = state.deeds[seat, state.players[seat].turns % 2]
+    deed.kind, deed.row, deed.option = kind, row, option
+    if kind <= Act.FOUND_CITY:
+        unit = state.units[seat, row]
+        deed.piece = unit.piece if unit.health > 0 else Piece.NONE.value
+        deed.x, deed.y = unit.x, unit.y
+    take_turn(state, rules, seat, kind, row, option)
     pass_turn(state, rules)
 
 
 @kernel
-def scripted_turns(state: State, rules: Rules) -> None:
+def scripted_turn(state: State, rules: Rules) -> None:
+    play_turn(state, rules, *bots.choose(state, rules, state.rng, state.game.turn, rules.bots[state.game.turn]))
+
+
+@kernel
+def open_round(state: State, rules: Rules) -> None:
+    """The turns of the scripted players who come before the caller."""
+    for seat in range(len(state.players)):
+        state.carried[seat] = -earned(state, seat)
     while rules.bots[state.game.turn] != NONE and not is_over(state, rules):
-        play_turn(state, rules, *bots.choose(state, rules, state.rng, state.game.turn, rules.bots[state.game.turn]))
+        scripted_turn(state, rules)
+    for seat in range(len(state.players)):
+        state.carried[seat] += earned(state, seat)
+
+
+@inline
+def earned(state: State, seat: int) -> float:
+    total = 0.0
+    for term in range(state.terms.shape[1]):
+        total += state.terms[seat, term]
+    return total
 
 
 @inline
 def report(state: State, rules: Rules, mover: int, rewards: Array) -> None:
     pace = rules.params.pace
     for seat in range(len(state.players)):
-        for term in range(state.terms.shape[1]):
-            state.reports[seat].reward += state.terms[seat, term]
+        state.reports[seat].reward = earned(state, seat)
     if rules.params.commons:
         commons.sum_up(state)
     if pace == Pace.TURN:

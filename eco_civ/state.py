@@ -101,6 +101,8 @@ PLAYER = record(
 GROUP = record(first_seat=i8, group_income=f8, equality=f8)
 LEDGER = record(income=f8, kind=i8, row=i8, option=i8)  # in the commons, all that it has been paid; its last action
 REPORT = record(reward=f8, illegal=np.bool_)
+# What a player did in a turn. `piece`, `x` and `y` are those of the unit in its `row`, before the turn.
+DEED = record(kind=i8, row=i8, option=i8, piece=i2, x=i2, y=i2)
 VIEWER = record(chosen=np.bool_, seat=i8, bot=i8)
 
 
@@ -122,6 +124,9 @@ class State(NamedTuple):
     reports: Array  # (n,) REPORT
     terms: Array  # (n, terms)
     masks: Array  # (1, actions) in a game of turns: the mask of the player to move; otherwise empty
+    # For a replay's story. Scripted players may take turns of two rounds in one step, and the first in the reset.
+    deeds: Array  # (n, 2) DEED: each player's last two turns, by the parity of the turn's number
+    carried: Array  # (n,): the part of the step's reward that belongs to the next round
     # Working space:
     viewer: Record  # if `chosen`, the seat whose observation, mask or scripted move is wanted
     spare_rng: Array  # for a scripted move that is only asked for
@@ -150,6 +155,8 @@ def layout(config: World, pace: Pace) -> Layout:
         reports=Field(REPORT, (n,), scratch=True),
         terms=Field(f8, (n, terms), scratch=True),
         masks=Field(i1, (int(pace == Pace.TURN), action_count(config)), scratch=True),
+        deeds=Field(DEED, (n, 2), scratch=True),
+        carried=Field(f8, (n,), scratch=True),
         viewer=Field(VIEWER, scratch=True),
         spare_rng=Field(np.uint32, (4,), scratch=True),
         via=Field(i4, config.map_size, scratch=True),

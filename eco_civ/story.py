@@ -8,7 +8,8 @@ import numpy as np
 from eco_civ.config import BOTS
 from eco_civ.moves import Act
 from eco_civ.render import COLORS
-from eco_civ.state import NONE, Piece, State, Work, works
+from eco_civ.state import NONE, Pace, Piece, State, Work, works
+from playfield.kernels import Record
 from playfield.render import Figures, Mark, Move, Participant, Story
 
 _DIRECTIONS = ("up", "right", "down", "left")
@@ -25,6 +26,8 @@ class CivilizationStory(Story):
 
     def __init__(self, game: Any, state: State) -> None:
         super().__init__(game, state)
+        self._told = [0] * len(state.players)  # how many turns of each player
+        self._carried = state.carried.copy()
         self._remember()
 
     def players(self) -> list[Participant]:
@@ -35,37 +38,38 @@ class CivilizationStory(Story):
         return {name: value for name, value in super().parameters().items() if name != "opponents"}
 
     def tell(self, action: list[Any], info: Mapping[str, Any]) -> Iterator[Move | Mark]:
-        for seat, (before, now) in enumerate(zip(self._players, self.state.players, strict=True)):
-            if now.turns > before.turns:
-                last = self.state.ledgers[seat]
-                words = self._words(seat, int(last.kind), int(last.row), int(last.option))
-                yield Move(seat, words, bool(self.state.reports[seat].illegal))
+        """A step is told as its round. Scripted players who open the next round have moved too, and are told there."""
+        state, ahead = self.state, self.game.pace == Pace.SOLO and not self.state.clock.terminated
+        for seat, turns in enumerate(state.players["turns"].tolist()):
+            due = min(turns, int(state.clock.steps)) if ahead else turns
+            for turn in range(self._told[seat], due):
+                yield Move(seat, self._words(state.deeds[seat, turn % 2]), bool(state.reports[seat].illegal))
+            self._told[seat] = due
         yield from map(Mark, self._events())
         self._remember()
 
     def rewards(self, paid: Sequence[float]) -> dict[int, float]:
-        return dict(enumerate(self.state.reports["reward"]))
+        """The opponents' are those of the round. The caller's is what it was paid."""
+        earlier, self._carried = self._carried, self.state.carried * (not self.state.clock.terminated)
+        rewards = self.state.reports["reward"]
+        return dict(enumerate([rewards[0], *(rewards + earlier - self._carried)[1:]]))
 
     def figures(self, info: Mapping[str, Any]) -> Figures:
         keys = {"GDP": "gdp", "Impact": "impact"}
         return {title: dict(enumerate(self.state.players[key])) for title, key in keys.items()}
 
     def _remember(self) -> None:
-        state = self.state
-        self._players = state.players.copy()
-        self._units, self._tiles = state.units.copy(), state.tiles.copy()
+        self._players, self._tiles = self.state.players.copy(), self.state.tiles.copy()
 
-    def _words(self, seat: int, kind: int, row: int, option: int) -> str:
+    def _words(self, deed: Record) -> str:
+        kind, row, option, piece, x, y = deed.item()
         if kind == Act.NO_OP:
             return "wait"
         if kind == Act.ASSIGN_PROJECT:
             return f"start {_WORKS[works(self.game.config)[option]]} (number {option}) in city {row}"
         if kind > Act.FOUND_CITY:
             return f"buy a {'warrior' if kind == Act.BUY_WARRIOR else 'settler'} in city {row}"
-        unit = self._units[seat, row]
-        name = f"unit {row}, which does not exist,"
-        if unit.health > 0:
-            name = f"{Piece(unit.piece).name.lower()} {row} at x {unit.x}, y {unit.y}"
+        name = f"{Piece(piece).name.lower()} {row} at x {x}, y {y}" if piece else f"unit {row}, which does not exist,"
         if kind == Act.FOUND_CITY:
             return f"found a city with {name}".rstrip(",")
         if kind == Act.MOVE_UNIT:

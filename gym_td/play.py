@@ -77,6 +77,7 @@ def idle(state: State, rules: Rules) -> None:
 def clear_report(state: State, rules: Rules) -> None:
     fill(state.sent, len(rules.enemies))
     fill(state.send_fails, Fail.NONE.value)
+    fill(state.leaked, 0)
     fill(state.done, 0)
     state.report.defender_move = no_move(rules)
     state.report.defender_fail = Fail.NONE.value

@@ -274,7 +274,9 @@ def advance(state: State, rules: Rules) -> float:
         if enemy.spot != BASE:
             state.enemies[kept] = enemy
             kept += 1
-        elif params.base_LP == 0:
+            continue
+        state.leaked[enemy.type] += 1
+        if params.base_LP == 0:
             reward -= params.penalty_leak
         elif game.base_life > 0:
             game.base_life -= 1

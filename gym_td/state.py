@@ -91,6 +91,7 @@ class State(NamedTuple):
     report: Record
     sent: Array  # (R, L): the enemies that were summoned
     send_fails: Array  # (R,) Fail
+    leaked: Array  # (E,): how many enemies of each type reached the base
     done: Array  # (T + 2, n, n): the defender's operations that took effect; empty with one action a step
     # Working space:
     reply: Array  # (R·L,): the built-in opponent's action; of a defender's, the first number counts
@@ -116,6 +117,7 @@ def layout(config: Config) -> Layout:
         report=Field(REPORT, scratch=True),
         sent=Field(i8, (roads, cluster), scratch=True),
         send_fails=Field(i8, (roads,), scratch=True),
+        leaked=Field(i8, (config.enemy_types,), scratch=True),
         done=Field(i8, ((config.tower_types + 2) * config.allow_multiple_actions, n, n), scratch=True),
         reply=Field(i8, (roads * cluster,), scratch=True),
         spot_at=Field(i2, (n, n), scratch=True),

@@ -1,6 +1,5 @@
 """An episode in words, figures and key events, for the replay page."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -29,7 +28,7 @@ class TowerStory(Story):
     def __init__(self, game: Any, state: State) -> None:
         super().__init__(game, state)
         self._config, self._enemy_names = game.config, enemy_names(game.config)
-        self._life, self._level = int(state.game.base_life), 0
+        self._level = 0
 
     def players(self) -> list[Participant]:
         bot = self._config.opponent or self.game.bots[self._config.difficulty]
@@ -46,13 +45,15 @@ class TowerStory(Story):
         else:
             yield self._defense([int(state.report.defender_move)], Fail.NONE)
 
-        life, level = int(state.game.base_life), int(state.enemies["level"][: state.game.enemy_count].max(initial=0))
-        if lost := self._life - life:
-            leak = "an enemy leaks" if lost == 1 else f"{lost} enemies leak"
-            yield Mark(f"{leak}: base life {life}" if life else f"{leak}, and the base falls")
+        if any(leaked := state.leaked.tolist()):
+            count = "an enemy leaks" if sum(leaked) == 1 else f"{sum(leaked)} enemies leak"
+            leak = f"{count} ({self._listed(leaked)})"
+            life = f": base life {state.game.base_life}" if self._config.base_LP else ""
+            yield Mark(f"{leak}, and the base falls" if state.clock.terminated else leak + life)
+        level = int(state.enemies["level"][: state.game.enemy_count].max(initial=0))
         if level > self._level:
+            self._level = level
             yield Mark(f"the first enemy of level {level}")
-        self._life, self._level = life, max(level, self._level)
 
     def rewards(self, paid: Sequence[float]) -> dict[int, float]:
         defender = paid[-1] if DEFENDER in self.game.sides else -paid[0]
@@ -73,16 +74,18 @@ class TowerStory(Story):
     def _attack(self, wave: list[int]) -> Move:
         parts, nobody, illegal = [], self._config.enemy_types, False
         roads = np.reshape(wave, self.state.sent.shape).tolist()
-        for road, (wanted, sent, fail) in enumerate(zip(roads, self.state.sent, self.state.send_fails, strict=True)):
-            sent = Counter(sent[sent != nobody].tolist())
-            if sent:
-                enemies = ", ".join(f"{count} {self._enemy_names[enemy]}" for enemy, count in sorted(sent.items()))
-                parts.append(f"send {enemies} down road {road}")
-            if missing := len(wanted) - wanted.count(nobody) - sent.total():
+        results = zip(roads, self.state.sent.tolist(), self.state.send_fails, strict=True)
+        for road, (wanted, sent, fail) in enumerate(results):
+            if any(counts := [sent.count(enemy) for enemy in range(nobody)]):
+                parts.append(f"send {self._listed(counts)} down road {road}")
+            if missing := sent.count(nobody) - wanted.count(nobody):
                 why = "there is no such road" if fail == Fail.POSITION else _REFUSALS[fail]
                 parts.append(f"{missing} not sent down road {road}: {why}")
                 illegal = True
         return Move(_ATTACK, "; ".join(parts) or "wait", illegal)
+
+    def _listed(self, counts: list[int]) -> str:
+        return ", ".join(f"{count} {name}" for count, name in zip(counts, self._enemy_names, strict=True) if count)
 
     def _defense(self, numbers: list[int], fail: Fail) -> Move:
         moves = np.flatnonzero(numbers).tolist() if len(numbers) > 1 else numbers

@@ -80,7 +80,7 @@ def test_tower_defense_tells_refusals_leaks_and_what_differs_from_the_id(tmp_pat
         [1, "build arrow tower at (9, 9)", False],
     ]
     assert data["moves"][2][1] == [1, "build arrow tower at (5, 5): not enough money", True]
-    assert marks == {chart(data, "Base life")["Defender"].index(0): "2 enemies leak, and the base falls"}
+    assert marks == {chart(data, "Base life")["Defender"].index(0): "2 enemies leak (2 runner), and the base falls"}
     assert [player["ending"] for player in data["players"]] == ["win: the base fell", "loss: the base fell"]
     changed = dict(data["facts"])["Changed parameters"]
     assert sorted(changed.split(", ")) == ["attacker_init_cost=20.0", "base_LP=2"]
@@ -95,6 +95,28 @@ def test_eco_tells_turns_by_seat_and_marks_a_new_city(tmp_path):
     assert data["moves"][2] == [[1, "move unit 3, which does not exist, right", True]]
     assert [values[-1] > 0 for values in chart(data, "GDP").values()] == [True, False]
     assert [player["playedBy"] for player in data["players"]] == ["mine", "yours"]
+
+
+@pytest.mark.parametrize("first_seat", range(4))
+@pytest.mark.parametrize("env_id", ["EcoCivCommons-v0", "EcoCiv-v0"])
+def test_eco_tells_each_round_as_if_the_caller_had_played_every_seat(tmp_path, env_id, first_seat):
+    env = gymnasium.make(env_id, first_seat=first_seat, max_steps=12, opponents="green")
+    data, _ = told(tmp_path, env, [env.empty_action()] * 12)
+    assert [[move[0] for move in moves] for moves in data["moves"][1:]] == [[0, 1, 2, 3]] * 12
+    assert all(words.startswith("found a city with settler 0") for _, words, *_ in data["moves"][1][1:])
+    if env_id == "EcoCivCommons-v0":
+        paid, state = np.array([player["rewards"][1:] for player in data["players"]]), env.batch.state()
+        assert paid.sum(1) == pytest.approx(state.ledgers["income"])
+        assert (paid[:, :3] == paid[:, :1]).all() and paid[1:, 0].all()  # A new city pays alike until a project ends.
+
+
+@pytest.mark.parametrize("base_life", [1, None])
+def test_tower_defense_counts_every_leak_by_type_whatever_life_the_base_has(tmp_path, base_life):
+    env = gymnasium.make("TD-2p-small-v0", base_LP=base_life, attacker_init_cost=100, max_steps=20)
+    wave, idle = env.empty_action()["Attacker"], env.empty_action()
+    wave[0, :5] = 0
+    _, marks = told(tmp_path, env, [idle | {"Attacker": wave}, *[idle] * 19], options={"roads": [[[0, 0], [0, 1]]]})
+    assert list(marks.values()) == ["5 enemies leak (5 runner)" + ", and the base falls" * bool(base_life)]
 
 
 def test_the_disk_tells_a_push_that_the_budget_cannot_pay(tmp_path):
