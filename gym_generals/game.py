@@ -41,6 +41,8 @@ class Generals(Game):
             raise refused("reward_fn", "a function of (observation, action, done, info)", reward_fn)
         self.players, self.reward_fn, self.shape = players, reward_fn, config.shape
         self.fogged_players = config.ids
+        if reward_fn is None:
+            self.return_range = (-1.0, 1.0)
         self.layout, self.rules = state.layout(self.shape), state.rules(config)
         view, mask = (observe.observe_flat, observe.mask_flat) if config.flat else (observe.observe, observe.mask)
         step = play.play_both if self.agents else play.play_npc

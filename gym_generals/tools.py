@@ -57,13 +57,12 @@ TRAINING = [
         self_play=self_play_env,
         flatten=lambda game, agent, action: game.move_in(action, flat=False),
         eval_opponents=("hunter",),
-        eval_params={"tie_break": "random"},
         also_plays=multiplayer.NAMES,
     ),
     Training(_ID, _DENSE, board=_board, progress=_progress),
 ]
 
-CONTESTS = [Contest(_ID, parallel_env, lambda game, agent, move: game.action_of(move), {"tie_break": "random"})]
+CONTESTS = [Contest(_ID, parallel_env, lambda game, agent, move: game.action_of(move))]
 
 STORIES = [(_ID, "gym_generals.story:GeneralsStory")]
 

@@ -28,6 +28,7 @@ class Multiplayer(Game):
     state_version = 2
     reset_options = ("grid",)
     bots = PLAYERS
+    return_range = (-1.0, 1.0)
     every_seat = False  # whether the caller plays them all
     builds: ClassVar[bool] = False  # the competition's game, in which any five integers are an action
     entry_points: ModuleType  # the game's `play`

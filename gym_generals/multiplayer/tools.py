@@ -65,7 +65,7 @@ def _flatten(game: Any, agent: str, action: Any) -> int:
 
 def training(*of_the_duel: Training) -> list[Training]:
     """The duel's models and settings, for each ID."""
-    own: dict[str, Any] = {"progress": _progress, "flatten": _flatten, "eval_params": {}}
+    own: dict[str, Any] = {"progress": _progress, "flatten": _flatten}
     return [
         dataclasses.replace(offer, env_ids=env_id, self_play=self_play, board=offer.board and _board, **own)
         for env_id, self_play in ((_SITE, site_self_play_env), (_COMPETITION, competition_self_play_env))

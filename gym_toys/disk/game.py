@@ -24,6 +24,7 @@ class DiskRaising(Game):
         self.kernels = Kernels(rules.start, rules.play, rules.observe, rules.is_sound, rules.mask)
         self.observation_space = spaces.Box(0, 1, (2,), np.float32)
         self.action_space = spaces.Discrete(len(rules.COSTS))
+        self.return_range = (-1 + rules.STEP_REWARD * (config.max_steps - 1), 1.0)
 
     def info(self, states: State) -> dict[str, Any]:
         return {"RealAct": states.disk["action"]}

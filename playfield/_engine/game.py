@@ -1,6 +1,7 @@
 """What a game tells the engine about itself. Every API class is built from one `Game`."""
 
 import dataclasses
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, Literal, NamedTuple, Self
@@ -63,6 +64,7 @@ class Game(ABC):
     bots: tuple[str, ...] = ()  # the scripted players that can take the caller's place
     mask_in_info: bool = False  # whether `info` has the action mask in a face that does not add it by default
     passes_out_of_range: bool = False  # whether the rules take an integer outside the action space as a pass
+    return_range: tuple[float, float] = (-math.inf, math.inf)  # of an episode, where it is known; intervals keep to it
     map_source: MapSource | None = None  # see `choose_maps`
 
     def __init__(self, config: Any) -> None:

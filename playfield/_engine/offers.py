@@ -84,7 +84,6 @@ class Training:
     self_play: Callable[..., Any] | None = None  # (num_envs, **params) -> a batch whose caller plays every seat
     flatten: Callable[[Any, str, Any], Any] | None = None  # (game, agent, action) -> that action in flat form
     eval_opponents: tuple[str, ...] = ()  # whom `--eval-every` scores against; by default the game's own opponent
-    eval_params: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # defaults that make the seats fair
     also_plays: tuple[str, ...] = ()  # the names of other games that `encoder` serves, and so its checkpoints too
 
 
@@ -95,7 +94,6 @@ class Contest:
     env_ids: str
     make: Callable[..., Any]  # (**params) -> a PettingZoo parallel environment; it gets the ID's parameters too
     unflatten: Callable[[Any, str, Any], Any]  # (game, agent, that agent's flat action) -> the action in `game`'s form
-    params: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     # For a game with a protocol for other programs: the `module:name` of each of its two ends.
     outside: str | None = None  # (game, seat, command) -> an object with `act(observation, state)` and `close()`
     export: str | None = None  # (a scripted player's name or a checkpoint, path): write it as such a program

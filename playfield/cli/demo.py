@@ -11,9 +11,9 @@ import secrets
 import statistics
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
@@ -22,6 +22,9 @@ from playfield._engine.registry import IDS, offered
 from playfield._util.command import INTERRUPTED, at_least, user_path
 from playfield.cli import options
 from playfield.render.window import Window, has_display
+
+if TYPE_CHECKING:
+    from playfield.evaluate import Episode
 
 _log = logging.getLogger("playfield")
 
@@ -68,7 +71,8 @@ def run(arguments: argparse.Namespace) -> int:
         print("There is no display, so the game plays without a window, at full speed.")
         mode = "none"
     first_seed = secrets.randbelow(10**6) if arguments.seed is None else arguments.seed
-    params = {**params_for(demo.env_id, arguments.agent or demo.agent), **demo.params, **dict(arguments.settings)}
+    name = arguments.agent or demo.agent
+    params = {**params_for(demo.env_id, name), **demo.params, **dict(arguments.settings)}
     episodes: list[Episode] = []
     stop = "window closed"  # why an episode is unfinished
     with contextlib.ExitStack() as stack:
@@ -76,10 +80,10 @@ def run(arguments: argparse.Namespace) -> int:
         if record and not gif:
             from playfield.replay import record as recorded
 
-            env = stack.enter_context(recorded(env, record, arguments.agent or demo.agent))
+            env = stack.enter_context(recorded(env, record, name))
         show = _viewer(env, mode, gif, stack)
         for seed in range(first_seed, first_seed + arguments.episodes):
-            agent = agent_for(env, arguments.agent or demo.agent, seed)
+            agent = agent_for(env, name, seed)
             episodes.append(Episode(env, seed))
             try:
                 episodes[-1].play([agent], show)
@@ -88,13 +92,20 @@ def run(arguments: argparse.Namespace) -> int:
             if episodes[-1].outcome is None or stop == "interrupted":
                 break
     options.print_saved(env)
-    print(f"{demo.env_id}\n{'episode':>7} {'seed':>8} {'return':>12} {'length':>7}  outcome")
+    opponents = getattr(env.unwrapped.game, "opponent_names", tuple)() if demo.env_id in IDS else ()
+    against = f" against {', '.join(opponents)}" if opponents else ""
+    print(f"{options.game_line(demo.env_id, params)}: {name}{against}")
+    _print_episodes(episodes, stop)
+    return INTERRUPTED if stop == "interrupted" else 0
+
+
+def _print_episodes(episodes: Sequence["Episode"], stop: str) -> None:
+    print(f"{'episode':>7} {'seed':>8} {'return':>12} {'length':>7}  outcome")
     for number, episode in enumerate(episodes, 1):
         print(f"{number:7} {episode.seed:8} {episode.total:12.3f} {episode.length:7}  {episode.outcome or stop}")
     if len(episodes) > 1:
         totals, lengths = [each.total for each in episodes], [each.length for each in episodes]
         print(f"{'mean':>7} {'':8} {statistics.fmean(totals):12.3f} {statistics.fmean(lengths):7.1f}")
-    return INTERRUPTED if stop == "interrupted" else 0
 
 
 def _chosen(arguments: argparse.Namespace) -> Demo:
@@ -108,7 +119,9 @@ def _chosen(arguments: argparse.Namespace) -> Demo:
 
 def _make(env_id: str, params: dict[str, Any], mode: str, recording: bool) -> gymnasium.Env[Any, Any]:
     """The demo shows pictures in a window of its own, so any environment can be closed and recorded alike."""
-    env = options.make(env_id, params)
+    from playfield.evaluate.jobs import make
+
+    env = make(env_id, params)
     needed = ["rgb_array"] * (mode == "human" or recording) + ["ansi"] * (mode == "ansi")
     if not needed:
         return env
@@ -118,7 +131,7 @@ def _make(env_id: str, params: dict[str, Any], mode: str, recording: bool) -> gy
             raise ValueError(f"{env_id} has no {each} render mode: try --render none")
     if len(needed) > 1 and env_id not in IDS:
         raise ValueError(f"{env_id} cannot show text and record pictures at once")
-    return options.make(env_id, params | {"render_mode": needed[0]})
+    return make(env_id, params | {"render_mode": needed[0]})
 
 
 def _viewer(env: Any, mode: str, record: Path | None, stack: contextlib.ExitStack) -> Callable[[], bool]:

@@ -3,6 +3,8 @@
 import argparse
 import ast
 import importlib
+import textwrap
+from collections.abc import Mapping
 from typing import Any
 
 import gymnasium
@@ -52,13 +54,10 @@ def known_id(text: str) -> str:
     raise unknown("environment", env_id, gymnasium.registry)
 
 
-def make(env_id: str, params: dict[str, Any]) -> gymnasium.Env[Any, Any]:
-    try:
-        return gymnasium.make(env_id, **params)
-    except ValueError:
-        raise
-    except (TypeError, KeyError, AssertionError, ImportError) as error:  # Other packages refuse with these.
-        raise ValueError(f"cannot make {env_id}: {error}") from None
+def game_line(env_id: str, params: Mapping[str, Any]) -> str:
+    """The ID and the parameters with which `gymnasium.make` gives this game. A very long value is cut."""
+    values = (f"{name}={textwrap.shorten(repr(value), 200)}" for name, value in params.items())
+    return ", ".join([env_id, *values])
 
 
 def print_saved(env: Any) -> None:

@@ -3,14 +3,12 @@
 import argparse
 import contextlib
 import secrets
-from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from gymnasium.envs.registration import load_env_creator
 
 from playfield._engine.registry import IDS, offer_for, offered
-from playfield._util.command import at_least
+from playfield._util.command import at_least, user_path
 from playfield.cli import options
 from playfield.render import Click, InteractiveWindow, Key
 
@@ -19,13 +17,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("env_id", metavar="ID", help="one of the IDs of `playfield demo --list`")
     parser.add_argument("--agent", help=f"your opponent, in a game that takes outside bots: {options.AGENT_HELP}")
     parser.add_argument("--seed", type=at_least(0), help="the first game's seed (default: a random one)")
-    parser.add_argument("--record", metavar="FILE.replay", help="save each game as a replay")
+    parser.add_argument("--record", type=user_path, metavar="FILE.replay", help="save each game as a replay")
     options.add_settings(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     from playfield.evaluate import Episode
+    from playfield.evaluate.agents import Player
     from playfield.evaluate.episode import closing_all
+    from playfield.evaluate.jobs import Table
     from playfield.replay import record
 
     env_id = options.known_id(arguments.env_id)
@@ -33,41 +33,33 @@ def run(arguments: argparse.Namespace) -> None:
     if env_id not in entry_points:
         raise ValueError(f"{env_id} has no controls for a person: `playfield demo --list` shows our games")
     controls_class: Any = load_env_creator(entry_points[env_id])
-    if arguments.record and Path(arguments.record).suffix.lower() not in ("", ".replay"):
+    if arguments.record and arguments.record.suffix.lower() not in ("", ".replay"):
         raise ValueError(f"cannot record to {arguments.record}: record a .replay, and export that")
-    env, opponents = _table(env_id, dict(arguments.settings), arguments.agent)
-    if env is not env.unwrapped:
-        raise ValueError("use max_steps in place of max_episode_steps")
-    players = ["a person", *filter(None, [arguments.agent])]
-    env = record(env, arguments.record, players) if arguments.record else env
+    if arguments.agent and not getattr(offer_for("CONTESTS", env_id), "outside", None):
+        raise ValueError(f"{env_id} takes no --agent: choose its opponent with --set")
+    opponents = [Player.named(arguments.agent)] if arguments.agent else []
     seed = secrets.randbelow(10**6) if arguments.seed is None else arguments.seed
     with contextlib.ExitStack() as stack:
-        stack.callback(options.print_saved, env)
-        stack.enter_context(env)
+        table = stack.enter_context(Table(env_id, dict(arguments.settings)))
+        env = table.env(1 + len(opponents))
+        if env is not env.unwrapped:
+            raise ValueError("use max_steps in place of max_episode_steps")
+        for opponent in opponents:
+            table.check((opponent, opponent))
+        if arguments.record:
+            env = record(env, arguments.record, ["a person", *(opponent.name for opponent in opponents)])
+            stack.callback(options.print_saved, env)
+            stack.enter_context(env)
         window = stack.enter_context(
             contextlib.closing(InteractiveWindow(env.game.name, controls_class.steps_per_second or 0))
         )
         while window.is_open:
-            episode, others = Episode(env, seed), opponents(seed)
+            episode = Episode(env, seed)
+            others = [table.seated(opponent, 1, seed) for opponent in opponents]
             with closing_all(others):
                 status = _play(episode, controls_class(env.game, env.batch.state()), window, others)
             print(f"seed {seed}: {status}", flush=True)
             seed += 1
-
-
-def _table(env_id: str, params: dict[str, Any], name: str | None) -> tuple[Any, Callable[[int], list[Any]]]:
-    """The environment, and for an episode's seed the agents in the seats after the person's."""
-    from playfield.evaluate import jobs
-    from playfield.evaluate.agents import Player
-
-    if name is None:
-        return options.make(env_id, params), lambda seed: []
-    if not getattr(offer_for("CONTESTS", env_id), "outside", None):
-        raise ValueError(f"{env_id} takes no --agent: choose its opponent with --set")
-    job = jobs.Job(env_id, None, params, (Player.named(name),) * 2, range(0))
-    jobs.check(job)
-    env = jobs.make_env(job)
-    return env, lambda seed: [jobs.seated(job, env, job.players[1], env.possible_agents[1], seed)]
 
 
 def _play(episode: Any, controls: Any, window: InteractiveWindow, others: list[Any]) -> str:

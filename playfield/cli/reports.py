@@ -4,10 +4,16 @@ import argparse
 import json
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from playfield._util.command import at_least, user_path
 from playfield.cli import options
+
+if TYPE_CHECKING:
+    from playfield.evaluate.plan import EvaluationPlan
+
+RATES, _COUNTS = ("wins", "losses", "draws"), ("faults", "forfeits")
+OUTCOMES = (*RATES, *_COUNTS)
 
 
 def add_arguments(parser: argparse.ArgumentParser, agent_help: str, episodes_help: str) -> None:
@@ -22,17 +28,15 @@ def add_arguments(parser: argparse.ArgumentParser, agent_help: str, episodes_hel
     )
 
 
-def plan(arguments: argparse.Namespace, env_id: str, defaults: Mapping[str, Any]) -> Any:
+def plan(arguments: argparse.Namespace, env_id: str, params: dict[str, Any]) -> "EvaluationPlan":
     from playfield.evaluate.plan import EvaluationPlan
 
-    return EvaluationPlan(
-        env_id, {**defaults, **dict(arguments.settings)}, arguments.episodes, arguments.ray, arguments.replays
-    )
+    return EvaluationPlan(env_id, params, arguments.episodes, arguments.ray, arguments.replays)
 
 
 def show(report: dict[str, Any], arguments: argparse.Namespace, print_tables: Callable[[dict[str, Any]], None]) -> None:
     """The report comes first, so that an index which cannot be written loses nothing."""
-    for note in report.get("notes", ()):
+    for note in report["notes"]:
         print(f"note: {note}", file=sys.stderr)
     if arguments.json:
         print(json.dumps(report, indent=2, default=repr))
@@ -46,16 +50,24 @@ def show(report: dict[str, Any], arguments: argparse.Namespace, print_tables: Ca
 
 
 def _print_heading(report: dict[str, Any]) -> None:
-    game = ", ".join([report["env_id"], *(f"{name}={value!r}" for name, value in report["params"].items())])
-    first = report["first_seed"]
-    print(f"{game}\nseeds {first} to {first + report['episodes'] - 1}, with 95% intervals\n")
+    first, opponents = report["first_seed"], ", ".join(report.get("opponents", ()))
+    seeds = f"seeds {first} to {first + report['episodes'] - 1}, with 95% intervals"
+    print(options.game_line(report["env_id"], report["params"]))
+    if implied := report.get("implied_params"):
+        print(f"(playfield train's choice of {', '.join(implied)}, which --set changes)")
+    print(f"against {opponents}, on {seeds}\n" if opponents else f"{seeds}\n")
 
 
-def interval(estimate: Mapping[str, Any] | None, form: str) -> str:
-    if estimate is None:
-        return ""
-    bounds = "" if estimate["low"] is None else f" [{estimate['low']:{form}}, {estimate['high']:{form}}]"
-    return f"{estimate['value']:{form}}{bounds}"
+def interval(estimate: Mapping[str, Any], form: str) -> str:
+    """An end that is left open is a question mark."""
+    ends = ["?" if estimate[end] is None else format(estimate[end], form) for end in ("low", "high")]
+    return format(estimate["value"], form) + ("" if ends == ["?", "?"] else f" [{', '.join(ends)}]")
+
+
+def outcomes(row: Mapping[str, Any]) -> list[str]:
+    """The cells under `OUTCOMES`, of which a row may have only some."""
+    rates = [interval(row[key], ".0%") if key in row else "" for key in RATES]
+    return rates + [str(row[key]["count"]) if key in row else "" for key in _COUNTS]
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:

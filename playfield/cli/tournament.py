@@ -19,22 +19,22 @@ def run(arguments: argparse.Namespace) -> None:
     from playfield.evaluate.tournament import hold
 
     env_id = options.known_id(arguments.env_id)
-    contest = offer_for("CONTESTS", env_id)
-    if contest is None:
+    if offer_for("CONTESTS", env_id) is None:
         having = dict.fromkeys(package for each, package in IDS.items() if offer_for("CONTESTS", each))
         raise ValueError(f"{env_id} has no two-player form; the installed games that do: {', '.join(having) or 'none'}")
-    report = hold(reports.plan(arguments, env_id, contest.params), arguments.agent)
+    report = hold(reports.plan(arguments, env_id, dict(arguments.settings)), arguments.agent)
     reports.show(report, arguments, _print_tables)
 
 
 def _print_tables(report: dict[str, Any]) -> None:
-    from playfield.evaluate.evaluation import RESULTS
-
     standings = [
-        (row["agent"], reports.interval(row["rating"], ".0f"), *(reports.interval(row[key], ".0%") for key in RESULTS))
-        for row in report["agents"]
+        (row["label"], reports.interval(row["rating"], ".0f"), *reports.outcomes(row)) for row in report["agents"]
     ]
-    reports.print_table([("agent", "rating", *RESULTS), *standings])
+    reports.print_table([("agent", "rating", *reports.OUTCOMES), *standings])
     print()
-    matches = [(row["first"], row["second"], *(str(row[key]["count"]) for key in RESULTS)) for row in report["matches"]]
-    reports.print_table([("first seat", "second seat", *RESULTS), *matches])
+    labels = {row["agent"]: row["label"] for row in report["agents"]}
+    matches = [
+        (labels[row["first"]], labels[row["second"]], *(str(row[key]["count"]) for key in reports.RATES))
+        for row in report["matches"]
+    ]
+    reports.print_table([("first seat", "second seat", *reports.RATES), *matches])

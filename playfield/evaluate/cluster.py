@@ -12,7 +12,7 @@ from playfield.learn.libraries.ray_cluster import connected
 _RETRIES = 10
 
 
-def play_on_ray(jobs: Sequence[Job], address: str) -> Generator[list[Result], None, None]:
+def play_on_ray(jobs: Sequence[Job], address: str) -> Generator[Result, None, None]:
     """`address` is a cluster's, or "local" to start Ray for this call. A Ray that is connected already is used."""
     with connected(address) as ray:
         players = {id(player): player for job in jobs for player in job.players}
@@ -24,11 +24,11 @@ def play_on_ray(jobs: Sequence[Job], address: str) -> Generator[list[Result], No
         task = ray.remote(num_cpus=1, max_retries=_RETRIES)(_play)
         pending = [task.remote({**vars(job), "players": ()}, *(shared[id(p)] for p in job.players)) for job in jobs]
         for result in pending:
-            yield ray.get(result)
+            yield from ray.get(result)
 
 
 def _play(fields: dict[str, Any], *players: Player) -> list[Result]:
-    return play(Job(**{**fields, "players": players}))
+    return list(play(Job(**{**fields, "players": players})))
 
 
 def _is_loose(module: Any) -> bool:

@@ -1,117 +1,122 @@
-"""Score agents on the same unseen seeds."""
+"""Score agents on the same seeds."""
 
 import dataclasses
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
+from playfield._engine.game import Game
 from playfield._engine.registry import IDS
 from playfield._util.map_params import MAP_PARAMETERS
-from playfield.evaluate import intervals
+from playfield.evaluate import notes, scores
 from playfield.evaluate.agents import Player, entrants
 from playfield.evaluate.jobs import Result
 from playfield.evaluate.plan import EvaluationPlan
-from playfield.learn.runs.plans import differences, game_of
-from playfield.learn.runs.validation import UNSEEN, unseen_maps
-from playfield.players.settings import Settings
+from playfield.learn.runs.plans import game_of
+from playfield.learn.runs.validation import unseen_maps
+from playfield.players.checkpoints import Checkpoint
 
-RESULTS = {"wins": "win", "losses": "loss", "draws": "draw"}
+
+class _Variant(NamedTuple):
+    """The game of some rows of the table."""
+
+    changes: Mapping[str, Any]  # to the plan's parameters
+    names: Sequence[str]  # of those who play it
+    where: str = ""  # what their rows add to the name
+    unseen: Sequence[str] = ()  # those of whom it is known that they have never met this game's maps
+
+    def suffix(self, names: Sequence[str]) -> str:
+        return self.where.replace("other", "unseen") if set(names) <= set(self.unseen) else self.where
 
 
 def evaluate(plan: EvaluationPlan, names: Sequence[str]) -> dict[str, Any]:
     """The report that `playfield eval --json` prints."""
     groups = {name: entrants(name) for name in names}
     players = {name: Player.named(name) for group in groups.values() for name in group}
-    scores = _scores(plan, players)
-    records = {name: player.checkpoint.record for name, player in players.items() if player.checkpoint}
-    notes = [*_notes(plan, records, groups), *_repeats(plan, scores)]
-    for where, params, chosen in _other_maps(plan, records, list(players)):
-        other = dataclasses.replace(plan, params={**plan.params, **params}, replays=None)
-        scores |= _scores(other, {name: players[name] for name in chosen}, where)
-        groups |= {name + where: [run + where for run in runs] for name, runs in groups.items() if runs[0] in chosen}
-    whole = {name: runs for name, runs in groups.items() if len(runs) > 1 and scores.keys() >= set(runs)}
-    over_runs = [_over_runs(name, [scores[run] for run in runs]) for name, runs in whole.items()]
-    return {**plan.heading(), "agents": list(scores.values()), "over_runs": over_runs, "notes": notes}
+    report = _Report(plan.new_to(players.values()), players, groups)
+    report.add(_Variant({}, list(players)))
+    for variant in _other_maps(plan, players):
+        report.add(variant)
+    return report.as_json()
 
 
-def _scores(plan: EvaluationPlan, players: dict[str, Player], where: str = "") -> dict[str, dict[str, Any]]:
-    played = zip(players.items(), plan.play([(player,) for player in players.values()]), strict=True)
-    return {name + where: _score(player, found) | {"agent": player.name + where} for (name, player), found in played}
+class _Report:
+    def __init__(self, plan: EvaluationPlan, players: dict[str, Player], groups: dict[str, list[str]]) -> None:
+        self._plan, self._players = plan, players
+        self._groups = {name: runs for name, runs in groups.items() if len(runs) > 1}
+        self._labels = scores.distinct(
+            {name: getattr(player, "label", player.name) for name, player in players.items()}
+        )
+        self._game: Game | None = game_of(plan.env_id, plan.params) if plan.env_id in IDS else None
+        self._agents: list[scores.Row] = []
+        self._over_runs: list[scores.Row] = []
+        self._notes = notes.unknown_pasts(players.values())
+        for name, player in players.items():
+            self._notes += notes.on_training(plan, name, player.checkpoint) if player.checkpoint else ()
+        for name, runs in self._groups.items():
+            self._notes += notes.on_runs(name, [players[run] for run in runs])
+
+    def add(self, variant: _Variant) -> None:
+        """Play the variant, and give a row to each agent and to each folder of runs."""
+        plan = self._plan
+        if variant.changes:
+            plan = dataclasses.replace(plan, params={**plan.params, **variant.changes}, replays=None)
+        played = dict(zip(variant.names, plan.play([(self._players[name],) for name in variant.names]), strict=True))
+        for name, episodes in played.items():
+            player, suffix = self._players[name], variant.suffix([name])
+            row = {"agent": player.name + suffix, "label": self._labels[name] + suffix, "trained_on": _origin(player)}
+            row |= scores.of_agent(episodes, self._game)
+            self._agents.append(row)
+            self._notes += notes.on_open_ends(row, [episodes])
+            if not variant.changes:
+                self._mark_repetition(row, episodes)
+        for name, runs in self._groups.items():
+            if set(runs) <= played.keys():
+                agent, results = name + variant.suffix(runs), [played[run] for run in runs]
+                row = {"agent": agent, "label": f"mean of {len(runs)} in {agent}"} | scores.of_runs(results, self._game)
+                self._over_runs.append(row)
+                self._notes += notes.on_open_ends(row, results)
+
+    def as_json(self) -> dict[str, Any]:
+        return self._plan.heading() | {
+            "opponents": list(getattr(self._game, "opponent_names", tuple)()) if self._game else [],
+            "agents": self._agents,
+            "over_runs": self._over_runs,
+            "notes": self._notes,
+        }
+
+    def _mark_repetition(self, row: scores.Row, episodes: Sequence[Result]) -> None:
+        """One game that is played again and again is a single sample. A game may know that its seeds are alike."""
+        cause = getattr(self._game, "same_start", "")
+        if cause and len(episodes) > 1 and len({(episode.total, episode.length) for episode in episodes}) == 1:
+            for key in row.keys() & {"return", "length", *scores.RESULTS}:
+                row[key] |= {"low": None, "high": None}
+            finding = f"{row['label']} had the same result {len(episodes)} times"
+            self._notes.append(f"{finding}, so it has no interval: {cause}")
 
 
-def _other_maps(
-    plan: EvaluationPlan, records: dict[str, Any], names: list[str]
-) -> Iterator[tuple[str, Any, list[str]]]:
-    """Beside a pool of maps, those outside it; beside a game without one, the pools that checkpoints learnt on."""
+def _other_maps(plan: EvaluationPlan, players: Mapping[str, Player]) -> Iterator[_Variant]:
+    """Beside a pool of maps, those after it; beside a game without one, the pools that checkpoints learnt on."""
+    checkpoints = {name: player.checkpoint for name, player in players.items() if player.checkpoint}
     if plan.params.keys() & set(MAP_PARAMETERS):
-        if unseen := unseen_maps(plan.env_id, plan.params):
-            yield f" on {UNSEEN}", unseen, names
+        if after := unseen_maps(plan.env_id, plan.params):
+            game = game_of(plan.env_id, plan.params | after)
+            unseen = [
+                name for name, each in checkpoints.items() if getattr(each, "seen", None) and not each.seen.meets(game)
+            ]
+            yield _Variant(after, list(players), " on other maps", unseen)
         return
-    for name, record in records.items():
-        pool = {key: value for key, value in record["params"].items() if key in MAP_PARAMETERS}
-        if pool.keys() & {"num_maps", "maps"} and pool.get("num_maps") != 0 and record["env_id"] == plan.env_id:
-            yield " on its training maps", pool, [name]
+    pools = {name: _pool(each) for name, each in checkpoints.items() if each.record["env_id"] == plan.env_id}
+    for name, pool in pools.items():
+        alike = [each for each in pools if pools[each] == pool]
+        if name == alike[0] and (pool["maps"] or pool["num_maps"]):
+            yield _Variant(pool, alike, " on its training maps")
 
 
-def _repeats(plan: EvaluationPlan, scores: dict[str, dict[str, Any]]) -> Iterator[str]:
-    """Episodes that all come out alike have no spread to give an interval from. A game may know why."""
-    for name, score in scores.items():
-        if plan.episodes > 1 and len(set(score["returns"])) == 1:
-            score["return"] |= {"low": None, "high": None}
-            cause = getattr(game_of(plan.env_id, plan.params), "same_start", "") if plan.env_id in IDS else ""
-            if cause and score["length"]["low"] == score["length"]["high"]:
-                for key in score.keys() & {"length", *RESULTS}:
-                    score[key] |= {"low": None, "high": None}
-                yield f"{name} had the same result {plan.episodes} times, so it has no interval: {cause}"
+def _pool(checkpoint: Checkpoint) -> dict[str, Any]:
+    """The user's own maps are there as text, so their folder is not needed."""
+    return {key: checkpoint.record.get("all_params", {}).get(key) for key in MAP_PARAMETERS}
 
 
-def _notes(plan: EvaluationPlan, records: dict[str, Any], groups: dict[str, list[str]]) -> Iterator[str]:
-    """What the figures do not show: checkpoints that learnt another game, stopped early or are averaged with unlike."""
-    for name, record in records.items():
-        given = record["params"]
-        if other := [
-            key for key in differences(record, plan.env_id, plan.params) if key in given.keys() - set(MAP_PARAMETERS)
-        ]:
-            yield f"{name} was trained with {', '.join(f'{key}={given[key]!r}' for key in other)}, unlike this game"
-        settings, done, seconds = Settings.build(record["settings"]), record["steps_done"], record.get("cpu_seconds", 0)
-        if settings.cpu_seconds and seconds < settings.cpu_seconds:
-            yield f"{name} stopped at {seconds:,.0f} of {settings.cpu_seconds:,g} CPU seconds"
-        elif not settings.cpu_seconds and done < settings.steps:
-            yield f"{name} stopped at {done:,} of {settings.steps:,} steps"
-    for name, runs in groups.items():
-        made = [{**records[run].get("all_params", {}), **records[run]["settings"]} for run in runs if run in records]
-        if unlike := [key for each in made[:1] for key in each if any(each[key] != rest.get(key) for rest in made)]:
-            yield f"the runs in {name} differ in {', '.join(unlike)}, so their mean is not of one kind of training"
-
-
-def tally(results: Sequence[str | None]) -> dict[str, Any]:
-    """The count and the rate of wins, losses and draws; nothing for a game that has no winner."""
-    counts = {key: results.count(result) for key, result in RESULTS.items() if any(results)}
-    return {key: {"count": count, **intervals.rate(count, len(results))} for key, count in counts.items()}
-
-
-def _score(player: Player, episodes: list[Result]) -> dict[str, Any]:
+def _origin(player: Player) -> dict[str, Any] | None:
     record = player.checkpoint.record if player.checkpoint else None
-    return {
-        "agent": player.name,
-        "trained_on": record and {key: record[key] for key in ("env_id", "params", "seed", "steps_done")},
-        "return": intervals.mean([episode.total for episode in episodes]),
-        "length": intervals.mean([episode.length for episode in episodes]),
-        **tally([episode.outcome.result for episode in episodes]),
-        "endings": dict(sorted(Counter(episode.outcome.reason for episode in episodes).items())),
-        "returns": [episode.total for episode in episodes],
-    }
-
-
-def _over_runs(name: str, scores: list[dict[str, Any]]) -> dict[str, Any]:
-    """Each run's mean is one sample, so the interval tells how much training varies from seed to seed."""
-    summary: dict[str, Any] = {"agent": name, "runs": len(scores)}
-    for key in ("return", "length", *RESULTS):
-        if all(key in score for score in scores):
-            summary[key] = found = intervals.mean([score[key]["value"] for score in scores])
-            if key in RESULTS:  # Runs that happen to agree do not make a rate certain.
-                counts = [(score[key]["count"], len(score["returns"])) for score in scores]
-                pooled = intervals.rate(*map(sum, zip(*counts, strict=True)))
-                ends = [end for each in (found, pooled) for end in (each["low"], each["high"]) if end is not None]
-                found.update({"low": max(min(ends), 0.0), "high": min(max(ends), 1.0)})
-    return summary
+    return record and {key: record[key] for key in ("env_id", "params", "seed", "steps_done")}

@@ -4,7 +4,8 @@ import contextlib
 import dataclasses
 import importlib
 import tempfile
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,13 +13,21 @@ import gymnasium
 import numpy as np
 
 from playfield._engine.game import Outcome
-from playfield._engine.registry import offer_for
+from playfield._engine.registry import IDS, offer_for
 from playfield.evaluate.agents import Agent, Player, Seat
-from playfield.evaluate.episode import Episode
+from playfield.evaluate.episode import Episode, closing_all
 from playfield.replay import record
+from playfield.replay.format import SUFFIX
 
 _SEAT_STRIDE = 2**40  # between the seeds of the players at one table
-REPLAY_SUFFIX = ".replay"
+LineUp = tuple[Player, ...]  # one player, or two for the game's `Contest`
+
+
+class Conduct(NamedTuple):
+    """What an outside bot did wrong in one episode."""
+
+    faults: Counter[str]
+    forfeit: str | None  # the reason
 
 
 class Result(NamedTuple):
@@ -28,6 +37,7 @@ class Result(NamedTuple):
     total: float
     length: int
     outcome: Outcome
+    conduct: tuple[Conduct | None, ...]  # by seat; None for a player that is no outside bot
     replay: bytes | None
 
 
@@ -36,20 +46,69 @@ class Job:
     env_id: str
     package: str | None  # importing it registers the ID
     params: dict[str, Any]
-    players: tuple[Player, ...]  # one, or two for the game's `Contest`
+    players: LineUp
     seeds: range
     recorded: bool = False
 
 
-def play(job: Job) -> list[Result]:
-    with contextlib.closing(make_env(job)) as env:
-        return [_episode(job, env, seed) for seed in job.seeds]
+def play(job: Job) -> Iterator[Result]:
+    if job.package:
+        importlib.import_module(job.package)
+    with Table(job.env_id, job.params) as table:
+        for seed in job.seeds:
+            yield table.play(job.players, seed, job.recorded)
 
 
-def check(job: Job) -> None:
-    """Refuse a game that cannot be made, or a player who cannot take its seat, before any episode is played."""
-    with contextlib.closing(make_env(job)) as env:
-        _agents(job, env, 0)
+class Table(contextlib.ExitStack):
+    """A game for any line-ups and seeds. Each form of it that they need is built once."""
+
+    def __init__(self, env_id: str, params: Mapping[str, Any]) -> None:
+        super().__init__()
+        self._env_id, self._params = env_id, params
+        self._envs: dict[tuple[int, bool], Any] = {}
+
+    def env(self, seats: int, flat: bool = False) -> Any:
+        """A Gymnasium environment for one seat, and a PettingZoo one for two."""
+        flat = flat and self._env_id in IDS
+        if (seats, flat) not in self._envs:
+            env = make(self._env_id, {**self._params, "flat": True} if flat else self._params, seats)
+            self._envs[seats, flat] = self.enter_context(contextlib.closing(env))
+        return self._envs[seats, flat]
+
+    def check(self, players: LineUp) -> None:
+        """Refuse a game that cannot be made, or a player who cannot take its seat."""
+        closing_all(self._agents(players, 0)).close()
+
+    def play(self, players: LineUp, seed: int, recorded: bool) -> Result:
+        """The replay comes back as bytes, because a worker may not share the caller's disk."""
+        env = self.env(len(players), len(players) == 1 and players[0].flat)
+        agents = self._agents(players, seed)
+        with contextlib.ExitStack() as stack:
+            if recorded:
+                path = Path(stack.enter_context(tempfile.TemporaryDirectory()), f"episode{SUFFIX}")
+                env = record(env, path, players=[player.name for player in players])
+            episode = Episode(env, seed)
+            episode.play(agents)
+            replay = path.read_bytes() if recorded else None
+        assert episode.outcome is not None
+        return Result(seed, episode.total, episode.length, episode.outcome, tuple(map(_conduct, agents)), replay)
+
+    def seated(self, player: Player, seat: int, seed: int) -> Agent:
+        """One of two players. If it needs flat spaces it plays on a flat copy, so the other's stay as they are."""
+        env, own = self.env(2), self.env(2, player.flat)
+        name = env.possible_agents[seat]
+        agent, unflatten = player.agent(_TableSeat(own, name), seed), offer_for("CONTESTS", self._env_id).unflatten
+
+        def act(observation: Any, info: Mapping[str, Any]) -> Any:
+            own.set_state(env.get_state())
+            return unflatten(env.game, name, agent(own.observe()[name], info))
+
+        return agent if own is env else act
+
+    def _agents(self, players: LineUp, seed: int) -> list[Agent]:
+        if len(players) == 1:
+            return [players[0].agent(Seat(self.env(1, players[0].flat)), seed)]
+        return [self.seated(player, seat, seed + seat * _SEAT_STRIDE) for seat, player in enumerate(players)]
 
 
 class _TableSeat(Seat):
@@ -74,54 +133,17 @@ class _TableSeat(Seat):
         return lambda observation, info: policy(observation, self.env.batch.state())[self._name]
 
 
-def make_env(job: Job) -> Any:
-    if job.package:
-        importlib.import_module(job.package)
+def make(env_id: str, params: Mapping[str, Any], seats: int = 1) -> Any:
     try:
-        if len(job.players) == 1:
-            return gymnasium.make(job.env_id, **job.params)
-        return offer_for("CONTESTS", job.env_id).make(**{**gymnasium.spec(job.env_id).kwargs, **job.params})
+        if seats == 1:
+            return gymnasium.make(env_id, **params)
+        return offer_for("CONTESTS", env_id).make(**{**gymnasium.spec(env_id).kwargs, **params})
     except ValueError:
         raise
-    except TypeError as error:  # Other packages refuse a parameter with this.
-        raise ValueError(str(error)) from None
+    except (TypeError, KeyError, AssertionError, ImportError) as error:  # Other packages refuse with these.
+        raise ValueError(f"cannot make {env_id}: {error}") from None
 
 
-def _agents(job: Job, env: Any, seed: int) -> list[Agent]:
-    if len(job.players) == 1:
-        return [job.players[0].agent(Seat(env), seed)]
-    seats = enumerate(zip(job.players, env.possible_agents, strict=True))
-    return [seated(job, env, player, name, seed + i * _SEAT_STRIDE) for i, (player, name) in seats]
-
-
-def seated(job: Job, env: Any, player: Player, name: str, seed: int) -> Agent:
-    """A player who needs flat spaces plays on a flat copy of the game, so the opponent's spaces stay as they are."""
-    if not player.flat:
-        return player.agent(_TableSeat(env, name), seed)
-    copy = make_env(dataclasses.replace(job, params={**job.params, "flat": True}))
-    agent, unflatten = player.agent(_TableSeat(copy, name), seed), offer_for("CONTESTS", job.env_id).unflatten
-
-    def act(observation: Any, info: Any) -> Any:
-        copy.set_state(env.get_state())
-        return unflatten(env.game, name, agent(copy.observe()[name], info))
-
-    return act
-
-
-def _episode(job: Job, env: Any, seed: int) -> Result:
-    agents = _agents(job, env, seed)
-    replay: list[bytes] = []
-    with _recording(env, job.players, replay) if job.recorded else contextlib.nullcontext(env) as played:
-        episode = Episode(played, seed)
-        episode.play(agents)
-    assert episode.outcome is not None
-    return Result(seed, episode.total, episode.length, episode.outcome, replay[0] if replay else None)
-
-
-@contextlib.contextmanager
-def _recording(env: Any, players: tuple[Player, ...], replays: list[bytes]) -> Iterator[Any]:
-    """The replay comes back as bytes, because a worker may not share the caller's disk."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, f"episode{REPLAY_SUFFIX}")
-        yield record(env, path, players=[player.name for player in players])
-        replays.append(path.read_bytes())
+def _conduct(agent: Any) -> Conduct | None:
+    agent = getattr(agent, "_bot", agent)
+    return Conduct(agent.faults, agent.forfeit) if hasattr(agent, "faults") else None

@@ -2,11 +2,13 @@
 
 import contextlib
 import dataclasses
+import gzip
+import hashlib
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import gymnasium
 
@@ -16,10 +18,11 @@ from playfield._util.params import integer
 from playfield._util.version import __version__
 from playfield.evaluate.agents import Player
 from playfield.evaluate.cluster import play_on_ray
-from playfield.evaluate.jobs import REPLAY_SUFFIX, Job, Result, check, play
-from playfield.learn.runs import seeds
+from playfield.evaluate.jobs import Job, LineUp, Result, Table
+from playfield.learn.runs.seeds import EVALUATION
+from playfield.replay.format import SUFFIX
 
-REPORT_VERSION = 1
+REPORT_VERSION = 2
 _EPISODES_A_JOB = 10
 
 
@@ -30,11 +33,27 @@ class EvaluationPlan:
     episodes: int
     ray: str | None = None  # an address, or "local"
     replays: Path | None = None  # a folder for them
+    first_seed: int = EVALUATION.start
 
     def __post_init__(self) -> None:
-        integer(1, seeds.MAX_EPISODES)("episodes", self.episodes)
+        integer(1, len(EVALUATION))("episodes", self.episodes)
         if self.replays and self.env_id not in IDS:
             raise ValueError(f"{self.env_id} is not one of Playfield's games, so it has no replays")
+
+    @property
+    def seeds(self) -> range:
+        return range(self.first_seed, self.first_seed + self.episodes)
+
+    def new_to(self, players: Iterable[Player]) -> Self:
+        """This plan on the first seeds in a row of which no player has imitated one."""
+        records = (getattr(player.checkpoint, "seen", None) for player in players if player.checkpoint)
+        first = self.first_seed
+        for seed in sorted(seed for seen in records if seen for seed in seen.seeds):
+            if first <= seed < first + self.episodes:
+                first = seed + 1
+        if first + self.episodes > EVALUATION.stop:
+            raise ValueError(f"the agents imitated the evaluation's seeds, and {self.episodes:,} in a row are not left")
+        return dataclasses.replace(self, first_seed=first)
 
     def heading(self) -> dict[str, Any]:
         return {
@@ -42,43 +61,41 @@ class EvaluationPlan:
             "playfield": __version__,
             "env_id": self.env_id,
             "params": self.params,
-            "first_seed": seeds.EVALUATION.start,
+            "first_seed": self.first_seed,
             "episodes": self.episodes,
         }
 
-    def play(self, line_ups: Sequence[tuple[Player, ...]]) -> list[list[Result]]:
+    def play(self, line_ups: Sequence[LineUp]) -> list[list[Result]]:
         """Each line-up's episodes, in the order of their seeds."""
-        whole = [self._job(players) for players in line_ups]
-        for job in whole:
-            check(job)
-        if self.replays:
-            self.replays.mkdir(parents=True, exist_ok=True)
-        starts = range(0, self.episodes, _EPISODES_A_JOB)
-        parts = [
-            (index, dataclasses.replace(job, seeds=job.seeds[start : start + _EPISODES_A_JOB]))
-            for index, job in enumerate(whole)
-            for start in starts
-        ]
-        jobs = [job for _, job in parts]
-        results: list[list[Result]] = [[] for _ in whole]
-        played = play_on_ray(jobs, self.ray) if self.ray else (play(job) for job in jobs)
         # What an agent or Ray prints must not get into the report.
-        with contextlib.closing(played), contextlib.redirect_stdout(sys.stderr):
-            for (index, job), found in zip(parts, played, strict=True):
-                results[index] += [self._kept(episode, index, job) for episode in found]
-        return results
+        with Table(self.env_id, self.params) as table, contextlib.redirect_stdout(sys.stderr):
+            for players in line_ups:
+                table.check(players)
+            if self.replays:
+                self.replays.mkdir(parents=True, exist_ok=True)
+            here = (table.play(players, seed, bool(self.replays)) for players in line_ups for seed in self.seeds)
+            with contextlib.closing(play_on_ray(self._jobs(line_ups), self.ray) if self.ray else here) as played:
+                return [[self._kept(next(played), players) for _ in self.seeds] for players in line_ups]
 
-    def _job(self, players: tuple[Player, ...]) -> Job:
-        flat = len(players) == 1 and players[0].flat and self.env_id in IDS
-        params = {**self.params, "flat": True} if flat else self.params
+    def _jobs(self, line_ups: Sequence[LineUp]) -> list[Job]:
         entry_point = gymnasium.spec(self.env_id).entry_point
         package = IDS.get(self.env_id) or (entry_point.split(":")[0] if isinstance(entry_point, str) else None)
-        return Job(self.env_id, package, params, players, seeds.EVALUATION[: self.episodes], bool(self.replays))
+        parts = [self.seeds[start : start + _EPISODES_A_JOB] for start in range(0, self.episodes, _EPISODES_A_JOB)]
+        recorded = bool(self.replays)
+        return [Job(self.env_id, package, self.params, each, seeds, recorded) for each in line_ups for seeds in parts]
 
-    def _kept(self, episode: Result, index: int, job: Job) -> Result:
-        """Write the episode's replay, if it has one, and drop it from memory."""
+    def _kept(self, episode: Result, players: LineUp) -> Result:
+        """Write the episode's replay, if it has one, and drop it from memory.
+
+        The name ends in a digest of the contents. So no game takes another's place, and none is saved twice.
+        """
         if self.replays and episode.replay:
-            names = "-v-".join(re.sub(r"\W+", "_", player.name).strip("_")[-60:] for player in job.players)
-            with replacing(self.replays / f"{index + 1}-{names}-{episode.seed}{REPLAY_SUFFIX}") as draft:
-                draft.write_bytes(episode.replay)
+            names = "-v-".join(
+                re.sub(r"\W+", "_", getattr(player, "label", player.name)).strip("_")[-25:] for player in players
+            )
+            digest = hashlib.sha256(gzip.decompress(episode.replay)).hexdigest()[:12]
+            path = self.replays / f"{names}-{episode.seed}-{digest}{SUFFIX}"
+            if not path.exists():
+                with replacing(path) as draft:
+                    draft.write_bytes(episode.replay)
         return episode._replace(replay=None)

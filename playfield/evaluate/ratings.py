@@ -3,9 +3,10 @@
 import math
 
 import numpy as np
+from scipy import optimize, special
 
 from playfield._engine.layout import Array
-from playfield.evaluate.intervals import Estimate, Z
+from playfield.evaluate.intervals import LEVEL, Estimate
 
 _ELO = 400 / math.log(10)  # rating points for each unit of log-odds
 
@@ -17,13 +18,16 @@ def ratings(points: Array) -> list[Estimate]:
     """
     size = len(points)
     points = points + 0.5 * (1 - np.eye(size))
-    games, strengths = points + points.T, np.zeros(size)
-    for _ in range(200):  # Newton's method, in steps of at most 1
-        chances = 1 / (1 + np.exp(strengths[None, :] - strengths[:, None]))
+    games = points + points.T
+
+    def excess(strengths: Array) -> tuple[Array, Array]:
+        """Each player's expected points less the real ones, and their Jacobian. The mean strength is held at 0."""
+        chances = special.expit(strengths[:, None] - strengths[None, :])
         weights = games * chances * (1 - chances)
-        covariance = np.linalg.inv(np.diag(weights.sum(1)) - weights + 1 / size) - 1 / size
-        step = covariance @ (points - games * chances).sum(1)
-        strengths += step / max(1, np.abs(step).max())
-    halves = Z * np.sqrt(np.diag(covariance))
-    rows = (_ELO * np.stack([strengths, strengths - halves, strengths + halves], 1)).round(6) + 0.0
+        return (games * chances - points).sum(1) + strengths.mean(), np.diag(weights.sum(1)) - weights + 1 / size
+
+    strengths = optimize.root(excess, np.zeros(size), jac=True, method="lm").x
+    covariance = np.linalg.inv(excess(strengths)[1]) - 1 / size
+    halves = special.ndtri((1 + LEVEL) / 2) * np.sqrt(np.diag(covariance))
+    rows = (_ELO * np.stack([strengths, strengths - halves, strengths + halves], 1)).round(3) + 0.0
     return [Estimate(value=value, low=low, high=high) for value, low, high in rows.tolist()]

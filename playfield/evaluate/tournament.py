@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from playfield.evaluate import scores
 from playfield.evaluate.agents import Player, entrants, is_command
-from playfield.evaluate.evaluation import tally
+from playfield.evaluate.jobs import Conduct
+from playfield.evaluate.notes import unknown_pasts
 from playfield.evaluate.plan import EvaluationPlan
 from playfield.evaluate.ratings import ratings
 
@@ -20,23 +22,34 @@ def hold(plan: EvaluationPlan, names: Sequence[str]) -> dict[str, Any]:
     entered = {name: _by_seat(name) for given in names for name in entrants(given)}
     if len(entered) < 2:
         raise ValueError("a tournament needs at least two different agents")
-    names, players = list(entered), list(entered.values())
-    pairs = list(itertools.permutations(range(len(names)), 2))
-    played = plan.play([(players[first][0], players[second][1]) for first, second in pairs])
+    everyone = list(itertools.chain(*entered.values()))
+    plan = plan.new_to(everyone)
+    names = list(entered)
+    pairs = list(itertools.permutations(names, 2))
+    played = plan.play([(entered[first][0], entered[second][1]) for first, second in pairs])
     points = np.zeros((len(names), len(names)))
-    results: list[list[str]] = [[] for _ in names]
+    results: dict[str, list[str]] = {name: [] for name in names}
+    conduct: dict[str, list[Conduct | None]] = {name: [] for name in names}
     matches = []
     for (first, second), episodes in zip(pairs, played, strict=True):
         firsts: list[str] = [episode.outcome.result or "draw" for episode in episodes]
         seconds = [_FROM_THE_OTHER_SEAT[result] for result in firsts]
-        for one, other, found in (first, second, firsts), (second, first, seconds):
-            points[one, other] += found.count("win") + found.count("draw") / 2
+        for seat, one, other, found in (0, first, second, firsts), (1, second, first, seconds):
+            points[names.index(one), names.index(other)] += found.count("win") + found.count("draw") / 2
             results[one] += found
-        matches.append({"first": names[first], "second": names[second], **tally(firsts)})
-    rows = zip(names, ratings(points), results, strict=True)
-    standings: list[dict[str, Any]] = [{"agent": name, "rating": rating, **tally(own)} for name, rating, own in rows]
+            conduct[one] += [episode.conduct[seat] for episode in episodes]
+        matches.append({"first": first, "second": second, **scores.tally(firsts)})
+    labels = scores.distinct(
+        {name: "+".join(dict.fromkeys(getattr(each, "label", each.name) for each in entered[name])) for name in names}
+    )
+    standings = [
+        {"agent": name, "label": labels[name], "rating": rating}
+        | scores.tally(results[name])
+        | scores.misconduct(conduct[name])
+        for name, rating in zip(names, ratings(points), strict=True)
+    ]
     standings.sort(key=lambda row: -row["rating"]["value"])
-    return {**plan.heading(), "agents": standings, "matches": matches}
+    return {**plan.heading(), "agents": standings, "matches": matches, "notes": unknown_pasts(everyone)}
 
 
 def _by_seat(name: str) -> tuple[Player, Player]:

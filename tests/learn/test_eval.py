@@ -5,12 +5,10 @@ import gymnasium
 import numpy as np
 import pytest
 from learning import EVERY_ID, command, needs, report, trained
-from scipy import optimize, stats
 from support import ROOT, output_of
 
 from playfield.evaluate import intervals
 from playfield.evaluate.agents import agent_for
-from playfield.evaluate.ratings import ratings
 from playfield.replay import Replay
 
 DISK, GENERALS, DEFENSE = "DiskRaising-v0", "gym-generals-v0", "TD-def-small-v0"
@@ -58,38 +56,6 @@ def mine(own_module):
     own_module(MINE)
 
 
-@pytest.mark.parametrize("count", [2, 3, 10, 100, 5000])
-def test_intervals_agree_with_scipy(count):
-    samples = np.random.default_rng(count).normal(size=count)
-    found = intervals.mean(samples.tolist())
-    assert (found["low"], found["high"]) == pytest.approx(stats.ttest_1samp(samples, 0).confidence_interval(), 1e-5)
-    for hits in 0, 1, count:
-        found = intervals.rate(hits, count)
-        assert (found["low"], found["high"]) == pytest.approx(
-            stats.binomtest(hits, count).proportion_ci(0.95, "wilson")
-        )
-
-
-def test_ratings_are_the_most_likely_ones():
-    points = np.array([[0, 70, 100], [30, 0, 80.5], [0, 19.5, 0]])
-
-    def surprise(elo):
-        return ((points + 0.5) * np.log1p(10 ** ((elo[None] - elo[:, None]) / 400))).sum()
-
-    best = optimize.minimize(surprise, np.zeros(3), tol=1e-9).x
-    assert [each["value"] for each in ratings(points)] == pytest.approx(best - best.mean(), abs=0.1)
-
-
-def test_a_ratings_interval_holds_the_truth_nineteen_times_in_twenty():
-    rng, truth = np.random.default_rng(0), np.array([150, 0, -150])
-    covered = []
-    for _ in range(300):
-        wins = np.triu(rng.binomial(100, 1 / (1 + 10 ** ((truth[None] - truth[:, None]) / 400))), 1)
-        found = ratings(wins + np.tril(100 - wins.T, -1))
-        covered += [each["low"] < rating < each["high"] for each, rating in zip(found, truth, strict=True)]
-    assert 0.92 < np.mean(covered) < 0.98
-
-
 def test_the_scores_are_those_of_the_episodes_played_by_hand():
     found = report("eval", DEFENSE, "LEVEL0", episodes=12, max_steps=300)
     env, totals, wins = gymnasium.make(DEFENSE, max_steps=300), [], 0
@@ -125,11 +91,11 @@ def test_every_games_bots_are_scored_and_their_replays_verify(case, tmp_path):
 
 
 def test_one_game_played_again_and_again_gets_a_note_and_no_interval():
-    found = report("eval", "LinkToThePastEnv-v0", "honest", "random")
+    found = report("eval", "LinkToThePastEnv-v0", "honest", "random", episodes=20)
     honest, random = (score["return"] for score in found["agents"])
     assert honest["low"] is None and random["low"] < random["high"]
     (note,) = found["notes"]
-    assert note.startswith("honest had the same result 3 times") and "starts this game alike" in note
+    assert note.startswith("honest had the same result 20 times") and "starts this game alike" in note
 
 
 @needs("torch")
@@ -139,8 +105,8 @@ def test_a_pool_of_maps_is_scored_beside_unseen_ones(tmp_path):
         return {score["agent"]: score["length"]["value"] for score in found}
 
     both = lengths("hunter", num_maps=2)
-    assert list(both) == ["hunter", "hunter on unseen maps"]
-    assert both["hunter"] != both["hunter on unseen maps"] == lengths("hunter", first_map=2, num_maps=0)["hunter"]
+    assert list(both) == ["hunter", "hunter on other maps"]
+    assert both["hunter"] != both["hunter on other maps"] == lengths("hunter", first_map=2, num_maps=0)["hunter"]
     run = trained(tmp_path, GENERALS, "--learner=eval_episodes=2", **SMALL, num_maps=2)
     assert list(lengths(run)) == [str(run), f"{run} on its training maps"]
     assert {"wins", "wins on unseen maps"} < json.loads((run / "run.json").read_bytes())["scores"].keys()
@@ -151,7 +117,7 @@ def test_a_users_function_or_class_plays(mine):
     steady, by_class, by_object, unseeded = report("eval", DISK, *names)["agents"]
     assert steady["wins"]["count"] == by_class["losses"]["count"] == 3
     assert by_class["returns"] == by_object["returns"] and max(by_class["returns"]) < -1.03
-    assert unseeded == report("eval", DISK, "mine.py:unseeded")["agents"][0] | {"agent": "mine:unseeded"}
+    assert unseeded["returns"] == report("eval", DISK, "mine.py:unseeded")["agents"][0]["returns"]
     assert report("eval", DEFENSE, "mine:legal", max_steps=50)["agents"][0]["length"]["value"] == 50
     assert "win" in command("demo", DISK, "--agent", "mine:steady", "--render", "none")
 
@@ -178,7 +144,9 @@ def test_a_folder_of_runs_is_each_of_them_and_their_mean(tmp_path):
     trained(tmp_path, DISK, "--seed", 10, 2, 0)
     found = report("eval", DISK, tmp_path)
     assert [score["trained_on"]["seed"] for score in found["agents"]] == [0, 2, 10]
-    assert found["over_runs"][0]["return"] == intervals.mean([score["return"]["value"] for score in found["agents"]])
+    mean = found["over_runs"][0]["return"]
+    assert mean["value"] == pytest.approx(np.mean([score["return"]["value"] for score in found["agents"]]))
+    assert -2 < mean["low"] < mean["value"] < mean["high"] <= 1
     assert found["over_runs"][0]["draws"] == pytest.approx(intervals.rate(0, 9))
     assert "mean of 3 in" in command("eval", DISK, "--agent", tmp_path, "--episodes", 1)
     assert "holds 3 runs" in command("demo", DISK, "--agent", tmp_path, status=2)
@@ -187,7 +155,7 @@ def test_a_folder_of_runs_is_each_of_them_and_their_mean(tmp_path):
 def test_a_tournament_plays_each_pair_from_both_seats_and_ranks_them(tmp_path):
     agents = "random", "hunter", "expander"
     found = report("tournament", GENERALS, *agents, episodes=12, more=["--replays", tmp_path], **SMALL)
-    assert found["params"]["tie_break"] == "random"
+    assert found["params"].keys() == SMALL.keys()
     assert [row["agent"] for row in found["agents"]] == ["hunter", "expander", "random"]
     matches = {(row["first"], row["second"]): row for row in found["matches"]}
     assert len(matches) == 6

@@ -41,7 +41,7 @@ def scores_of(checkpoint: Checkpoint, offer: Training, players: PlayerMaker) -> 
 def matches(checkpoint: Checkpoint, offer: Training, players: PlayerMaker) -> Iterator[tuple[str, Match]]:
     """Each score's label and its players, ready to play. Going through them refuses an opponent that does not fit."""
     env_id, settings = checkpoint.record["env_id"], checkpoint.settings
-    params = {**offer.eval_params, **checkpoint.record["params"]}
+    params = checkpoint.record["params"]
     # A lone seat is scored in the game that it trains on, unless the user has named opponents.
     at_table = settings.self_play or bool(settings.opponents)
     names = settings.eval_opponents or (at_table and (offer.eval_opponents or settings.opponents or ("random",)))
