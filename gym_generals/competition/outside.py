@@ -1,28 +1,33 @@
 """Someone else's program in a seat: `exec:COMMAND`. Its faults and its forfeit are judged as in the competition."""
 
 import logging
+import math
 import os
 import time
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from gym_generals.competition import protocol
+from gym_generals.competition import protocol, submission
 from gym_generals.competition.process import BotProcess
-from gym_generals.competition.supervisor import TOO_LARGE
+from gym_generals.competition.supervisor import Ending
 from gym_generals.multiplayer.actions import GIVE_UP, five_integers
 from gym_generals.multiplayer.state import State
 from gym_generals.spaces import pass_move
 
 FIRST_TURN, TURN = 10.0, 0.15  # seconds for an answer
 MOST_FAULTS, MOST_BYTES = 50, 2 * 2**30
-_NOT_STARTED = (126, 127)  # the shell's statuses for a command that it cannot run
 
 _log = logging.getLogger("playfield")
 
 
 class OutsideBot:
-    """Plays one seat of one game. The process starts with the first turn, and `close` ends it."""
+    """Plays one seat of one game. The process starts with the first turn, and `close` ends it.
+
+    `faults` and `forfeit` can be read afterwards. A bot that never answers is no player, so `act` raises ValueError.
+    """
+
+    short_name = staticmethod(submission.short_name)
 
     def __init__(self, game: Any, seat: int, command: str) -> None:
         if os.name != "posix":
@@ -32,6 +37,8 @@ class OutsideBot:
         self._game, self._seat, self._command = game, seat, command
         self._process: BotProcess | None = None
         self._sent = self._answered = 0  # frames; the bot's nth line is its answer to the nth
+        self._missed = 0  # the frames whose time ran out while the bot was starting
+        self._has_played = False  # whether any answer was well formed
         self.faults: Counter[str] = Counter()
         self.forfeit: str | None = None  # the reason
 
@@ -47,30 +54,58 @@ class OutsideBot:
     def close(self) -> None:
         if self._process:
             process, self._process = self._process, None
-            (process.kill if self.forfeit else process.close)()
+            if self.forfeit:
+                process.kill()
+            else:
+                process.close()
             faults = ", ".join(f"{count} {kind}" for kind, count in self.faults.items())
             notes = [f"forfeits, as {self.forfeit}"] * bool(self.forfeit) + [f"answers: {faults}"] * bool(faults)
             if notes:
                 _log.warning("exec:%.200s %s", self._command, "; ".join(notes))
 
     def _ask(self, observation: Mapping[str, Any], shape: tuple[int, int]) -> list[int] | None:
-        if self._process is None:
-            self._process = BotProcess(self._command, MOST_BYTES)
-            self._process.send(protocol.greeting(self._seat, shape))
-        process = self._process
-        process.send(protocol.frame(observation["observation"], shape))
-        deadline, line = time.monotonic() + (TURN if self._sent else FIRST_TURN), None
+        frame = protocol.frame(observation["observation"], shape)
         self._sent += 1
-        while self._answered < self._sent and (line := process.line(deadline)) is not None:
-            self._answered += 1  # All but the last are late, and are thrown away.
-        if process.status in _NOT_STARTED and not self._answered:
-            raise ValueError(f"cannot start the agent exec:{self._command:.200}")
-        action = None if line is None else protocol.read_action(line)
-        if process.status is not None:
-            too_large = process.status == TOO_LARGE
-            self.forfeit = "it passed the memory limit" if too_large else f"it exited with status {process.status}"
-        elif action is None:
-            self.faults["late" if line is None else "malformed"] += 1
+        if self._process is None:
+            self._process, first = self._start(protocol.greeting(self._seat, shape) + frame)
+            action = self._take(first)
+        else:
+            self._process.send(frame)
+            deadline, action = time.monotonic() + TURN, None
+            while self._answered < self._sent and (line := self._process.line(deadline)) is not None:
+                action = self._take(line)  # All but the last are late, and are thrown away.
+        is_late = self._answered < self._sent or self._sent <= self._missed
+        if self._process.has_ended:
+            ending = self._process.kill()
+            if not self._has_played:
+                raise self._no_player(ending)
+            self.forfeit = ending.reason
+        elif is_late or action is None:
+            self.faults["late" if is_late else "malformed"] += 1
             if self.faults.total() >= MOST_FAULTS:
                 self.forfeit = f"it has {MOST_FAULTS} faults"
+        return None if is_late else action
+
+    def _start(self, opening: str) -> tuple[BotProcess, bytes]:
+        """Wait for the first line for as long as the judge would, who passes for the bot until it forfeits."""
+        endings = []
+        for launch in submission.launches(self._command):
+            process = BotProcess(launch, MOST_BYTES)
+            process.send(opening)
+            due = time.monotonic() + FIRST_TURN
+            if (line := process.line(due + TURN * (MOST_FAULTS - 1))) is not None:
+                self._missed = math.ceil((time.monotonic() - due) / TURN)
+                return process, line
+            endings.append(process.kill())
+        raise self._no_player(endings[0])
+
+    def _take(self, line: bytes) -> list[int] | None:
+        action = protocol.read_action(line)
+        self._answered += 1
+        self._has_played |= action is not None
         return action
+
+    def _no_player(self, ending: Ending) -> ValueError:
+        reason = ending.reason or "it wrote no line in its time; each answer must end its line and be flushed"
+        log = f". Its standard error ends:\n{ending.log}" if ending.log else ""
+        return ValueError(f"the agent exec:{self._command:.200} never answered: {reason}{log}")

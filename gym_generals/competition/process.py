@@ -1,44 +1,53 @@
 """Lines to and from an outside bot's process. No call waits past its deadline, whatever the bot does."""
 
 import contextlib
+import json
 import os
 import selectors
+import socket
 import subprocess
 import sys
 import time
 import weakref
 from pathlib import Path
+from typing import NamedTuple
+
+from gym_generals.competition import supervisor
+from gym_generals.competition.supervisor import Ending
 
 GRACE = 3.0  # seconds in which a bot may exit by itself, once its input is closed
 _LONGEST = 1000  # bytes of a line
 _GLANCE = 0.05  # seconds between looks at whether the process lives
 
 
+class Launch(NamedTuple):
+    command: str  # for the shell
+    folder: Path
+
+
 class BotProcess:
-    def __init__(self, command: str, most_bytes: int) -> None:
-        watched, lifeline = os.pipe()
-        program = [sys.executable, "-P", str(Path(__file__).with_name("supervisor.py"))]
-        try:
+    def __init__(self, launch: Launch, most_bytes: int) -> None:
+        watched, lifeline = socket.socketpair()
+        with watched:
             self._process = subprocess.Popen(
-                [*program, command, str(watched), str(most_bytes)],
+                [sys.executable, "-P", supervisor.__file__, launch.command, str(watched.fileno()), str(most_bytes)],
+                cwd=launch.folder,
                 bufsize=0,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                pass_fds=[watched],
+                pass_fds=[watched.fileno()],
                 start_new_session=True,  # Ctrl-C is for the game, which then closes the bot.
             )
-        finally:
-            os.close(watched)
         assert self._process.stdin and self._process.stdout
         self._input, self._output = self._process.stdin, self._process.stdout
         os.set_blocking(self._input.fileno(), False)
         self._unsent, self._unread, self._is_mute = bytearray(), bytearray(), False
-        self.kill = weakref.finalize(self, _kill, self._process, lifeline)
+        self._finalizer = weakref.finalize(self, _kill, self._process, lifeline)
+        self._ending = Ending("", "")
 
     @property
-    def status(self) -> int | None:
-        """The exit status, or None while the bot runs."""
-        return self._process.poll()
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
 
     def send(self, text: str) -> None:
         """What the bot does not take at once is written while `line` waits."""
@@ -51,11 +60,15 @@ class BotProcess:
             del self._unread[_LONGEST + 1 :]
             left = deadline - time.monotonic()
             heard = self._exchange(min(max(left, 0), _GLANCE))
-            if (left <= 0 and b"\n" not in self._unread) or (not heard and self.status is not None):
+            if (left <= 0 and b"\n" not in self._unread) or (not heard and self.has_ended):
                 return None
         line = bytes(self._unread[:end])
         del self._unread[: end + 1]
         return line if end <= _LONGEST else b""
+
+    def kill(self) -> Ending:
+        self._ending = self._finalizer() or self._ending
+        return self._ending
 
     def close(self) -> None:
         try:
@@ -87,13 +100,14 @@ class BotProcess:
             self._unsent.clear()
 
 
-def _kill(process: "subprocess.Popen[bytes]", lifeline: int) -> None:
-    """The supervisor ends the bot when it hears from its lifeline."""
-    with contextlib.suppress(OSError):
-        os.write(lifeline, b"\n")  # A forked child of ours may hold the pipe open.
-    os.close(lifeline)
-    with process:
+def _kill(process: "subprocess.Popen[bytes]", lifeline: socket.socket) -> Ending:
+    """The supervisor ends the bot when its lifeline is shut, and then says how it went."""
+    with process, lifeline:
+        with contextlib.suppress(OSError):
+            lifeline.shutdown(socket.SHUT_WR)  # To close it is not enough, since a forked child of ours may hold it.
         try:
             process.wait(5)
-        except subprocess.TimeoutExpired:
+            return Ending(*json.loads(lifeline.recv(2**16, socket.MSG_DONTWAIT)))
+        except (subprocess.TimeoutExpired, OSError, ValueError):
             process.kill()
+            return Ending("its supervisor was killed or got stuck", "")

@@ -1,48 +1,81 @@
 """A program that runs one outside bot, and ends all its processes: supervisor.py COMMAND LIFELINE MOST_BYTES
 
 The bot gets this program's standard input and output. It is ended once it has exited itself, when it uses more than
-MOST_BYTES of memory, or when the pipe LIFELINE closes, as it does however the game's process ends.
+MOST_BYTES of memory, or when the socket LIFELINE closes, as it does however the game's process ends. This program then
+answers on that socket with the fields of an `Ending`, as JSON.
 """
 
 import contextlib
 import ctypes
+import json
 import os
-import select
 import signal
+import socket
 import subprocess
 import sys
 import threading
-from typing import IO
+import time
+from collections.abc import Callable
+from typing import IO, NamedTuple
 
 import psutil  # type: ignore[import-untyped]
 
-TOO_LARGE = 125  # the exit status for a bot that passed the memory limit
+TAIL_BYTES = 1000  # of a log's end go into an error message
 _LOG_BYTES = 2**20  # of the bot's standard error are passed on
+_LEAST_PAUSE, _PAUSE_FACTOR = 0.1, 200  # between looks at the memory: in seconds, and in the CPU time of one look
 _SET_CHILD_SUBREAPER = 36
 
 
-def main(command: str, lifeline: int, most_bytes: int) -> int:
+class Ending(NamedTuple):
+    reason: str  # "" if the bot was still running
+    log: str  # the end of its standard error
+
+
+def main(command: str, lifeline: socket.socket, most_bytes: int) -> None:
     if sys.platform == "linux":  # A process that leaves its parent and its session is then still found below this one.
         ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     bot = subprocess.Popen(command, shell=True, stderr=subprocess.PIPE, start_new_session=True)
     os.close(0)
     os.close(1)
-    log = threading.Thread(target=_pass_on, args=(bot.stderr,), daemon=True)
+    tail, over = bytearray(), threading.Event()
+    log = threading.Thread(target=_pass_on, args=(bot.stderr, tail), daemon=True)
     log.start()
-    too_large = False
-    while bot.poll() is None and not too_large and not select.select([lifeline], [], [], 0)[0]:
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            bot.wait(0.1)
-        too_large = _memory() > most_bytes
-    status = TOO_LARGE if too_large else bot.returncode or 0
+    for wait in (bot.wait, lambda: lifeline.recv(1)):
+        threading.Thread(target=_set_after, args=(wait, over), daemon=True).start()
+    reason = "it passed the memory limit" if _outgrows(most_bytes, over) else _exit_in_words(bot.returncode)
     _end_all(bot.pid)
     log.join(0.5)
-    return status
+    with contextlib.suppress(OSError):
+        lifeline.sendall(json.dumps(Ending(reason, tail.decode(errors="replace").strip())).encode())
 
 
-def _pass_on(log: IO[bytes]) -> None:
+def _set_after(wait: Callable[[], object], over: threading.Event) -> None:
+    with contextlib.suppress(OSError):
+        wait()
+    over.set()
+
+
+def _outgrows(most_bytes: int, over: threading.Event) -> bool:
+    """Watch until it is over. A look goes through all the machine's processes, so with many bots looks become rare."""
+    pause = _LEAST_PAUSE
+    while not over.wait(pause):
+        begun = time.thread_time()
+        if _memory() > most_bytes:
+            return True
+        pause = max(_LEAST_PAUSE, _PAUSE_FACTOR * (time.thread_time() - begun))
+    return False
+
+
+def _exit_in_words(status: int | None) -> str:
+    if status is None:
+        return ""
+    return f"it exited with status {status}" if status >= 0 else f"it exited on signal {-status}"
+
+
+def _pass_on(log: IO[bytes], tail: bytearray) -> None:
     left = _LOG_BYTES
     while chunk := os.read(log.fileno(), 2**16):
+        tail[:] = (tail + chunk)[-TAIL_BYTES:]
         with contextlib.suppress(OSError):
             os.write(2, chunk[: max(left, 0)])
         left -= len(chunk)
@@ -71,4 +104,5 @@ def _end_all(group: int) -> None:
 
 
 if __name__ == "__main__":
-    os._exit(main(sys.argv[1], int(sys.argv[2]), int(sys.argv[3])) % 256)  # The log's thread may be stuck in a write.
+    main(sys.argv[1], socket.socket(fileno=int(sys.argv[2])), int(sys.argv[3]))
+    os._exit(0)  # The log's thread may be stuck in a write.

@@ -1,6 +1,6 @@
 """Pack a scripted player or a checkpoint as a bot that runs with NumPy alone.
 
-The zip is a submission to its game's bot competition. Unpacked, it plays here as --agent "exec:bash run.sh".
+The zip is a submission to its game's bot competition. It plays here as --agent exec:bot.zip.
 """
 
 import argparse

@@ -2,6 +2,7 @@
 
 import io
 import json
+import multiprocessing
 import os
 import shlex
 import signal
@@ -18,7 +19,7 @@ from support import PLAYFIELD, environment
 
 import gym_generals
 import playfield
-from gym_generals.competition import outside, process, protocol, standalone
+from gym_generals.competition import outside, process, protocol, standalone, submission
 from playfield.cli import main
 from playfield.evaluate import Episode
 
@@ -40,6 +41,7 @@ def patience(monkeypatch, tmp_path):
     monkeypatch.setattr(outside, "TURN", 10)
     monkeypatch.setattr(process, "GRACE", 0.2)
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
 
 
 def bot(each_turn):
@@ -92,12 +94,24 @@ def test_integers_out_of_range_are_a_pass_and_no_fault():
 
 
 @pytest.mark.parametrize("command", ["sleep 99", "exec 1>&-; sleep 99", "cat /dev/zero", "cat /dev/zero >&2"])
-def test_a_bot_that_neither_reads_nor_answers_forfeits_in_its_time(command, monkeypatch, capfd):
-    monkeypatch.setattr(outside, "FIRST_TURN", 0.3)
+def test_a_bot_that_stops_reading_and_answering_forfeits_in_its_time(command, monkeypatch, capfd):
     monkeypatch.setattr(outside, "TURN", 0.002)
-    episode, judged = play(f"exec:{command}", grid=None)  # 50 of these frames are more than a pipe holds
-    assert (episode.length, judged.faults) == (50, {"late": 50})
+    episode, judged = play(f"exec:echo 1 0 0 0 0; {command}", grid=None)  # 50 such frames are more than a pipe holds
+    assert (episode.length, judged.faults) == (51, {"late": 50})
     assert len(capfd.readouterr().err) < 2**20 + 1000
+
+
+def test_a_silent_bot_is_an_error_however_short_the_game(monkeypatch):
+    monkeypatch.setattr(outside, "FIRST_TURN", 0.1)
+    monkeypatch.setattr(outside, "TURN", 0.002)
+    with pytest.raises(ValueError, match="never answered: it wrote no line"):
+        play("exec:sleep 99", max_steps=2)
+
+
+def test_a_bot_that_starts_late_has_a_fault_for_each_turn_that_it_missed(monkeypatch):
+    monkeypatch.setattr(outside, "FIRST_TURN", -20)  # two turns ago
+    episode, judged = play(bot("print('0 0 0 3 0' if turn == 2 else '1 0 0 0 0')"), max_steps=5)
+    assert judged.faults == {"late": 3} and (episode.env.board()["owner"] == 0).sum() == 1
 
 
 def test_a_late_answer_is_never_played(monkeypatch):
@@ -119,6 +133,7 @@ def test_a_late_answer_is_never_played(monkeypatch):
     [
         ("turn == 3 and os.kill(os.getpid(), 9); print('1 0 0 0 0')", "it exited"),
         ("turn == 3 and sys.exit(); print('1 0 0 0 0')", "it exited with status 0"),
+        ("turn == 3 and sys.exit(125); print('1 0 0 0 0')", "it exited with status 125"),
         ("kept = turn == 3 and (b'x' * 2**27, time.sleep(99)); print('1 0 0 0 0')", "it passed the memory limit"),
     ],
 )
@@ -147,7 +162,9 @@ def test_no_process_is_left_after_a_game_nor_after_the_games_own_process_is_kill
 @pytest.mark.parametrize(
     ("env_id", "name", "message"),
     [
-        (ID, "exec:no-such-program", "cannot start the agent"),
+        (ID, "exec:no-such-program", "never answered: it exited with status 127"),
+        (ID, "exec:echo usage; echo no weights >&2; exit 2", "status 2. Its standard error ends:\nno weights"),
+        (ID, "exec:.", "has no run.sh"),
         (ID, "exec: ", "needs a command"),
         ("CartPole-v1", "exec:true", "takes no exec: agents"),
     ],
@@ -158,13 +175,11 @@ def test_a_command_that_cannot_play_is_refused(env_id, name, message, capsys):
 
 
 def test_a_tournament_seats_a_bot_and_its_replays_start_nothing(capsys):
-    name = "EXEC:echo 1+1 >>started"
+    name = "EXEC:echo 1 0 0 0 0 | tee started"
     arguments = ["--agent", name, "--agent", "random", "--episodes", "1", "--replays", "games", "--json"]
     assert main(["tournament", ID, "--set", f"grid={GRID!r}", *arguments]) == 0
-    assert [(row["agent"], row["wins"]["count"]) for row in json.loads(capsys.readouterr().out)["agents"]] == [
-        ("random", 2),
-        (name, 0),
-    ]
+    winner, loser = json.loads(capsys.readouterr().out)["agents"]
+    assert (winner["agent"], winner["wins"]["count"], loser["wins"]["count"]) == ("random", 2, 0)
     Path("started").unlink()
     first, second = sorted(Path("games").glob("*.replay"))
     playfield.Replay.load(first).verify()
@@ -173,6 +188,78 @@ def test_a_tournament_seats_a_bot_and_its_replays_start_nothing(capsys):
         with pytest.raises(ValueError):
             forged.verify()
     assert not Path("started").exists()
+
+
+ENTRY = {"build.sh": 'echo built >>"$BUILDS"; echo 1 0 0 0 0 >answer', "run.sh": 'yes "$(cat answer)"'}
+
+
+@pytest.fixture
+def builds(tmp_path, monkeypatch):
+    """The log of the builds of `my entry`, a submission that is there as a folder and as two zips."""
+    monkeypatch.setenv("BUILDS", str(tmp_path / "builds"))
+    Path("my entry").mkdir()
+    for name, text in ENTRY.items():
+        Path("my entry", name).write_text(text)
+    zipped("my entry.zip", ENTRY)
+    zipped("nested/my entry.ZIP", {f"inner/{name}": text for name, text in ENTRY.items()})
+    return tmp_path / "builds"
+
+
+def zipped(name, files):
+    Path(name).parent.mkdir(exist_ok=True)
+    with zipfile.ZipFile(name, "w", zipfile.ZIP_DEFLATED) as archive:
+        for inner, text in files.items():
+            archive.writestr(inner, text)
+    return name
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["my entry", "'my entry/'", "my entry.zip", "nested/my entry.ZIP", "my entry/run.sh", "bash 'my entry/run.sh'"],
+)
+def test_a_submission_is_built_once_and_plays_in_its_own_folder(command, builds):
+    for _ in range(2):
+        episode, judged = play(f"exec:{command}", max_steps=2)
+        assert (episode.outcome.result, judged.faults) == ("draw", {})
+    assert builds.read_text() == "built\n" and outside.OutsideBot.short_name(command) == "my entry"
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("command", ["my entry", "my entry.zip"])
+def test_workers_share_one_build(command, builds):
+    workers = [multiprocessing.get_context("fork").Process(target=submission.launches, args=[command]) for _ in "ab"]
+    for worker in workers:
+        worker.start()
+    submission.launches(command)
+    for worker in workers:
+        worker.join()
+    assert builds.read_text() == "built\n" and [worker.exitcode for worker in workers] == [0, 0]
+
+
+@pytest.mark.parametrize("command", ["bash entry/run.sh", "bash entry/run.sh answer"])
+def test_a_script_whose_paths_are_meant_from_the_current_folder_plays(command):
+    Path("entry").mkdir()
+    Path("entry/run.sh").write_text('line=$(cat "${1:-answer}") && yes "$line"')
+    Path("answer").write_text("1 0 0 0 0")
+    episode, judged = play(f"exec:{command}", max_steps=2)
+    assert (episode.outcome.result, judged.faults) == ("draw", {})
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"run.sh": "", "../outside": ""}, "lies outside its folder"),
+        ({"run.sh": " " * 2000}, "unpacks to more than"),
+        ({"bot.py": ""}, "has no run.sh"),
+        ({"run.sh": "", "build.sh": "echo no compiler; exit 3"}, "status 3. Its output ends:\nno compiler"),
+    ],
+)
+def test_a_zip_that_cannot_play_is_refused_each_time(files, message, monkeypatch):
+    monkeypatch.setattr(submission, "MOST_UNPACKED", 1000)
+    for _ in range(2):
+        with pytest.raises(ValueError, match=message):
+            submission.launches(zipped("bot.zip", files))
+    assert not list(Path().rglob("outside"))
 
 
 def test_a_standalone_bot_remembers_what_the_game_says_that_it_knows():
