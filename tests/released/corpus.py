@@ -21,13 +21,20 @@ import numpy as np
 
 SMALL_ECO = {"map_size": [8, 8], "num_agents": 2, "max_cities": 2, "max_units_per_agent": 3}
 GAMES = {
-    "gym_td:TD-def-small-v0": {"difficulty": 2},
-    "gym_generals:gym-generals-v0": {"npc": "hunter", "flat": True},
-    "eco_civ:EcoCiv-v0": {"flat": True, **SMALL_ECO},
-    "gym_alttp_gridworld:LinkToThePastEnv-v0": {},
-    "gym_toys:DiskRaising-v0": {},
-    "gym_toys:DistributionLearning-v0": {"nclass": 4},
-    "pyboyenv:Pyboy-v0": {"rules": "rules.toml", "frame_skip": 20, "observation": "ram"},
+    "td": ("gym_td:TD-def-small-v0", {"difficulty": 2}),
+    "td-flat": ("gym_td:TD-2p-small-v0", {"flat": True}),
+    "td-vector": ("gym_td:TD-2p-small-v0", {"flat": "vector"}),
+    "td-champion": ("gym_td:TD-def-small-v0", {"opponent": "champion"}),
+    "generals": ("gym_generals:gym-generals-v0", {"npc": "hunter", "flat": True}),
+    "generals-champion": ("gym_generals:gym-generals-v0", {"npc": "champion", "flat": True}),
+    "site": ("gym_generals:GeneralsIO-v0", {"num_players": 3, "flat": True}),
+    "competition": ("gym_generals:GeneralsCompetition-v0", {"flat": True}),
+    "eco": ("eco_civ:EcoCiv-v0", {}),
+    "eco-flat": ("eco_civ:EcoCiv-v0", {"flat": True, **SMALL_ECO}),
+    "link": ("gym_alttp_gridworld:LinkToThePastEnv-v0", {}),
+    "disk": ("gym_toys:DiskRaising-v0", {}),
+    "distribution": ("gym_toys:DistributionLearning-v0", {"nclass": 4}),
+    "game-boy": ("pyboyenv:Pyboy-v0", {"rules": "rules.toml", "frame_skip": 20, "observation": "ram"}),
 }
 RULES = 'version = 1\n[[reward]]\nlabel = "Moved"\naddress = 0xC004\ntype = "increase"\nvalue = 0.5\nscaled = true\n'
 TRAINED, RUN = "gym_toys:DiskRaising-v0", "run/seed0"
@@ -61,10 +68,20 @@ def mappo_scores():
     return next(line.split() for line in lines if line.startswith("mappo "))
 
 
-def write_game(env_id, params):
+def plain(action):
+    return (
+        {key: plain(part) for key, part in action.items()} if isinstance(action, dict) else np.asarray(action).tolist()
+    )
+
+
+def info_keys(env):
+    """Each key of the next episode's `info`, with the keys inside it."""
+    return {key: sorted(value) if isinstance(value, dict) else [] for key, value in env.reset()[1].items()}
+
+
+def write_game(name, env_id, params):
     from playfield.replay import record
 
-    name = env_id.partition(":")[2]
     with record(gymnasium.make(env_id, **params), f"{name}.replay") as env:
         env.reset(seed=1)
         env.action_space.seed(1)
@@ -73,8 +90,9 @@ def write_game(env_id, params):
     env = env.unwrapped
     Path(f"{name}.snapshot").write_bytes(env.get_state())
     Path(f"{name}.pickle").write_bytes(pickle.dumps(env))
-    actions = [np.asarray(env.action_space.sample()).tolist() for _ in range(30)]
-    return {"name": name, "id": env_id, "params": params, "actions": actions, "gives": outcome_of(env, actions)}
+    actions = [plain(env.action_space.sample()) for _ in range(30)]
+    results = {"gives": outcome_of(env, actions), "info": info_keys(env)}
+    return {"name": name, "id": env_id, "params": params, "actions": actions, **results}
 
 
 def write_all():
@@ -83,7 +101,7 @@ def write_all():
     python(f"-m eco_civ.mappo --out mappo {MAPPO}")
     for picture in Path().rglob("*.png"):
         picture.unlink()
-    games = [write_game(*game) for game in GAMES.items()]
+    games = [write_game(name, *game) for name, game in GAMES.items()]
     expected = {"games": games, "trained": trained_actions(), "mappo": mappo_scores()}
     Path("expected.json").write_text(json.dumps(expected), "utf-8")
 
