@@ -10,6 +10,7 @@ from playfield.plugin import Array, refused
 START_DISTANCE = 5  # between settlers, so that the first territories cannot overlap
 SYMBOLS = ".emw012345"  # nothing, energy, material, water, and each seat's settler
 FIRST_START = SYMBOLS.index("0")
+_CODES = bytes.maketrans(SYMBOLS.encode(), bytes(range(len(SYMBOLS))))
 _LONGEST = 2**18
 
 
@@ -23,12 +24,12 @@ def parsed(text: Any, players: int) -> Array:
             raise ValueError(f"row {number} has {min(strange)!r}, and a tile is one of {' '.join(SYMBOLS)}")
         if len(row) != len(rows[0]):
             raise ValueError(f"row {number} has {len(row)} tiles, and the first has {len(rows[0])}")
-    tiles = np.array([list(map(SYMBOLS.index, row)) for row in rows], np.int64)
-    seats = (np.sort(tiles[tiles >= FIRST_START]) - FIRST_START).tolist()
+    codes = "".join(rows).encode().translate(_CODES)
+    seats = sorted(code - FIRST_START for code in codes.translate(None, bytes(range(FIRST_START))))
     if seats != list(range(players)):
         raise refused("its starts", f"0 to {players - 1}, each once, since num_agents is {players}", seats)
-    starts = [np.argwhere(tiles == FIRST_START + seat)[0] for seat in seats]
+    starts = [divmod(codes.index(FIRST_START + seat), len(rows[0])) for seat in seats]
     for one, other in itertools.combinations(seats, 2):
-        if np.abs(starts[one] - starts[other]).max() < START_DISTANCE:
+        if max(abs(a - b) for a, b in zip(starts[one], starts[other], strict=True)) < START_DISTANCE:
             raise ValueError(f"the starts {one} and {other} must be at least {START_DISTANCE} tiles apart")
-    return tiles
+    return np.frombuffer(codes, np.uint8).astype(np.int64).reshape(len(rows), -1)

@@ -29,7 +29,7 @@ def _cells(text: str, size: int) -> dict[Cell, str]:
     """The symbol in each cell that is no ground, in reading order."""
     rows = [row for line in text.upper().splitlines() if (row := "".join(line.split()))]
     for number, row in enumerate(rows):
-        if strange := [symbol for symbol in row if symbol not in (START, ROAD, BASE, GROUND)]:
+        if strange := row.lstrip(START + ROAD + BASE + GROUND):
             raise ValueError(f"row {number} has {strange[0]!r}: draw S for a start, # for road, @ for the base, or .")
         if len(row) != size:
             raise ValueError(f"row {number} has {len(row)} cells, but map_size is {size}")

@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,8 @@ from playfield._util.params import Params, integer, optional, param, refused
 
 MAP_NUMBERS = 2**31
 MAX_MAPS, MAX_CHARACTERS = 10_000, 2**24
+# What editors and file managers leave in a folder: hidden files, backups, drafts and thumbnails.
+_NOT_A_MAP = re.compile(r"[.~].*|.*~|#.*#|.*\.(bak|backup|old|orig|swp|tmp)|(eh)?thumbs\.db|desktop\.ini|icon\r", re.I)
 
 
 def _checked_maps(name: str, given: Any) -> dict[str, str]:
@@ -31,11 +34,11 @@ def _read_folder(name: str, given: str | os.PathLike[str]) -> dict[str, str]:
     folder = os.path.expanduser(given)
     if not os.path.isdir(folder):
         raise refused(name, "a folder that exists, or a list of maps", given)
-    files = sorted(path for path in Path(folder).iterdir() if path.is_file() and not path.name.startswith("."))
-    if not 0 < len(files) <= MAX_MAPS or sum(path.stat().st_size for path in files) > MAX_CHARACTERS:
+    files = [file for file in os.scandir(folder) if file.is_file() and not _NOT_A_MAP.fullmatch(file.name)]
+    if not 0 < len(files) <= MAX_MAPS or sum(file.stat().st_size for file in files) > MAX_CHARACTERS:
         raise ValueError(f"{folder} must hold 1 to {MAX_MAPS:,} maps, of {MAX_CHARACTERS // 2**20} MiB in all")
     maps = {}
-    for path in files:
+    for path in sorted(map(Path, files), key=lambda path: os.path.normcase(path.name)):
         try:
             maps[path.name] = path.read_text("utf-8-sig")
         except UnicodeDecodeError:
