@@ -27,7 +27,7 @@ def env(*arguments: Any, **params: Any) -> "Civilization":
 
 
 def parallel_env(map_size: tuple[int, int] = (15, 30), num_agents: int = 4, **params: Any) -> "CivilizationParallelEnv":
-    """A PettingZoo parallel environment. A step is one round, played in seat order."""
+    """A PettingZoo parallel environment. A step is one round, in seat order from a drawn first seat."""
     from eco_civ.envs import CivilizationParallelEnv
 
     return CivilizationParallelEnv(map_size=map_size, num_agents=num_agents, **params)

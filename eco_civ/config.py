@@ -1,12 +1,13 @@
 """The parameters of the game, and the numbers that its rules fix."""
 
 import dataclasses
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from eco_civ.map_text import START_DISTANCE, parsed
-from playfield.plugin import MapParams, flag, integer, number, one_of, param, refused, sequence
+from playfield.plugin import MapParams, flag, integer, number, one_of, optional, param, refused, sequence
 
 MAX_PLAYERS = 6
 RESOURCE_PERCENT = 15
@@ -66,11 +67,11 @@ class World(MapParams):
     max_units_per_agent: int = param(50, integer(2, 10_000))
     visibility_range: int = param(1, integer(0, 256))
     max_steps: int = param(500, integer(1, 10**9))
-    first_seat: int | str = param(0, _first_seat)
+    first_seat: int | str = param("random", _first_seat)
     gamma: float | tuple[float, ...] = param(1e-5, _price)
     clock: bool = param(False, flag)
     flat: bool = param(False, flag)
-    nested_info: bool = param(True, flag)
+    nested_info: bool | None = param(None, optional(flag))  # None: nested unless `flat`
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -92,9 +93,10 @@ class World(MapParams):
         if isinstance(self.gamma, tuple) and len(self.gamma) != self.num_agents:
             raise refused("gamma", f"one number, or a list of {self.num_agents}", list(self.gamma))
 
-    def __setstate__(self, stored: dict[str, Any]) -> None:
-        """An earlier release's pickle lacks the parameters that have been added since."""
-        vars(self).update({field.name: field.default for field in dataclasses.fields(self)} | stored)
+    @classmethod
+    def stored_params(cls, stored: Mapping[str, Any]) -> dict[str, Any]:
+        """Before 0.3.0 the reward terms were nested in every form."""
+        return {"nested_info": True, **stored}
 
     @property
     def agents(self) -> tuple[str, ...]:
@@ -118,13 +120,17 @@ class Config(World):
     beta: float = param(0.5, number())
     k_entropy: float = param(0.4, number())
 
+    @classmethod
+    def stored_params(cls, stored: Mapping[str, Any]) -> dict[str, Any]:
+        """Before 0.3.0 seat 0 moved first by default."""
+        return {"first_seat": 0, **super().stored_params(stored)}
+
 
 @dataclasses.dataclass(frozen=True)
 class CommonsConfig(World):
     """The commons, in which all players bear the damage of each."""
 
     max_steps: int = param(100, integer(1, 10**9))
-    first_seat: int | str = param("random", _first_seat)
     clock: bool = param(True, flag)
     harm: float = param(2.0, number())
     tax: float = param(0.0, number())

@@ -42,8 +42,9 @@ class EcoCiv(Game):
         others = self.objects.get("opponents", ())
         others = others if isinstance(others, tuple) else (others,) * (config.num_agents - 1)
         self.players = {seat: player for seat, player in enumerate(others, 1) if not isinstance(player, str)}
-        if self.pace == Pace.ROUND:
-            self.agents, self.mask_in_info = config.agents, config.flat
+        self.agents = config.agents if self.pace == Pace.ROUND else ()
+        self.mask_in_info = config.flat and self.pace != Pace.SOLO
+        self._nests = not config.flat if config.nested_info is None else config.nested_info
         self.fogged_players = config.agents
         self.layout, self.rules = state.layout(config, self.pace), state.rules(config, self.pace)
         self.observation_class, view = forms.form_of(config)
@@ -70,7 +71,7 @@ class EcoCiv(Game):
 
     @classmethod
     def from_pickle(cls, stored: Any) -> Self:
-        return cls.from_params(stored)
+        return cls.from_params(cls.stored_params(stored))
 
     def arguments(self) -> dict[str, Any]:
         return super().arguments() | {"reward_fn": None} | self.objects
@@ -120,7 +121,7 @@ class EcoCiv(Game):
         }
 
     def named_terms(self, terms: dict[str, Any]) -> dict[str, Any]:
-        return {"reward_terms": terms} if self.config.nested_info else {f"reward_{k}": v for k, v in terms.items()}
+        return {"reward_terms": terms} if self._nests else {f"reward_{k}": v for k, v in terms.items()}
 
     def welfare(self, states: State, seat: int) -> dict[str, Array]:
         return {}

@@ -32,6 +32,7 @@ ENEMY_NAMES = ("runner", "soldier", "armored", "giant")  # in the default tables
 ENEMY_TABLES = ("enemy_LP", "enemy_speed", "enemy_defense", "enemy_cost")
 TOWER_TABLES = ("tower_attack", "tower_range", "tower_splash_range", "tower_cost", "tower_attack_interval")
 LEVELS, CHAMPION = ("level0", "level1", "level2", "level3", "level4"), "champion"
+BYTES = "bytes"  # the value of `flat` whose planes run from 0 to 255
 DERIVED = ("enemy_types", "tower_types", "max_enemy_lv", "max_tower_lv")
 
 Table = tuple[tuple[float, ...], ...]
@@ -73,6 +74,10 @@ def _as_texts(maps: Any) -> Any:
     return [text(roads) for roads in maps] if isinstance(maps, list | tuple) else maps
 
 
+def _flat(name: str, value: Any) -> bool | str:
+    return (one_of(BYTES) if isinstance(value, str) else flag)(name, value)
+
+
 def _opponent(name: str, value: Any) -> str:
     if not (isinstance(value, str | os.PathLike) and str(value).strip()):
         raise refused(name, "a player's name or a checkpoint's path", value)
@@ -83,7 +88,8 @@ def _opponent(name: str, value: Any) -> str:
 class Config(MapParams):
     map_size: int = param(20, integer(5, MAX_SIZE))
     side: str = param("both", one_of("defender", "attacker", "both"))
-    flat: bool = param(False, flag)
+    flat: bool | str = param(False, _flat)
+    nested_info: bool | None = param(None, optional(flag))  # None: nested unless `flat`
 
     enemy_LP: Table = param(((820, 1700), (2050, 3000), (6000, 8000), (8000, 12000)), _table(_POSITIVE))
     enemy_speed: Table = param(_at_both_levels(0.25, 0.13, 0.1, 0.1), _table(number(0, 1e6)))
@@ -162,6 +168,13 @@ class Config(MapParams):
         if config.max_enemy_lv > np.size(config.enemy_upgrade_at):
             warnings.warn("some enemy levels never appear: give enemy_upgrade_at a progress for each", stacklevel=2)
         return config
+
+    @classmethod
+    def stored_params(cls, stored: Mapping[str, Any]) -> dict[str, Any]:
+        """Before 0.3.0, which added `nested_info`, every `info` was nested and `flat=True` gave bytes."""
+        if "nested_info" in stored:
+            return dict(stored)
+        return {**stored, "nested_info": True} | ({"flat": BYTES} if stored.get("flat") is True else {})
 
     @property
     def enemy_types(self) -> int:

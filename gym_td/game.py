@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium import spaces
 
 from gym_td import observe, play, players, state
-from gym_td.config import CHAMPION, LEVELS, Config
+from gym_td.config import BYTES, CHAMPION, LEVELS, Config
 from gym_td.defaults import with_defaults
 from gym_td.map_text import roads_in
 from gym_td.maps import parse_roads
@@ -28,6 +28,7 @@ from playfield.plugin import unknown
 
 _SIDES = {"attacker": (ATTACKER,), "defender": (DEFENDER,), "both": (ATTACKER, DEFENDER)}
 _STEPS = {"attacker": play.play_attacker, "defender": play.play_defender, "both": play.play_both}
+_VIEWS = {False: observe.observe, True: observe.observe_scaled, BYTES: observe.observe_flat}  # by `flat`
 _RECORDED = "recorded_opponent"  # among a replay's parameters: a trained opponent's name, whose moves the replay holds
 
 
@@ -36,7 +37,17 @@ class TowerDefense(Game):
 
     name = "Tower defense"
     config_class = Config
-    view_parameters = ("flat", "side", "difficulty", "opponent", "allow_multiple_actions", "map_seed", "fixed_seed")
+    view_parameters = (
+        "flat",
+        "nested_info",
+        "side",
+        "difficulty",
+        "opponent",
+        "allow_multiple_actions",
+        "map_seed",
+        "fixed_seed",
+    )
+    compact_flat = BYTES
     reset_options = ("roads",)
     bots = (*LEVELS, CHAMPION)
 
@@ -47,7 +58,7 @@ class TowerDefense(Game):
         self.other_side = {"attacker": DEFENDER, "defender": ATTACKER}.get(config.side)
         self.meets_expert = bool(self.other_side) and config.difficulty == EXPERT and not config.opponent
         self.layout, self.rules = state.layout(config), state.rules(config)
-        view = observe.observe_flat if config.flat else observe.observe
+        view = _VIEWS[config.flat]
         step = play.play_both if config.opponent else _STEPS[config.side]
         self.kernels = Kernels(play.start, step, view, state.is_sound, observe.mask, play.idle)
         self.observation_class = observe.FlatObservation if config.flat else None
@@ -88,11 +99,11 @@ class TowerDefense(Game):
     @classmethod
     def from_pickle(cls, stored: Any) -> Self:
         params = {name: value for name, value in stored.items() if name != "policy"}
-        return cls(Config(**params), stored.get("policy"))
+        return cls(Config(**cls.stored_params(params)), stored.get("policy"))
 
     def for_side(self, side: str) -> "TowerDefense":
         """The same rules for a flat learner of one side, who makes one move a step."""
-        view = {"side": side.lower(), "flat": True, "opponent": None, "allow_multiple_actions": False}
+        view = {"side": side.lower(), "flat": BYTES, "opponent": None, "allow_multiple_actions": False}
         return TowerDefense(dataclasses.replace(self.config, **view, maps=None))  # type: ignore[arg-type]
 
     @property
@@ -118,7 +129,9 @@ class TowerDefense(Game):
         by_side = self._reports(states)
         if len(by_side) == 1:
             return by_side[self.sides[0]]
-        return {key: {side: by_side[side][key] for side in self.sides} for key in by_side[DEFENDER]}
+        if self.config.nested_info or (self.config.nested_info is None and not self.config.flat):
+            return {key: {side: by_side[side][key] for side in self.sides} for key in by_side[DEFENDER]}
+        return {f"{key}_{side}": view for side, report in by_side.items() for key, view in report.items()}
 
     def empty_action(self) -> Any:
         nobody = np.full(self.config.max_num_of_roads * self.config.max_cluster_length, self.config.enemy_types)

@@ -73,6 +73,15 @@ def observe_flat(state: State, rules: Rules, seat: int, out: FlatObservation) ->
 
 
 @kernel
+def observe_scaled(state: State, rules: Rules, seat: int, out: FlatObservation) -> None:
+    """The bytes of `observe_flat` over 255, so that a network plays alike on either form."""
+    observe_flat(state, rules, seat, out)
+    planes = out.planes
+    for i in range(len(planes)):
+        planes[i] /= np.float32(255)
+
+
+@kernel
 def observe_as_bytes(state: State, rules: Rules, out: Array) -> None:
     """The flat observation in one row: the facts, and then the planes."""
     split, cells = 4 * (4 + len(rules.towers) + len(rules.enemies)), state.free.size
@@ -82,8 +91,8 @@ def observe_as_bytes(state: State, rules: Rules, out: Array) -> None:
 
 @inline
 def shade(share: float, full: Any) -> float:
-    """A share from 0 to 1 on the planes' scale. Storing a byte cuts the fraction off, so half is added first."""
-    return float(share) if full == 1 else float(share) * full + 0.5
+    """A share from 0 to 1 on the planes' scale. That of bytes has whole numbers alone."""
+    return float(share) if full == 1 else np.floor(float(share) * full + 0.5)
 
 
 @inline

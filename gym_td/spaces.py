@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium import spaces
 
 from gym_td import observe
-from gym_td.config import Config
+from gym_td.config import BYTES, Config
 from playfield.envs import sample_legal
 
 ATTACKER, DEFENDER = "Attacker", "Defender"
@@ -43,9 +43,9 @@ def observation_space(config: Config) -> spaces.Space[Any]:
     n, planes, facts = config.map_size, observe.plane_count(config), observe.fact_count(config)
     if not config.flat:
         return spaces.Box(0, 1, (planes + facts, n, n), np.float32)
-    return spaces.Dict(
-        planes=spaces.Box(0, 255, (planes * n * n,), np.uint8), facts=spaces.Box(0, 1, (facts,), np.float32)
-    )
+    shape = (planes * n * n,)
+    cells = spaces.Box(0, 255, shape, np.uint8) if config.flat == BYTES else spaces.Box(0, 1, shape, np.float32)
+    return spaces.Dict(planes=cells, facts=spaces.Box(0, 1, (facts,), np.float32))
 
 
 def side_space(config: Config, side: str) -> Any:

@@ -14,7 +14,7 @@ class Scene:
     """An empty, fogged map of 12 by 12 tiles in an AEC game. Places are (x, y)."""
 
     def __init__(self, num_agents=2, resources=None, make=eco_civ.Civilization, **params):
-        self.env = make((12, 12), num_agents, **params)
+        self.env = make((12, 12), num_agents, **{"first_seat": 0} | params)
         self.env.reset(seed=0)
         self.state, self.rules = self.env.batch.state(), self.env.game.rules
         for part in (self.state.players, self.state.units, self.state.tiles, self.state.cohorts):

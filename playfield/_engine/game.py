@@ -13,7 +13,7 @@ from playfield._engine.actions import ActionReader
 from playfield._engine.compiler import Kernel
 from playfield._engine.layout import MAP, Array, Layout
 from playfield._engine.loop import do_nothing
-from playfield._engine.maps import MAP_FIELD, MapSource
+from playfield._engine.maps import MAP_FIELD, MapSource, parsed_pool
 from playfield._engine.masks import MaskLayout, sample_legal
 from playfield._util.map_params import MAP_PARAMETERS, MapParams
 from playfield._util.params import Params, unknown
@@ -51,6 +51,7 @@ class Game(ABC):
     config_class: ClassVar[type[Params]]
     state_version: ClassVar[int] = 1  # rises when the saved fields of the state change; see `migrate`
     view_parameters: ClassVar[tuple[str, ...]] = ("flat",)  # a snapshot loads whatever their values
+    compact_flat: ClassVar[bool | str] = True  # the config's `flat` under `flat="bytes"`, and under `flat="vector"`
     reset_options: ClassVar[tuple[str, ...]] = ()
 
     kernels: Kernels
@@ -77,6 +78,11 @@ class Game(ABC):
     def from_params(cls, params: Mapping[str, Any]) -> Self:
         return cls(cls.config_class.build(params))
 
+    @classmethod
+    def stored_params(cls, stored: Mapping[str, Any]) -> dict[str, Any]:
+        """Today's parameters for those in a file of an earlier release. See `Params.stored_params`."""
+        return cls.config_class.stored_params(stored)
+
     @property
     def max_steps(self) -> int | None:
         return self.config.max_steps
@@ -99,7 +105,7 @@ class Game(ABC):
 
     @classmethod
     def from_pickle(cls, stored: Any) -> Self:
-        return cls(cls.config_class(**stored))
+        return cls(cls.config_class(**cls.stored_params(stored)))
 
     def earlier_layout(self, version: int) -> Layout:
         """How a state of an earlier `state_version` was stored. By default, without the fields added `since`."""
@@ -110,8 +116,11 @@ class Game(ABC):
 
     def identity(self) -> dict[str, Any]:
         """The parameters that a snapshot must share with this game, as JSON values."""
+        return self._of_the_rules(self.config.changed())
+
+    def _of_the_rules(self, params: Mapping[str, Any]) -> dict[str, Any]:
         others = (*self.view_parameters, *MAP_PARAMETERS)
-        return {name: value for name, value in self.config.changed().items() if name not in others}
+        return {name: value for name, value in params.items() if name not in others}
 
     def choose_maps(self, option: str | None = None, seed: int | None = None, repeats: bool = False) -> None:
         """Call this last in `__init__`, for a `Config` that extends `MapParams`, or to have a default `seed`.
@@ -123,12 +132,8 @@ class Game(ABC):
         config = self.config if isinstance(self.config, MapParams) else MapParams()
         if config.maps and option is None:
             raise ValueError(f"{self.name} takes no maps of your own")
-        setups = []
-        for name, text in (config.maps or {}).items():
-            try:
-                setups.append(self.setup({str(option): text}))
-            except ValueError as error:
-                raise ValueError(f"the map {name:.80}: {error}") from None
+        reader = type(self), repr(self._of_the_rules(vars(config)))
+        setups = parsed_pool(config.maps, lambda text: self.setup({str(option): text}), reader) if config.maps else ()
         if config.map_numbers or seed is not None:
             self.map_source = MapSource(config.map_numbers, setups, seed, repeats and seed is not None)
             if self.map_source.has_series:

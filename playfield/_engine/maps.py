@@ -1,7 +1,7 @@
 """Where each episode's map comes from, when that is not the game's own random stream."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,9 @@ from playfield._engine.layout import Array, Field, record
 # Kept in the state, beside the game's own arrays. The series gives the next map, whatever is played on this one.
 MAP_FIELD = Field(record(series=np.uint64, number=np.int64))
 NO_NUMBER = -1
+
+_POOLS_KEPT = 4
+_pools: dict[Hashable, list[Array]] = {}  # the last few that were parsed, the oldest first
 
 
 class MapChoice(NamedTuple):
@@ -42,6 +45,24 @@ class MapSource(NamedTuple):
             return MapChoice(series, NO_NUMBER, None if seed is not None else series if fixed is None else fixed, None)
         number = self.pool[series % len(self.pool)]
         return MapChoice(series, number, *((None, self.setups[number]) if self.setups else (number, None)))
+
+
+def parsed_pool(maps: Mapping[str, str], parse: Callable[[str], Array], reader: Hashable) -> Sequence[Array]:
+    """Each map's setup, or a ValueError that names the first bad map. Equal `reader`s must parse alike.
+
+    Tools make a game for each episode, so a pool that was parsed lately is not parsed again.
+    """
+    key = reader, tuple(maps.values())
+    setups = _pools.pop(key, [])
+    for name, text in () if setups else maps.items():
+        try:
+            setups.append(parse(text))
+        except ValueError as error:
+            raise ValueError(f"the map {name:.80}: {error}") from None
+    _pools[key] = setups
+    for old in list(_pools)[:-_POOLS_KEPT]:
+        _pools.pop(old, None)
+    return setups
 
 
 def next_in_series(number: int) -> int:

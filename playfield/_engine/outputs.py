@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from itertools import starmap
 from operator import getitem
 from typing import Any
@@ -46,12 +46,36 @@ def vector_space(space: Space[Any]) -> spaces.Box:
     return spaces.Box(low.astype(np.float32), high.astype(np.float32))
 
 
+class JointView:
+    """PettingZoo's `state()` for any game with `agents`: the seats' observations as vectors, one after another."""
+
+    def __init__(self, game: Game) -> None:
+        self._game = game
+
+    @cached_property
+    def space(self) -> spaces.Box:
+        seat, count = vector_space(self._seat_space), len(self._game.agents)
+        return spaces.Box(np.tile(seat.low, count), np.tile(seat.high, count))
+
+    def rows(self, buffers: Any) -> Array:
+        """A new row for each game. In the buffers, each seat's rows follow the last seat's."""
+        return np.hstack(np.split(self._vectors.select(buffers, slice(None)), len(self._game.agents)))
+
+    @cached_property
+    def _vectors(self) -> ObservationBuffers:
+        return ObservationBuffers(self._seat_space, self._game.observation_class, 0, vector=True)
+
+    @property
+    def _seat_space(self) -> Space[Any]:
+        if not (self._game.agents and isinstance(self._game.observation_space, spaces.Dict)):
+            raise AttributeError("there is a state() only where the caller plays every seat")
+        return self._game.observation_space[self._game.agents[0]]
+
+
 def _scale(leaf: Any) -> Any:
-    """What each element is divided by: its bound, where that is beyond 1."""
+    """What each element is divided by: its bound, where that is finite and beyond 1."""
     scale = np.maximum(np.maximum(*(np.abs(side, dtype=np.float64) for side in bounds(leaf))), 1).ravel()
-    if not np.isfinite(scale).all():
-        raise ValueError('flat="vector" needs a bounded observation space')
-    return scale.astype(np.float32)
+    return np.where(np.isfinite(scale), scale, 1).astype(np.float32)
 
 
 def _select_vector(places: list[int], scale: Array | None, buffers: Any, index: Any) -> Array:

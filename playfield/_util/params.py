@@ -38,6 +38,8 @@ def refused(name: str, wanted: str, value: object) -> ValueError:
 
 def _plain(value: Any) -> Any:
     """A number as Python's own, whose comparisons cannot overflow. Anything else is NaN, which lies in no range."""
+    if type(value) is int:  # A pool of maps has a million of these, and the test below is slow.
+        return value
     if not isinstance(value, numbers.Real) or isinstance(value, bool | np.timedelta64):
         return math.nan
     return value.item() if isinstance(value, np.generic) else value
@@ -115,6 +117,18 @@ class Params:
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):
             object.__setattr__(self, field.name, field.metadata["check"](field.name, getattr(self, field.name)))
+
+    def __setstate__(self, stored: dict[str, Any]) -> None:
+        vars(self).update({field.name: field.default for field in dataclasses.fields(self)})
+        vars(self).update(self.stored_params(stored))
+
+    @classmethod
+    def stored_params(cls, stored: Mapping[str, Any]) -> dict[str, Any]:
+        """A hook: today's parameters for the game that an earlier release stored with these.
+
+        Override it when a default or a value changes its meaning. A full set of today's must come back unchanged.
+        """
+        return dict(stored)
 
     @classmethod
     def build(cls, given: Mapping[str, Any]) -> Self:

@@ -9,7 +9,7 @@ from gymnasium import Space, spaces
 from playfield._engine.batch import Batch
 from playfield._engine.game import Game, Outcome
 from playfield._engine.layout import Array
-from playfield._engine.outputs import vector_space
+from playfield._engine.outputs import JointView, vector_space
 from playfield._util.attributes import settle
 from playfield._util.params import refused
 from playfield.envs import pickles, settings
@@ -63,10 +63,12 @@ class EnvBase:
         self.render_mode, self.metadata = render_mode, dict(self.metadata)
         params = dict(params)
         masks, flat = params.pop("mask_in_info", None), params.get("flat")
-        if vector := isinstance(flat, str):
-            if flat.strip().lower() != "vector":
-                raise refused("flat", 'True, False or "vector"', flat)
-            params["flat"] = True
+        form = flat.strip().lower() if isinstance(flat, str) else None
+        if form not in (None, "vector", "bytes"):
+            raise refused("flat", 'True, False, "vector" or "bytes"', flat)
+        if form:
+            params["flat"] = self.game_class.compact_flat
+        vector = form == "vector"
         game = self.game_class.from_params(params)
         if masks is None and game.kernels.mask and (vector or self.mask_in_info_by_default):
             masks = True
@@ -94,7 +96,11 @@ class EnvBase:
 
     def observed_space(self, space: Any) -> Space[Any]:
         """One seat's observation space as the caller gets it: a single vector under `flat="vector"`."""
-        return vector_space(space) if self.batch.settings["vector"] else space
+        if not self.batch.settings["vector"]:
+            return space
+        if not (vector := vector_space(space)).is_bounded():
+            raise ValueError('flat="vector" needs a bounded observation space')
+        return vector
 
     def game_observation_space(self) -> Space[Any]:
         """The same for the whole game, which has a `Dict` of seats if the caller plays several."""
@@ -133,6 +139,27 @@ class EnvBase:
             raise refused("seat", f"one of {list(game.agents)} or its number" if game.agents else "0", seat)
         state = self.batch.state(index)
         return game.outcome(state, seat) if state.clock.terminated or state.clock.truncated else None
+
+
+class EverySeatEnvBase(EnvBase):
+    """What a central critic reads where the caller plays every seat. A game may override both with its own world."""
+
+    def bind(self) -> None:
+        super().bind()
+        self._joint_view = JointView(self.game)
+
+    @property
+    def state_space(self) -> spaces.Box:
+        """The space of one game's `state()`."""
+        return vars(self).get("state_space") or self._joint_view.space
+
+    @state_space.setter
+    def state_space(self, space: spaces.Box) -> None:
+        vars(self)["state_space"] = space
+
+    def state(self) -> Array:
+        """Every seat's observation, in one float32 vector for each game. Each number is divided by its bound."""
+        return self._joint_view.rows(self.batch.look())
 
 
 class OneGameEnvBase(EnvBase):

@@ -7,12 +7,13 @@ from gymnasium import Space
 from pettingzoo import ParallelEnv
 
 from playfield._engine.callers import one_caller
-from playfield.envs.base import OneGameEnvBase
+from playfield._engine.layout import Array
+from playfield.envs.base import EverySeatEnvBase, OneGameEnvBase
 
 ByAgent = dict[str, Any]
 
 
-class GameParallelEnv(OneGameEnvBase, ParallelEnv[str, Any, Any]):
+class GameParallelEnv(EverySeatEnvBase, OneGameEnvBase, ParallelEnv[str, Any, Any]):
     """One game with the caller in every seat. Its `Game` has `agents`."""
 
     mask_in_info_by_default = True
@@ -73,6 +74,9 @@ class GameParallelEnv(OneGameEnvBase, ParallelEnv[str, Any, Any]):
     def observe(self) -> ByAgent:
         """Each playing agent's observation of the game as it stands, as is needed after `set_state`."""
         return self.observations_from(self.batch.look())
+
+    def state(self) -> Array:
+        return super().state()[0]
 
     def observations_from(self, buffers: Any) -> ByAgent:
         """A hook: the playing agents' observations in the batch's buffers."""

@@ -4,7 +4,7 @@ from typing import Any
 
 from gymnasium import Space, spaces
 
-VERSION = 2  # Version 1 is the environment's `__dict__`.
+VERSION = 3  # Version 1 is the environment's `__dict__`. Version 2 differs in what `stored_params` migrates.
 _REBUILT = ("batch", "window", "_bound")
 
 
@@ -23,7 +23,7 @@ def stored(env: Any) -> dict[str, Any]:
 def restore(env: Any, state: dict[str, Any]) -> None:
     if "attributes" not in state:
         state = {"version": 1, "batch": state["batch"], "attributes": state}
-    elif state["version"] != VERSION:
+    elif state["version"] not in range(2, VERSION + 1):
         raise ValueError(
             f"the pickle has version {state['version']!r} and this release reads {VERSION}: upgrade Playfield"
         )

@@ -17,13 +17,13 @@ from playfield._engine.layout import Array
 from playfield._engine.loop import Operation
 from playfield._util.params import checked_seed, flag, integer, optional, refused, unknown
 from playfield.envs import settings
-from playfield.envs.base import EnvBase
+from playfield.envs.base import EverySeatEnvBase
 
 _WHOLE_BATCH = ("close", "draw", "reset", "set_state", "step")  # the methods that `call` refuses
 Seeds = int | Sequence[int | None] | None
 
 
-class GameVectorEnv(EnvBase, VectorEnv[Any, Any, Any]):
+class GameVectorEnv(EverySeatEnvBase, VectorEnv[Any, Any, Any]):
     """`num_envs` games, stepped by one compiled call. It returns just what `SyncVectorEnv` would.
 
     Where the caller plays several seats, observations, actions, rewards and `info` are dicts keyed by agent.

@@ -31,7 +31,7 @@ class Playback:
         self.replay, self.length = replay, len(replay.actions)
         self.spec = _spec(replay)
         env_class: type[OneGameEnvBase] = load_env_creator(self.spec.entry_point)  # type: ignore[assignment]
-        self.game = env_class.game_class.from_params(replay.params)
+        self.game = env_class.game_class.from_params(env_class.game_class.stored_params(replay.params))
         identity = as_json(self.game.identity()) if replay.checksums else replay.identity
         for name in sorted(identity.keys() | replay.identity.keys()):
             if identity.get(name) != replay.identity.get(name):

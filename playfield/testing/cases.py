@@ -3,7 +3,7 @@
 import contextlib
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import gymnasium
@@ -13,6 +13,7 @@ from playfield._engine.registry import IDS
 from playfield.evaluate.agents import random_agent
 
 SHORT = 30  # `max_steps` in the checks, so that episodes end
+FLAT_FORMS = (True, "vector", "bytes")
 
 
 class Case(NamedTuple):
@@ -61,6 +62,15 @@ def assert_same(a: Any, b: Any, where: str = "value") -> None:
         a, b = np.asarray(a), np.asarray(b)
         assert (a.dtype, a.shape) == (b.dtype, b.shape), where
         assert np.array_equal(a, b), where
+
+
+def assert_flat_and_fixed(infos: Sequence[dict[str, Any]]) -> None:
+    """Each `info` has the same keys, and under a key numbers of the same type and shape."""
+    forms = [{key: (np.asarray(value).dtype, np.shape(value)) for key, value in info.items()} for info in infos]
+    for key, (dtype, _) in forms[0].items():
+        assert dtype.kind in "biuf", f"info[{key!r}] must be a number or an array of numbers"
+    for form in forms:
+        assert form == forms[0], f"info has changed in {sorted({key for key, _ in form.items() ^ forms[0].items()})}"
 
 
 def digest(value: Any) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from playfield.testing.cases import SHORT, assert_same
+from playfield.testing.cases import FLAT_FORMS, SHORT, assert_flat_and_fixed, assert_same
 
 Make = Callable[..., Any]  # (**params) -> the environment
 
@@ -30,7 +30,18 @@ def check_observations_lie_in_their_spaces_until_the_end(make: Make) -> None:
     while env.agents:
         assert all(observations[agent] in env.observation_space(agent) for agent in env.agents)
         observations = env.step(random_actions(env, rng))[0]
+        assert env.state() in env.state_space
     assert env.step({}) == ({}, {}, {}, {}, {})
+
+
+def check_a_flat_game_has_a_flat_info_of_fixed_shapes(make: Make) -> None:
+    for flat in FLAT_FORMS:
+        env, rng = make(max_steps=SHORT, flat=flat), np.random.default_rng(0)
+        infos = [env.reset(seed=0)[1]]
+        while env.agents:
+            infos.append(env.step(random_actions(env, rng))[-1])
+        for agent in env.possible_agents:
+            assert_flat_and_fixed([info[agent] for info in infos if agent in info])
 
 
 def check_snapshots_and_copies_replay_exactly(make: Make) -> None:

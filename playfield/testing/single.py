@@ -15,7 +15,7 @@ from gymnasium.utils.env_checker import check_env
 from playfield._engine.actions import leaves
 from playfield.evaluate.agents import random_agent
 from playfield.replay import Replay, record
-from playfield.testing.cases import SHORT, Case, assert_same, digest, play, refusal
+from playfield.testing.cases import FLAT_FORMS, SHORT, Case, assert_flat_and_fixed, assert_same, digest, play, refusal
 
 
 def check_passes_gymnasiums_checker(case: Case) -> None:
@@ -159,6 +159,18 @@ def check_flat_spaces_need_no_glue(case: Case) -> None:
     )
     for path, leaf in leaves(env.observation_space):
         assert len(path) <= 1 and isinstance(leaf, spaces.Box) and leaf.is_bounded()
+
+
+def check_flat_observations_suit_a_stock_network(case: Case) -> None:
+    """Libraries divide a picture's bytes by 255, and take any other number as it is."""
+    for path, leaf in leaves(case.make(flat=True).observation_space):
+        is_picture = leaf.dtype == np.uint8 and len(leaf.shape) == 3 and leaf.low.max() == 0 and leaf.high.min() == 255
+        assert is_picture or -1 <= leaf.low.min() <= leaf.high.max() <= 1, f"{path or 'it'} goes beyond -1 to 1"
+
+
+def check_a_flat_game_has_a_flat_info_of_fixed_shapes(case: Case) -> None:
+    for flat in FLAT_FORMS:
+        assert_flat_and_fixed([result[-1] for result in play(case.make(flat=flat), SHORT + 1)])
 
 
 def check_pictures_and_text_need_no_display(case: Case) -> None:

@@ -6,7 +6,10 @@ from eco_civ.config import BOTS
 _SMALL = {"map_size": (6, 11), "max_cities": 3, "max_units_per_agent": 6}
 VARIANTS = [
     ("EcoCiv-v0", {"flat": True, "opponents": ("green", "polluter", "warlord"), **_SMALL}),
-    ("EcoCiv-v0", {"num_agents": 6, "opponents": "warlord", "visibility_range": 2, "max_projects": 8, **_SMALL}),
+    (
+        "EcoCiv-v0",
+        {"num_agents": 6, "opponents": "warlord", "visibility_range": 2, "max_projects": 8, "first_seat": 0, **_SMALL},
+    ),
     ("EcoCivCommons-v0", {"flat": True, "opponents": ("pragmatist", "reciprocator", "warlord"), "tax": 3, **_SMALL}),
 ]
 PARALLEL = [

@@ -8,8 +8,8 @@ _RICH = {"attacker_init_cost": 100, "defender_init_cost": 100}
 VARIANTS = [
     ("TD-def-small-v0", {"flat": True, "difficulty": 3, **_RICH}),
     ("TD-def-small-v0", {"difficulty": 2, "allow_multiple_actions": True, **_RICH}),
-    ("TD-def-small-v0", {"flat": True, "difficulty": 0, "allow_multiple_actions": True, **_RICH}),
-    ("TD-atk-small-v0", {"flat": True, "difficulty": 3, **_RICH}),
+    ("TD-def-small-v0", {"flat": "bytes", "difficulty": 0, "allow_multiple_actions": True, **_RICH}),
+    ("TD-atk-small-v0", {"flat": "bytes", "difficulty": 3, **_RICH}),
     ("TD-atk-v0", {"map_size": 5, "difficulty": 2, "base_LP": 1, **_RICH}),
     ("TD-2p-small-v0", {"flat": True, "max_num_of_roads": 2, **_RICH}),
 ]
@@ -26,7 +26,7 @@ def tower_defense(rng):
     enemies, towers = rng.integers(1, 6, 2), rng.integers(1, 6, 2)
     return f"TD-{pick('def', 'atk', '2p')}-v0", {
         "map_size": pick(5, 5, 6, 7, 10, 13),
-        "flat": pick(True, True, False),
+        "flat": pick(True, "bytes", False),
         "difficulty": pick(0, 1, 2, 3),
         "enemy_LP": table(enemies, 1e-9, 1, 800, 8000, 1e12),
         "enemy_speed": table(enemies, 0, 0.1, 0.25, 1, 3.5, 1e6),

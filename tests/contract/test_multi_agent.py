@@ -1,10 +1,13 @@
 """What the multi-player games promise through PettingZoo and in self-play batches."""
 
 import numpy as np
+import pettingzoo
 import pytest
 from gymnasium.vector.utils import concatenate, create_empty_array
+from pettingzoo.utils import parallel_to_aec
 from support import assert_same, listed
 
+import playfield
 from playfield.testing.parallel import random_actions
 from playfield.testing.suite import PARALLEL_CHECKS
 
@@ -43,3 +46,12 @@ def test_a_self_play_batch_equals_its_games_played_alone(make, make_batch):
         for i, game in enumerate(games):
             expected = game.step(actions[i])
             assert_same([one_game(part, i) for part in (observations, rewards, infos)], [*expected[:2], expected[4]])
+    assert_same(batch.state(), np.stack([game.state() for game in games]))
+
+
+def test_the_state_is_each_seats_vector_in_turn_unless_the_game_has_its_own():
+    env = pettingzoo.make("parallel", "gym-generals-v0", flat="vector")
+    observations, _ = env.reset(seed=0)
+    assert_same(env.state(), np.concatenate([observations[agent] for agent in env.agents]))
+    assert parallel_to_aec(env).state_space is env.state_space
+    assert not hasattr(playfield.make_vec("DiskRaising-v0"), "state_space")

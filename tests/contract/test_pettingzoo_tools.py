@@ -73,9 +73,9 @@ def test_mask_in_observation_refuses_what_is_no_pettingzoo_game():
         playfield.mask_in_observation(playfield.make("DiskRaising-v0"))
 
 
-def test_ecos_info_can_be_had_without_nesting():
+def test_ecos_flat_info_holds_the_same_terms():
     infos = []
-    for nested in True, False:
+    for nested in True, None:
         parallel, aec = (make(nested_info=nested, flat=True, **ECO) for make in (eco_civ.parallel_env, eco_civ.env))
         for env in parallel, aec:
             env.reset(seed=0)

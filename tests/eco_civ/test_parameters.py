@@ -62,7 +62,7 @@ def test_reward_fn_gets_each_action_once_with_what_followed(face):
     def own_terms_and_a_bonus(observation, action, done, info):
         calls.append(action)
         assert observation["impact"] == pytest.approx(info["impact"] / (info["impact"] + 50))
-        return sum(info["reward_terms"].values()) + 1 + 1000 * done
+        return sum(value for key, value in info.items() if key.startswith("reward_")) + 1 + 1000 * done
 
     expected = first_return(FACES[face](**SMALL)) + 12 + 1000
     env = FACES[face](**SMALL, reward_fn=own_terms_and_a_bonus)

@@ -134,3 +134,22 @@ def test_a_grid_factory_with_a_seed_gives_that_map_at_every_unseeded_reset(tmp_p
         assert [each for _, each in episodes(env, 2, seed=9)] == [map_of(9), map_of(4)]
     for path in env.paths:
         playfield.Replay.load(path).verify()
+
+
+def test_what_editors_and_file_managers_leave_in_a_folder_is_no_map(tmp_path):
+    for name in "map1.txt", "map1.txt~", "map1.txt.bak", "MAP1.BAK", "#map1.txt#", "~$map1.txt", "old.txt":
+        (tmp_path / name).write_text(OWN[0])
+    for name in "Thumbs.db", "desktop.ini", ".DS_Store":
+        (tmp_path / name).write_bytes(b"\xd0\xcf\x11\xe0")
+    assert list(playfield.make("gym-generals-v0", maps=tmp_path).maps) == ["map1.txt", "old.txt"]
+
+
+def test_a_pool_is_parsed_once_for_the_same_rules():
+    maps = ["S##@.\n" + ".....\n" * 4, "S###@\n" + ".....\n" * 4]
+    first, again = (playfield.make("TD-def-v0", map_size=5, maps=maps, difficulty=n).game for n in (0, 1))
+    assert first.map_source.setups is again.map_source.setups
+    edited = playfield.make("TD-def-v0", map_size=5, maps=maps[::-1]).game
+    assert [setup[0] for setup in edited.map_source.setups] == [5, 4]
+    for _ in range(2):
+        with pytest.raises(ValueError, match="the map 0: row 0 has 5 cells"):
+            playfield.make("TD-def-v0", map_size=6, maps=maps)

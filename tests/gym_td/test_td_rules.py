@@ -228,7 +228,11 @@ def test_the_flat_and_multiple_forms_hold_the_same_facts_and_masks(seed):
     flat.set_state(env.get_state())
     full, small, whole_board = env.observe(), flat.observe(), [5, 11, 12, 13, *range(21, 25), *range(41, 45)]
     assert small["facts"].tolist() == full[whole_board, 0, 0].tolist()
-    assert np.abs(small["planes"] - 255 * np.delete(full, whole_board, 0).ravel()).max() <= 0.501
+    assert np.abs(small["planes"] - np.delete(full, whole_board, 0).ravel()).max() <= 0.501 / 255
+    compact = gymnasium.make("TD-2p-v0", **env.game.params() | {"flat": "bytes"})
+    compact.set_state(env.get_state())
+    planes = compact.observe()["planes"]
+    assert planes.dtype == np.uint8 and np.array_equal(planes / np.float32(255), small["planes"])
     masks, joined = env.action_masks(), flat.action_masks()
     assert joined[:120].tolist() == masks["Attacker"].ravel().tolist()
     assert joined[120::2].all() and joined[121::2].tolist() == masks["Defender"][:-1].tolist()

@@ -122,13 +122,9 @@ def test_copy_false_overwrites_no_observation_that_the_learner_has_yet_to_store(
     assert_same(first, kept)
 
 
-def test_unscaled_bytes_are_given_with_a_warning_unless_they_are_asked_for(recwarn):
-    assert make_vec_env("TD-def-small-v0", flat="vector").reset().max() == 1
-    assert make_vec_env("TD-def-small-v0", flat=True).reset()["planes"].max() == 255
-    make_vec_env("EcoCiv-v0")
-    assert not [each for each in recwarn if "bytes" in str(each.message)]
-    with pytest.warns(UserWarning, match='pass flat="vector"'):
-        make_vec_env("TD-def-small-v0")
+def test_tower_defense_is_scaled_unless_bytes_are_asked_for():
+    assert make_vec_env("TD-def-small-v0").reset()["planes"].max() == 1
+    assert make_vec_env("TD-def-small-v0", flat="bytes").reset()["planes"].max() == 255
 
 
 @pytest.mark.parametrize("case", ONE_OF_EACH_PACKAGE, ids=str)

@@ -1,5 +1,6 @@
 """What each release stored opens, and gives what it gave then. What is stored now names nothing private."""
 
+import gzip
 import io
 import json
 import pickle
@@ -33,12 +34,21 @@ def expected(release, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(("release", "game"), GAMES)
 def test_a_snapshot_a_pickle_and_a_replay_go_on_as_they_did(expected, game):
-    restored = gymnasium.make(game["id"], **game["params"])
+    game_class = type(gymnasium.make(game["id"], **game["params"]).game)
+    restored = gymnasium.make(game["id"], **game_class.stored_params(game["params"]))
     restored.set_state(Path(f"{game['name']}.snapshot").read_bytes())
     unpickled = pickle.loads(Path(f"{game['name']}.pickle").read_bytes())
     for env in (restored, pickle.loads(pickle.dumps(unpickled)), unpickled):
         assert corpus.outcome_of(env, game["actions"]) == game["gives"]
+        assert "info" not in game or corpus.info_keys(env) == game["info"]
     playfield.Replay.load(game["name"]).verify()
+
+
+def test_a_flat_civilization_of_the_first_release_has_its_mask_in_info():
+    env = pickle.loads(gzip.decompress(Path(__file__).with_name("0.1.0-civilization.pickle.gz").read_bytes()))
+    info = env.last()[-1]
+    assert info["action_mask"].tolist() == env.action_masks().tolist()
+    assert "reward_terms" in info and env.first_seat == 0
 
 
 @needs("torch")

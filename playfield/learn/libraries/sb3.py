@@ -1,6 +1,5 @@
 """Stable-Baselines3's `VecEnv` over a native batch. It returns just what `DummyVecEnv` would."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from functools import partial
@@ -10,7 +9,6 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 
-from playfield._engine.actions import leaves
 from playfield._engine.layout import Array
 from playfield.envs.making import make_vec
 from playfield.envs.vector import GameVectorEnv, row_of
@@ -19,15 +17,7 @@ from playfield.envs.vector import GameVectorEnv, row_of
 def native_batch(env_id: str, size: int, params: Mapping[str, Any]) -> GameVectorEnv:
     """A flat batch whose finished games wait to be reset."""
     # Stable-Baselines3 stores an observation after the next step, so a reused buffer would shift them all.
-    envs = make_vec(env_id, size, autoreset_mode=AutoresetMode.DISABLED, **{"flat": True, **params, "copy": True})
-    parts = (leaf for _, leaf in leaves(envs.single_observation_space))
-    if "flat" not in params and any(leaf.dtype == np.uint8 and leaf.high.max() > 1 for leaf in parts):
-        warnings.warn(
-            f"{env_id} observes bytes up to 255, which saturate Stable-Baselines3's own networks: "
-            'pass flat="vector" and use "MlpPolicy", or pass flat=True if your network scales them',
-            stacklevel=3,
-        )
-    return envs
+    return make_vec(env_id, size, autoreset_mode=AutoresetMode.DISABLED, **{"flat": True, **params, "copy": True})
 
 
 class NativeVecEnv(VecEnv):
