@@ -10,6 +10,7 @@ from playfield._util.params import Params
 from playfield.render import Mark, as_hex
 from playfield.render.story import SERIES_COLORS
 from playfield.replay.checksum import as_json
+from playfield.replay.lookup import spec_of
 from playfield.replay.playback import Playback
 
 _LONGEST_VALUE = 160  # characters of a parameter
@@ -71,7 +72,8 @@ class Narration:
         return [{"name": name, "color": as_hex(color), "values": values} for (name, color), values in pairs]
 
     def _facts(self) -> list[tuple[str, str]]:
-        replay, of_the_id = self._playback.replay, as_json(self._playback.spec.kwargs)
+        replay = self._playback.replay
+        of_the_id = as_json(spec_of(replay.api, replay.env_id).kwargs)
         changed = {
             name: value
             for name, value in self._story.parameters().items()

@@ -2,21 +2,15 @@
 
 import contextlib
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 from typing import Any, Self
 
-import gymnasium
 import numpy as np
-import pettingzoo
-from gymnasium.envs.registration import load_env_creator
 
 from playfield._engine.layout import Array
-from playfield._engine.registry import import_games, is_installed_game, offered
 from playfield._util.params import integer
-from playfield.envs.base import OneGameEnvBase
-from playfield.render.story import Story
 from playfield.replay.checksum import as_json, chained, short
 from playfield.replay.format import ReplayData
+from playfield.replay.lookup import env_class_of, story_class_of
 from playfield.replay.progress import with_progress
 
 _LANDMARKS, _LANDMARK_BYTES = 256, 2**27  # at most about this many snapshots are kept for seeking back
@@ -29,9 +23,8 @@ class Diverged(ValueError):
 class Playback:
     def __init__(self, replay: ReplayData) -> None:
         self.replay, self.length = replay, len(replay.actions)
-        self.spec = _spec(replay)
-        env_class: type[OneGameEnvBase] = load_env_creator(self.spec.entry_point)  # type: ignore[assignment]
-        self.game = env_class.game_class.from_params(env_class.game_class.stored_params(replay.params))
+        env_class = env_class_of(replay.api, replay.env_id)
+        self.game = env_class.game_class.from_params(replay.params)
         identity = as_json(self.game.identity()) if replay.checksums else replay.identity
         for name in sorted(identity.keys() | replay.identity.keys()):
             if identity.get(name) != replay.identity.get(name):
@@ -43,7 +36,7 @@ class Playback:
         if replay.stream is not None:
             self.batch.set_stream(replay.stream)
             self.batch.reset((None,), replay.options)
-        self.story = _story_class(replay.env_id)(self.game, self.batch.state())
+        self.story = story_class_of(replay.env_id)(self.game, self.batch.state())
         self.fps = self.story.fps or env_class.metadata["render_fps"]
         self.step = 0
         self.returns: Array = np.zeros(self.batch.io.rewards.shape[1])
@@ -128,23 +121,3 @@ class Playback:
             raise Diverged(f"the replay diverges at step {self.step}: it was edited, or the game has changed")
         if self.step == len(self._landmarks) * self._spacing:
             self._landmarks.append((self.batch.save(), self._crc, self.returns))
-
-
-def _story_class(env_id: str) -> type[Story]:
-    names = [name for pattern, name in offered("STORIES") if fnmatchcase(env_id, pattern)]
-    return load_env_creator(names[0]) if names else Story  # type: ignore[return-value]
-
-
-def _spec(replay: ReplayData) -> Any:
-    """The class comes from the registry and from one of our games: a replay cannot name code to import."""
-    import_games()
-    registries: dict[str, Any] = {
-        "gymnasium": gymnasium.registry,
-        "parallel": pettingzoo.parallel_registry,
-        "aec": pettingzoo.aec_registry,
-    }
-    spec = registries[replay.api].get(replay.env_id)
-    entry_point = getattr(spec, "entry_point", None)
-    if not (isinstance(entry_point, str) and is_installed_game(entry_point.partition(":")[0])):
-        raise ValueError(f"the replay is of {replay.env_id[:80]!r}, which is not an installed Playfield game")
-    return spec

@@ -1,6 +1,8 @@
 """Wrappers that save each episode of a Playfield environment as a replay."""
 
+import itertools
 import operator
+import os
 import weakref
 from collections.abc import Sequence
 from functools import partial
@@ -27,6 +29,7 @@ Env = TypeVar("Env")
 def record(env: Env, path: Location, players: str | Sequence[str] = ()) -> Env:
     """Wrap a Gymnasium, old-gym or PettingZoo environment. Episodes go to `path`, then `path-2` and so on.
 
+    Only `path` is replaced: a number that is taken is skipped.
     An episode is saved when it ends, and up to where it stands at the next `reset`, at `close` or when the program
     exits. The wrapper's `paths` lists the files. Other wrappers belong outside this one.
 
@@ -58,6 +61,7 @@ class _Recorder:
         super().__init__(env)  # type: ignore[call-arg]
         self._players = _checked_players(players, len(getattr(env, "possible_agents", ())) or 1)
         self.paths: list[Path] = []
+        self._numbers = itertools.count(2)
         self._first_path = replay_path(path).absolute()
         check_writable(self._first_path)
         if _in_use.setdefault(self._first_path, self) is not self:
@@ -79,9 +83,9 @@ class _Recorder:
         return operator.getitem, ([self.env], 0)
 
     def reset(self, seed: int | None = None, options: Any = None) -> Any:
-        path = self._first_path
-        if self.paths:
-            path = path.with_stem(f"{path.stem}-{len(self.paths) + 1}")
+        first = self._first_path
+        later = (first.with_stem(f"{first.stem}-{number}") for number in self._numbers)
+        path = next(each for each in later if not os.path.lexists(each)) if self.paths else first
         recording = EpisodeRecording(self.env, path, seed, options, partial(self._reset, options), self._players)
         self.paths.append(path)
         return recording.first

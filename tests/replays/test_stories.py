@@ -8,7 +8,7 @@ import pytest
 from support import CASES, SHORT, listed, play
 
 import eco_civ
-from playfield.replay import Replay, playback, record
+from playfield.replay import Replay, lookup, record
 from playfield.replay.narration import Narration
 from playfield.replay.playback import Playback
 
@@ -61,7 +61,7 @@ def test_each_seat_of_a_parallel_game_has_its_own_player_rewards_and_ending(make
 
 
 def test_a_game_without_a_story_gets_its_numbers_and_its_info(tmp_path, monkeypatch):
-    monkeypatch.setattr(playback, "offered", lambda name: [])
+    monkeypatch.setattr(lookup, "offered", lambda name: [])
     data, marks = told(tmp_path, gymnasium.make("gym-generals-v0", flat=True), [800, 0])
     assert data["moves"] == [[], [[0, "action 800", False]], [[0, "action 0", True]]] and not marks
     data, _ = told(tmp_path, gymnasium.make("DiskRaising-v0"), [0, 1])

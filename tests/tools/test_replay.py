@@ -62,6 +62,23 @@ def test_the_fixture_of_format_version_1_verifies_in_another_process(package):
     assert result.returncode == 0 and "come out as recorded" in result.stdout, result.stderr
 
 
+def test_a_later_episode_replaces_no_file(tmp_path):
+    (tmp_path / "game-2.replay").write_text("mine")
+    with record(gymnasium.make("DiskRaising-v0"), tmp_path / "game") as env:
+        for seed in range(3):
+            env.reset(seed=seed)
+    assert [(path.stem, Replay.load(path).seed) for path in env.paths] == [("game", 0), ("game-3", 1), ("game-4", 2)]
+    assert (tmp_path / "game-2.replay").read_text() == "mine"
+
+
+def test_a_replay_of_version_1_keeps_its_rules_when_it_is_saved_again(tmp_path):
+    for package, name, value in (("eco_civ", "first_seat", 0), ("gym_td", "nested_info", True)):
+        Replay.load(FIXTURES / f"{package}-v1.replay").save(tmp_path / "again")
+        again = Replay.load(tmp_path / "again")
+        again.verify()
+        assert again.params[name] == value
+
+
 def test_who_played_is_kept_and_may_be_unknown(tmp_path):
     with record(gymnasium.make("TD-def-small-v0"), tmp_path / "game", players="mine") as env:
         env.reset()
@@ -168,7 +185,7 @@ def edited(path, **changes):
         (lambda path: path.read_bytes()[:-20], "cut or damaged"),
         (lambda path: gzip.compress(b"[" * 10**5), "not a replay"),
         (lambda path: gzip.compress(b" " * (MAX_BYTES + 1), 1), "too large"),
-        (lambda path: edited(path, version=2), "upgrade Playfield"),
+        (lambda path: edited(path, version=3), "upgrade Playfield"),
         (lambda path: edited(path, actions=[]), "differ in number"),
         (lambda path: edited(path, stream=[0, 0, 0, 0]), "'stream'"),
         (lambda path: edited(path, env_id="os:system"), "not an installed Playfield game"),

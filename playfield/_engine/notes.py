@@ -1,0 +1,12 @@
+"""What a player may say of a move, for the replay."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+
+class Note(NamedTuple):
+    """Every field is optional. An option's move is a flat action, or words."""
+
+    value: float | None = None  # how well the player thinks that it stands before the move, on any scale
+    options: Sequence[tuple[Any, float]] = ()  # the moves that it weighed, each with its share from 0 to 1
+    text: str = ""  # such as a language model's answer
