@@ -10,6 +10,7 @@ from playfield._engine.callers import IN_USE, one_caller
 from playfield._util.params import checked_seed
 from playfield.envs.base import OneGameEnvBase
 from playfield.envs.gymnasium_internals import SpecWithStepLimit
+from playfield.envs.specs import plain_params
 
 
 class GameEnv(OneGameEnvBase, gymnasium.Env[Any, Any]):
@@ -31,6 +32,8 @@ class GameEnv(OneGameEnvBase, gymnasium.Env[Any, Any]):
 
     @spec.setter
     def spec(self, spec: EnvSpec | None) -> None:
+        if spec:
+            spec.kwargs = plain_params(spec.kwargs)
         vars(self)["spec"] = spec.plain() if isinstance(spec, SpecWithStepLimit) else spec
 
     @one_caller

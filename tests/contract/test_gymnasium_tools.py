@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -11,7 +12,9 @@ from gymnasium.wrappers import RecordEpisodeStatistics, TimeAwareObservation, Ti
 from learning import needs
 from support import ONE_OF_EACH_PACKAGE, SHORT, assert_same
 
+import gym_generals
 import playfield
+import pyboyenv
 
 each_game = pytest.mark.parametrize("case", ONE_OF_EACH_PACKAGE, ids=str)
 
@@ -94,6 +97,27 @@ def test_a_game_made_from_a_spec_is_bare():
     for spec in env.spec, json, copy.deepcopy(env.spec), pickle.loads(pickle.dumps(env.spec)):
         again = gymnasium.make(spec)
         assert not isinstance(again, TimeLimit) and again.max_steps == 9
+
+
+WITH_OBJECTS = {
+    "paths": lambda: ("Pyboy-v0", {"game": pyboyenv.CAVES, "rules": pyboyenv.CAVES.with_suffix(".toml")}),
+    "bytes": lambda: ("Pyboy-v0", {"initial_state": [gymnasium.make("Pyboy-v0").get_state()]}),
+    "a relative folder": lambda: ("gym-generals-v0", {"maps": Path("maps")}),
+    "a factory": lambda: ("gym-generals-v0", {"grid_factory": gym_generals.GridFactory(grid_dims=(5, 6))}),
+    "NumPy numbers": lambda: ("DiskRaising-v0", {"max_steps": np.int64(9)}),
+}
+
+
+@pytest.mark.parametrize("kind", WITH_OBJECTS)
+def test_a_spec_with_paths_or_objects_is_json_and_makes_the_same_game_in_another_folder(kind, tmp_path, monkeypatch):
+    (tmp_path / "maps").mkdir()
+    (tmp_path / "maps/one.txt").write_text("A...\n....\n....\n...B")
+    monkeypatch.chdir(tmp_path)
+    env_id, params = WITH_OBJECTS[kind]()
+    env = gymnasium.make(env_id, **params)
+    monkeypatch.chdir(tmp_path / "maps")
+    again = gymnasium.make(gymnasium.envs.registration.EnvSpec.from_json(env.spec.to_json()))
+    assert again.game.params() == env.game.params()
 
 
 @each_game
