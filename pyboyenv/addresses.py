@@ -23,7 +23,7 @@ def literal(text: str) -> int | None:
     return found and (int(found[3]) if found[3] else int(found[1] or found[2], 16))
 
 
-def _unsigned(high: int) -> Any:
+def unsigned(high: int) -> Any:
     def check(name: str, value: Any) -> int:
         try:
             return integer(0, high)(name, literal(value) if isinstance(value, str) else value)
@@ -35,12 +35,12 @@ def _unsigned(high: int) -> Any:
 
 @dataclasses.dataclass(frozen=True)
 class Number(Params):
-    address: int = param(None, _unsigned(0xFFFF))
+    address: int = param(None, unsigned(0xFFFF))
     size: int = param(1, integer(1, _LONGEST_RANGE))
     order: str = param("little", one_of("little", "big"))
     bcd: bool = param(False, flag)
-    mask: int | None = param(None, optional(_unsigned(2**56 - 1)))
-    bank: int | None = param(None, optional(_unsigned(0x1FF)))
+    mask: int | None = param(None, optional(unsigned(2**56 - 1)))
+    bank: int | None = param(None, optional(unsigned(0x1FF)))
     count_bits: bool = param(False, flag)
 
     def __post_init__(self) -> None:
@@ -100,7 +100,7 @@ class Value(Number):
     """A number with a name. It is in `info`, and a rule can use it."""
 
     name: str = param(None, checked_name)
-    high: int | None = param(None, optional(_unsigned(2**56 - 1)))  # in an observation it is at most this
+    high: int | None = param(None, optional(unsigned(2**56 - 1)))  # in an observation it is at most this
 
     def plain(self) -> dict[str, Any]:
         return {key: value for key, value in self.changed().items() if key != "name"}

@@ -106,7 +106,7 @@ class Emulators(Batch):
 
     def make_infos(self) -> Infos:
         views = self.game.info(self.states)
-        if self.game.config.info == "arrays":
+        if not self.game.config.lists_events:
             return Infos(views, self.size)
         self._event_counts = self.states.report["events"]
         return InfosWithEvents(views, self.size, self._events)

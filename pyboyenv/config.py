@@ -3,12 +3,12 @@
 import base64
 import dataclasses
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from playfield.kernels import NO_LIMIT
 from playfield.plugin import Params, flag, integer, number, one_of, optional, param, refused, sequence
-from pyboyenv.addresses import Value, checked_name
+from pyboyenv.addresses import Value, checked_name, unsigned
 from pyboyenv.buttons import Actions, checked_actions
 from pyboyenv.rule_file import MAX_VALUES, parse_rules, parse_values
 from pyboyenv.rules import Rule
@@ -16,7 +16,7 @@ from pyboyenv.rules import Rule
 Start = str | bytes
 RewardFn = Callable[[dict[str, int], dict[str, int], Callable[..., int]], float]  # (before, after, read_memory)
 VIEW = ("observation", "flat", "downscale", "frame_stack", "observed_values")  # They shape the observation.
-_MOST_STARTS = 256
+_MOST_STARTS, _MOST_DICE = 256, 64
 
 
 def checked_path(name: str, value: Any) -> str:
@@ -41,6 +41,13 @@ def _downscale(name: str, value: Any) -> int:
     return int(value)
 
 
+def _ram_address(name: str, value: Any) -> int:
+    address = unsigned(0xFFFF)(name, value)
+    if not (0xC000 <= address < 0xE000 or 0xFF80 <= address < 0xFFFF):
+        raise refused(name, "an address from 0xC000 to 0xDFFF or from 0xFF80 to 0xFFFE", value)
+    return address
+
+
 def _function(name: str, value: Any) -> RewardFn:
     if not callable(value):
         raise refused(name, "a function of (before, after, read_memory)", value)
@@ -58,7 +65,7 @@ class Config(Params):
     observation: str = param("rgb", one_of("rgb", "gray", "ram", "tiles"))
     actions: Actions = param("events", checked_actions)
     flat: bool = param(False, flag)
-    info: str = param("events", one_of("events", "arrays"))
+    info: str | None = param(None, optional(one_of("events", "arrays")))
     values: tuple[Value, ...] = param((), parse_values)
     symbols: str | None = param(None, optional(checked_path))
     reward_fn: RewardFn | None = param(None, optional(_function))
@@ -69,6 +76,7 @@ class Config(Params):
     repeat_action_probability: float = param(0.0, number(0, 1))
     save_file: str | None = param(None, optional(checked_path))
     clock_runs: bool = param(False, flag)
+    dice: tuple[int, ...] = param((), sequence(_ram_address, 0, _MOST_DICE))
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -80,6 +88,15 @@ class Config(Params):
             raise refused("hold_frames", f"at most frame_skip, which is {self.frame_skip}", self.hold_frames)
         if self.save_file and self.initial_state is not None:
             raise ValueError("save_file and initial_state exclude each other: a state holds the cartridge's memory")
+
+    @classmethod
+    def stored_params(cls, stored: Mapping[str, Any]) -> dict[str, Any]:
+        """Before 0.3.0 a flat game listed its events too."""
+        return {"info": "events", **stored}
+
+    @property
+    def lists_events(self) -> bool:
+        return self.info == "events" if self.info else not self.flat
 
     @property
     def starts(self) -> tuple[Start, ...]:

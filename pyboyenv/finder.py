@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import itertools
+import os
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -109,7 +110,7 @@ class Finder:
 
     def _save_start(self) -> str:
         names = itertools.chain(["start.state"], (f"start-{count}.state" for count in itertools.count(2)))
-        path = next(self.folder / name for name in names if not (self.folder / name).exists())
+        path = next(self.folder / name for name in names if not os.path.lexists(self.folder / name))
         console = self.state.console
         with replacing(path) as draft:
             draft.write_bytes(pack(console.rom, Saved(console.save(buttons_up=True))))

@@ -21,10 +21,11 @@ from pyboyenv.pyboy_internals import MachineState
 from pyboyenv.rom import Rom
 from pyboyenv.rule_file import rule_set
 from pyboyenv.rules import NEW, Rule
-from pyboyenv.snapshots import NAME, STATE_VERSION, Loader
+from pyboyenv.snapshots import NAME, STATE_VERSION, Loader, on_machine_of
 from pyboyenv.state import SETTINGS, LiveGame, Observation, Rules, layout
 
 _FIXED = ("game", "rules", "values", "symbols", "reward_fn", "info")
+STAR_CATCH_DICE = [0xC020, 0xC021]  # `chance` in starcatch.c
 
 
 class GameBoy(Game):
@@ -34,12 +35,15 @@ class GameBoy(Game):
 
     def __init__(self, config: Config, rom: Rom | None = None, start: Any = None, symbols: Any = None) -> None:
         """The last three stand in for the files that `config` names. `start` is PyBoy's state, or `starts`."""
-        self.rom = rom or Rom.read(config.game or STAR_CATCH)
+        machines = [(start, {})] if isinstance(start, bytes) else start or []
+        starts = [saved for saved, _ in machines] or config.starts
+        self.rom = on_machine_of(rom or Rom.read(config.game or STAR_CATCH), starts)
         self.loader = Loader(self.rom)
         self.names = Names(config.values, symbols or {})
         self.memory = Memory(self.rom, self.names)
-        self.bots = ("catcher",) if self.rom.data == STAR_CATCH.read_bytes() else ()
-        self._start_at([(start, {})] if isinstance(start, bytes) else start or self.loader.starts(config))
+        self._is_star_catch = self.rom.data == STAR_CATCH.read_bytes()
+        self.bots = ("catcher",) if self._is_star_catch else ()
+        self._start_at(machines or self.loader.starts(config))
         self._configure(dataclasses.replace(config, rules=config.rules or ()))
         self._make_spaces()
 
@@ -63,8 +67,8 @@ class GameBoy(Game):
     def to_pickle(self) -> Any:
         """A copy carries the ROM, the start states and the symbols, so it needs none of the files."""
         params = self.params() | {"symbols": self.config.symbols, "reward_fn": self.config.reward_fn}
-        files = {"rom": dataclasses.asdict(self.rom), "start": [tuple(each) for each in self.starts]}
-        return {"params": params, **files, "symbols": self.names.symbols}
+        rom, starts = {"path": self.rom.path, "data": self.rom.data}, [tuple(each) for each in self.starts]
+        return {"params": params, "rom": rom, "start": starts, "symbols": self.names.symbols}
 
     @classmethod
     def from_pickle(cls, stored: Any) -> Self:
@@ -79,6 +83,8 @@ class GameBoy(Game):
         game = object.__new__(type(self))
         vars(game).update(vars(self))
         if changes.keys() & {"initial_state", "save_file"}:
+            if on_machine_of(self.rom, config.starts).color != self.rom.color:
+                raise ValueError("this start would change the machine's Game Boy Color mode: give it to make()")
             game._start_at(self.loader.starts(config))
         game._configure(config)
         game.action_space = game._action_space()
@@ -106,9 +112,13 @@ class GameBoy(Game):
     @property
     def same_start(self) -> str:
         """For an evaluation that finds all its episodes alike: why, unless the seed does vary the game."""
-        if self.config.noop_max or self.config.repeat_action_probability or len(self.starts) > 1:
+        config = self.config
+        if config.noop_max or config.dice or config.repeat_action_probability or len(self.starts) > 1:
             return ""
-        return "every seed starts this game alike: vary it with noop_max, repeat_action_probability or initial_state"
+        return "every seed starts this game alike: vary it with dice, noop_max or a list for initial_state"
+
+    def unseen_starts(self) -> dict[str, Any]:
+        return {"dice": STAR_CATCH_DICE} if self._is_star_catch and not self.config.dice else {}
 
     def named_values(self, states: Any) -> dict[str, Array]:
         counted = [rule.name for rule in self.config.rules if rule.type == NEW]
@@ -116,7 +126,7 @@ class GameBoy(Game):
         return values | {name: states.visits[:, i] for i, name in enumerate(counted)}
 
     def info(self, states: Any) -> dict[str, Any]:
-        tallied = self.config.info == "arrays" and self.config.rules
+        tallied = self.config.rules and not self.config.lists_events
         return ({"fired": states.fired, "paid": states.paid} if tallied else {}) | self.named_values(states)
 
     def empty_action(self) -> Any:
@@ -164,9 +174,10 @@ class GameBoy(Game):
             raise ValueError(f"two values or rules of the type {NEW!r} are called {twice[0]!r}: label each its own way")
         tables, shape = referee.tables(config.values, config.rules, self.rom), observe.frame_shape(config)
         self.controls = buttons.controls(config.actions)
-        self.rules = Rules(_settings(config), np.array(self.controls), *tables, _observed(config), self._images)
+        dice = np.array(config.dice, np.int64)
+        self.rules = Rules(_settings(config), np.array(self.controls), *tables, _observed(config), self._images, dice)
         frames = (config.frame_stack, math.prod(shape)) if config.frame_stack > 1 else (1, 1)
-        events = (config.frame_skip + 1) * len(config.rules) + 1 if config.info == "events" else 1
+        events = (config.frame_skip + 1) * len(config.rules) + 1 if config.lists_events else 1
         self.config, self.layout = config, layout(self.rules, frames, _dtype(config), events)
         self.view = [config.observation, config.flat, *shape]  # what a stacked frame is a picture of
 

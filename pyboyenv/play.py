@@ -2,8 +2,19 @@
 
 from playfield.kernels import Array, below, fill, kernel, uniform, wide
 from pyboyenv import referee
-from pyboyenv.pyboy_internals import held_buttons, hold_buttons, play_frame, restore, set_clock
+from pyboyenv.pyboy_internals import (
+    NO_BANK,
+    held_buttons,
+    hold_buttons,
+    play_frame,
+    read_byte,
+    restore,
+    set_clock,
+    write_ram,
+)
 from pyboyenv.state import Ending, Rules, State
+
+_LONGEST_SETUP = 600  # frames
 
 
 @kernel
@@ -11,12 +22,33 @@ def start(state: State, rules: Rules, setup: Array) -> None:
     board, settings, starts = state.machine.board, rules.settings, len(rules.starts)
     restore(state.segments, rules.starts[below(state.rng, starts) if starts > 1 else 0])
     set_clock(board, settings.clock_runs)
+    if len(rules.dice):
+        _throw_dice(state, rules.dice)
     for left in range(below(state.rng, settings.noop_max + 1) if settings.noop_max else 0, 0, -1):
         if not play_frame(board, left == 1):
             break  # The first step will say so.
     state.progress.ending = Ending.NONE.value
     referee.begin(state, rules, 0, 0)
     state.progress.frames_due = len(state.frames)
+
+
+@kernel
+def _throw_dice(state: State, dice: Array) -> None:
+    """Memory is zero at power-on, and a game sets its generator up as it starts, which would undo an earlier throw."""
+    board = state.machine.board
+    for _ in range(_LONGEST_SETUP):
+        if _any_set(board, dice) or not play_frame(board, True):
+            break
+    for address in dice:
+        write_ram(board, address, below(state.rng, 256))
+
+
+@kernel
+def _any_set(board: int, addresses: Array) -> bool:
+    bits = 0
+    for address in addresses:
+        bits |= read_byte(board, NO_BANK, address)
+    return bits != 0
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Every use of PyBoy's private API and of its state's layout. `pyproject.toml` holds it to the release that was tested.
+"""Every use of PyBoy's private API. `pyproject.toml` holds it to the release that was tested.
 
 PyBoy's public calls hold the GIL between frames, hang on an illegal opcode, and save a state incompletely and slowly.
 So kernels here work on its `Motherboard`: the structs that its `.pxd` files declare, and its C functions.
@@ -20,6 +20,7 @@ import numpy as np
 
 from playfield.kernels import Array, Record, inline, kernel, record, wide
 from playfield.plugin import UnsupportedVersion
+from pyboyenv import pyboy_states
 from pyboyenv.foreign import CythonClass, call, cython_class, objects_in, point_view, struct_at
 from pyboyenv.rom import Rom, SaveFile
 
@@ -52,7 +53,6 @@ with _private_api():
     from pyboy.logging import log_level
     from pyboy.plugins.rewind import FixedAllocBuffers
     from pyboy.pyboy import PyBoyMemoryView, defaults
-    from pyboy.utils import STATE_VERSION
 
     _BOARD, _CPU, _LCD, _RENDERER, _CONTROL, _SOUND, _RAM, _PAD, _CARTRIDGE, _RTC, _STREAM = (
         _layout(kind).dtype
@@ -165,6 +165,16 @@ def read_byte(board: int, bank: int, address: int) -> int:
     return _byte(struct_at(parts.ram, _RAM).internal_ram0 + 0x1000 * bank + address - 0xD000)
 
 
+@kernel
+def write_ram(board: int, address: int, value: int) -> None:
+    """In work RAM, with its first bank switched in, or in high RAM."""
+    memory = struct_at(struct_at(board, _BOARD).ram, _RAM)
+    if address >= 0xFF80:
+        memory.internal_ram1[address - 0xFF80] = value
+    else:
+        struct_at(memory.internal_ram0, _BYTES).at[address - 0xC000] = value
+
+
 @inline
 def _in_our_order(arrows: int) -> int:
     """The hardware has right, left, up, down from the lowest bit on, and we have up, down, left, right."""
@@ -257,7 +267,7 @@ class Console:
     def __init__(self, rom: Rom) -> None:
         log_level(5)
         palettes = defaults["color_palette"], defaults["cgb_color_palette"]
-        self._owner = mb.Motherboard(io.BytesIO(rom.banks), None, None, None, *palettes, 100, True, None, None)
+        self._owner = mb.Motherboard(io.BytesIO(rom.banks), None, None, None, *palettes, 100, True, None, rom.color)
         self.rom, self.board = rom, id(self._owner)
         self.memory: Any = PyBoyMemoryView(self._owner)  # as `PyBoy.memory`
         self._objects = dict(_parts_of(self._owner, "", {self.board}))
@@ -297,7 +307,7 @@ class Console:
 
     def sprites(self) -> list[tuple[int, int, int]]:
         """The x, y and tile of each sprite that is on the screen. The Color's second bank has the tiles from 256 on."""
-        display, banks = self.parts["lcd"], 8 if self.rom.color else 0
+        display, banks = self.parts["lcd"], 8 if self.parts["lcd"].cgb else 0
         table = display["OAM"].reshape(-1, 4).tolist() if self.parts["lcd._LCDC"]["sprite_enable"] else ()
         shown = (row for row in table if 0 < row[0] < HEIGHT + 16 and 0 < row[1] < WIDTH + 8)
         return [(x - 8, y - 16, tile + 32 * (attributes & banks)) for y, x, tile, attributes in shown]
@@ -355,8 +365,7 @@ class Console:
         if self._power_on is None:
             set_clock(self.board, False)  # A running clock would add the host's time since the state was saved.
             self._power_on = self.image()
-        version = state.saved[0] if state.saved else STATE_VERSION
-        for data in _readings(state.saved, self.rom):
+        for data in pyboy_states.readings(state.saved, self.rom):
             self.set_image(self._power_on)
             try:
                 if self._transfer(_LOAD, np.frombuffer(data, np.uint8)) == len(data):
@@ -364,8 +373,8 @@ class Console:
             except Exception:  # PyBoy raises its own kinds, and Python's.
                 continue
         else:
-            raise ValueError(_misfit(version))
-        self._complete(version)
+            raise ValueError(pyboy_states.misfit(state.saved, self.rom))
+        self._complete(version=state.saved[0])
         for key, value in state.unsaved.items():
             part, _, name = key.rpartition(".")
             try:
@@ -373,7 +382,7 @@ class Console:
             except (KeyError, ValueError, TypeError, OverflowError):
                 raise ValueError(f"it is damaged: the machine has no field {key!r:.60} that takes this value") from None
         if not self._is_sound():
-            raise ValueError("it is damaged, or is of another cartridge: it names a bank or a line that does not exist")
+            raise ValueError("it is damaged, or is of another cartridge: it has a bank, line or mode that this lacks")
 
     def _check_layout(self) -> None:
         """Before any C function is called: the structs must hold what PyBoy's Python interface shows."""
@@ -413,8 +422,19 @@ class Console:
             parts["timer"].DIV_counter = int(parts["timer"].DIV) << 8 | int(parts["timer"].DIV_counter) & 255
         if version < 18:
             parts["lcd.renderer"].wy_activated_frame = screen.WY == screen.LY
+        if version < 17 and screen.cgb and not (self.rom.made_for_color or parts[""].bootrom_enabled):
+            screen.cgb = parts["lcd.renderer"].cgb = False
+            screen._downgraded_to_dmg = True
         if version < 13:  # Loading has switched the screen on, which would cost a blank frame.
             screen.first_frame = screen.reset = False
+        if version < 6:  # These registers were saved as plain memory.
+            ports = parts["ram"].io_ports
+            parts["cpu"].interrupts_flag_register = ports[0x0F]
+            parts["lcd._STAT"].value = ports[0x41]
+            screen.LY, screen.LYC = ports[0x44:0x46]
+        if version < 8 and HEIGHT <= screen.LY < 153:  # The vertical blank has just begun, which was not saved.
+            screen.next_stat_mode = 1
+            parts["cpu"].interrupts_flag_register = 1
         if version < 13 and screen.LY >= HEIGHT:  # A frame ended here then, and the clock did not count from line 0.
             screen.clock_target = 456 * (int(screen.LY) + 1)
             screen.clock, screen._cycles_to_interrupt = screen.clock_target - 456, 0
@@ -428,6 +448,7 @@ class Console:
         return bool(
             max(cartridge.rombank_selected, cartridge.rombank_selected_low) < cartridge.external_rom_count
             and cartridge.rambank_selected < 16
+            and (self.rom.made_for_color or board.bootrom_enabled or not screen.cgb)
             and (board.wram_select < 8 or not board.cgb)
             and (screen.LY < HEIGHT or screen.LY == 153 or (screen.LY < 153 and screen.next_stat_mode == 1))
             and screen.next_stat_mode < 4
@@ -457,39 +478,3 @@ def _numbers_of(part: Any) -> Iterator[Array]:
     """The runs of an object's bytes that hold no address."""
     for start, end in _layout(type(part)).runs:
         yield _bytes_at(id(part) + start, end - start)
-
-
-def _readings(state: bytes, rom: Rom) -> Iterator[bytes]:
-    """The state as PyBoy 2.8 reads it, which expects bytes that its releases from 1.5 to 2.7 did not write."""
-    if not (state and 8 <= state[0] <= 15):
-        yield state
-        return
-    version = state[0]
-    if rom.color and version == 8:
-        state = state[:10] + state[11:]  # a second copy of HDMA5
-    display_end = 8405 + 10 * rom.color + 720 * (version >= 11) + 16 * (version >= 12) + 3 * (version >= 13)
-    missing = {display_end: bytes(1)}  # by their places: stat_transition
-    if rom.has_mbc5:
-        missing[len(state) - 2 - 36 * (version >= 15)] = bytes([1, 0] if rom.rumbles else [0])  # the rumble motor
-    if version < 14:
-        yield _with_bytes(state, missing)
-        return
-    volume = display_end + 8329 * rom.color + 1693
-    for channels, more in ((volume + 1, {}), (volume, {volume: b"\x77"})):  # 2.7 added NR50, under the same version.
-        sweep_and_wave = {channels + 68: bytes(9), channels + 189: bytes(1), channels + 197: bytes(1)}
-        yield _with_bytes(state, missing | more | sweep_and_wave)
-
-
-def _with_bytes(state: bytes, missing: dict[int, bytes]) -> bytes:
-    for place in sorted(missing, reverse=True):
-        state = state[:place] + missing[place] + state[place:]
-    return state
-
-
-def _misfit(version: int) -> str:
-    if version > STATE_VERSION:
-        return f"it is not a state, or a newer PyBoy saved it: it has version {version}, and {STATE_VERSION} is read"
-    reasons = "it is cut short, is not a state, or is of another kind of cartridge"
-    if version < STATE_VERSION:
-        return f"{reasons}; or the cause is its version, {version}, from an older PyBoy: this one's is {STATE_VERSION}"
-    return reasons

@@ -53,6 +53,9 @@ class Area(NamedTuple):
 class Rom:
     path: str
     data: bytes = dataclasses.field(repr=False)
+    forced_color: bool | None = (
+        None  # as PyBoy's `cgb=`: the machine that it is played on, whatever its header asks for
+    )
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> Self:
@@ -77,8 +80,13 @@ class Rom:
         return self.data[TITLE:COLOR_FLAG].split(b"\0")[0].decode("ascii", "replace")
 
     @property
-    def color(self) -> bool:
+    def made_for_color(self) -> bool:
         return self.data[COLOR_FLAG] >= 0x80
+
+    @property
+    def color(self) -> bool:
+        """Whether it is played on a Game Boy Color."""
+        return self.made_for_color if self.forced_color is None else self.forced_color
 
     @property
     def has_clock(self) -> bool:

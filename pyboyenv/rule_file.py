@@ -100,5 +100,5 @@ def append_rule(path: Path, rule: Rule) -> None:
             lines.append(f"{key} = " + (f"0x{value:04X}" if key == "address" else json.dumps(value)))
     after = before.removesuffix(b"\n") + "\n".join(["", *lines, ""]).encode()
     _from_file(after, path)
-    with replacing(path) as draft:
+    with replacing(path.resolve()) as draft:  # A link stays a link.
         draft.write_bytes(after)

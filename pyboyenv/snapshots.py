@@ -1,5 +1,7 @@
 """The stored form of a game in progress, which is also our kind of start state. `docs/game-boy.md` describes it."""
 
+import contextlib
+import dataclasses
 import itertools
 import json
 import threading
@@ -9,14 +11,16 @@ from typing import Any, NamedTuple
 
 from playfield.envs import SnapshotCodec
 from playfield.kernels import NO_LIMIT, Array
-from pyboyenv.config import Config
+from pyboyenv.config import Config, Start
 from pyboyenv.pyboy_internals import Console, MachineState
+from pyboyenv.pyboy_states import is_color
 from pyboyenv.rom import Rom, SaveFile, read_file
 from pyboyenv.state import MAX_VISITS
 
 NAME, STATE_VERSION = "Game Boy", 2  # Version 1 lacks `unsaved`, `view`, the frames and the visits.
 _CODEC = SnapshotCodec(NAME, STATE_VERSION, {})  # The ROM is named inside, so that an error can say which it was.
 _LARGEST = 2**26
+_OURS = b"PF"  # how a snapshot begins, unlike a state of plain PyBoy
 
 
 class Saved(NamedTuple):
@@ -74,6 +78,18 @@ def _is_sound_note(best: Any, spent: Any, places: Any = ()) -> bool:
     return 0 <= best < NO_LIMIT and type(spent) is bool and len(places) <= MAX_VISITS and in_order
 
 
+def on_machine_of(rom: Rom, starts: Sequence[Start]) -> Rom:
+    """The cartridge in the kind of Game Boy that saved the first start state. With none, its header chooses."""
+    data = _contents(starts[0]) if starts else b""
+    with contextlib.suppress(ValueError):  # `Loader` will say what is wrong with it.
+        data = unpack(rom, data).machine.saved if data.startswith(_OURS) else data
+    return dataclasses.replace(rom, forced_color=is_color(data))
+
+
+def _contents(start: Start) -> bytes:
+    return start if isinstance(start, bytes) else read_file(start, "start state", _LARGEST)
+
+
 class Loader:
     """Tries states in a spare machine, so that a bad one harms no game, and nothing that a game ran before matters."""
 
@@ -92,10 +108,10 @@ class Loader:
             return [self._saved_again(self._power_on, SaveFile.read(config.save_file, self._console.rom))]
         return [self._start(given) for given in config.starts] or [self._power_on]
 
-    def _start(self, given: str | bytes) -> MachineState:
-        data = given if isinstance(given, bytes) else read_file(given, "start state", _LARGEST)
+    def _start(self, given: Start) -> MachineState:
+        data = _contents(given)
         try:
-            if not data.startswith(b"PF"):
+            if not data.startswith(_OURS):
                 return self._saved_again(MachineState(data, {}))
             self.image(machine := unpack(self._console.rom, data).machine)
         except ValueError as error:

@@ -67,6 +67,7 @@ class Rules(NamedTuple):
     rules: Array
     observed: Array  # (values, 2): the index of each observed value, and its highest
     starts: Array  # an image of the machine in each row
+    dice: Array  # the addresses of the bytes that a reset draws
 
 
 class State(NamedTuple):

@@ -139,6 +139,10 @@ class Game(ABC):
             if self.map_source.has_series:
                 self.layout = Layout(self.layout.state_class, **self.layout.fields, **{MAP: MAP_FIELD})
 
+    def unseen_starts(self) -> dict[str, Any]:
+        """Where all seeds draw from the same few starts: parameters under which each has a new one, if any do."""
+        return {}
+
     def setup(self, options: Mapping[str, Any]) -> Array:
         """Check the options of `reset`, and encode them as int64 for `start`. Unknown options are ignored."""
         return NO_SETUP

@@ -36,6 +36,8 @@ def evaluate(plan: EvaluationPlan, names: Sequence[str]) -> dict[str, Any]:
     report.add(_Variant({}, list(players)))
     for variant in _other_maps(plan, players):
         report.add(variant)
+    if plan.env_id in IDS and (starts := game_of(plan.env_id, plan.params).unseen_starts()):
+        report.add(_Variant(starts, list(players), " on unseen starts"))
     return report.as_json()
 
 

@@ -104,13 +104,41 @@ def test_the_ninth_bit_of_the_rom_bank_is_restored(patched):
 
 @pytest.mark.parametrize("name", OLD_STATES.namelist())
 def test_a_state_of_an_older_pyboy_plays_on(roms, name):
-    """That release saved each, 300 frames after power-on."""
+    """That release saved each, 300 frames after power-on, with the `cgb=` or the sample rate that ends its name."""
     env = gymnasium.make("Pyboy-v0", game=roms[name.split("-")[0]], initial_state=OLD_STATES.read(name))
     first, frames = env.reset()[0], env.read_memory(FRAMES)
     last = [env.step(2)[0] for _ in range(6)][-1]
     assert env.read_memory(FRAMES) - frames in (5, 6) and env.read_memory(0xC002) == 3
     assert env.read_memory(0xC004) <= 58  # The basket has gone left from 68.
-    assert np.array_equal(first[:10], last[:10])  # The score and the lives, in the same colours.
+    if OLD_STATES.read(name)[0] >= 6:  # Earlier versions hold no picture.
+        assert np.array_equal(first[:10], last[:10])  # The score and the lives, in the same colours.
+
+
+def test_an_old_state_of_an_mbc5_cartridge_loads(patched):
+    """Without memory of its own, such a cartridge saved what Star Catch's does."""
+    env = gymnasium.make("Pyboy-v0", game=patched({0x147: b"\x19"}), initial_state=OLD_STATES.read("plain-1.4.7.state"))
+    assert env.read_memory(0xC002) == 3
+
+
+@pytest.mark.parametrize(("variant", "cgb", "rate"), [("plain", True, 44100), ("color", False, 96000)])
+def test_a_state_of_a_forced_mode_and_another_sample_rate_plays_as_in_plain_pyboy(roms, variant, cgb, rate, tmp_path):
+    plain = PyBoy(io.BytesIO(roms[variant].read_bytes()), window="null", log_level=5, cgb=cgb, sound_sample_rate=rate)
+    plain.tick(100)
+    plain.save_state(file := io.BytesIO())
+    env = gymnasium.make("Pyboy-v0", game=roms[variant], initial_state=file.getvalue(), frame_skip=40)
+    plain.button_press("left")
+    plain.tick(40)
+    assert np.array_equal(env.step(2)[0], plain.screen.ndarray[:, :, :3])
+    again = gymnasium.make("Pyboy-v0", game=roms[variant], initial_state=env.get_state(), frame_skip=40)
+    assert_same((copy.deepcopy(env).step(16), again.step(16)), (env.step(16),) * 2)
+    with record(env, tmp_path / "game") as recorded:
+        play(recorded, 2)
+    Replay.load(tmp_path / "game").verify()
+    usual = gymnasium.make("Pyboy-v0", game=roms[variant])
+    with pytest.raises(ValueError, match=f"saved .* Game Boy Color mode .cgb={cgb}"):
+        usual.set_state(env.get_state())
+    with pytest.raises(ValueError, match="Game Boy Color mode"):
+        env.reset(options={"initial_state": None})
 
 
 def test_an_older_state_that_does_not_fit_is_refused_with_its_version():

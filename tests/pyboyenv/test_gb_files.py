@@ -177,7 +177,7 @@ def test_a_bad_start_state_is_refused_by_name_and_in_silence(roms, tmp_path, cap
         (gymnasium.make("Pyboy-v0", game=roms["clock"]).get_state(), "another ROM"),
         *((ours[:length], "cut") for length in (10, 100, -1)),
         *((plain[:length], "cut") for length in (1, 5000, 100_000, -1)),
-        (plain_pyboy(roms["color"], 1)[1], "another kind of cartridge"),
+        (plain_pyboy(roms["color"], 100)[1], "another cartridge"),
         (plain_pyboy(roms["battery"], 1)[1], "cartridge"),
         (b"some text\n", "not a state"),
         (ROM, "not a state"),

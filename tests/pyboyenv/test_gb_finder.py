@@ -95,6 +95,13 @@ def test_saving_a_rule_keeps_what_the_file_held_and_leaves_a_broken_file_alone(t
     assert path.read_text() == "[[reward"
 
 
+def test_a_rule_file_that_is_a_link_stays_one(tmp_path):
+    (tmp_path / "mine.toml").write_text("# mine\n")
+    (tmp_path / "rules.toml").symlink_to("mine.toml")
+    append_rule(tmp_path / "rules.toml", rule := parse_rule((0xC000, "increase", 1)))
+    assert (tmp_path / "rules.toml").is_symlink() and read_rules(tmp_path / "mine.toml") == (rule,)
+
+
 def test_the_window_finds_the_basket_and_saves_rules_and_a_start_state(tmp_path):
     (tmp_path / "start.state").write_bytes(b"an earlier one")
     with running("-m", "pyboyenv.finder", "--out", tmp_path) as window:

@@ -1,5 +1,6 @@
 """Star Catch itself, and the actions and observations on it."""
 
+import copy
 import os
 import shutil
 import subprocess
@@ -8,10 +9,11 @@ import gym
 import gymnasium
 import numpy as np
 import pytest
+from learning import report
 from support import play
 
 from playfield.evaluate.agents import agent_for
-from pyboyenv import STAR_CATCH
+from pyboyenv import CAVES, STAR_CATCH
 
 LIVES, BASKET, FRAMES, BUTTONS, THINGS = 0xC002, 0xC004, 0xC006, 0xC008, 0xC010
 JOYPAD = [4, 8, 2, 1, 16, 32, 64, 128]  # the hardware's bit for up, down, left, right, A, B, select and start
@@ -136,3 +138,42 @@ def test_old_gyms_info_counts_and_indexes_its_events():
     env.set_reward_rule(0xC000, "smaller 256", 2, "always")
     info = env.step(16)[3]
     assert (len(info), info[0], dict(info)) == (1, ["always", 2], {"events": [["always", 2]]})
+
+
+@pytest.mark.parametrize("flat", [True, "vector"])
+def test_a_flat_game_has_an_info_of_fixed_shapes(flat):
+    env = gymnasium.make("Pyboy-v0", flat=flat, frame_skip=200)
+    infos = [env.reset()[1], *(env.step(16)[4] for _ in range(4))]
+    assert all({key: value.shape for key, value in info.items()} == {"fired": (3,), "paid": (3,)} for info in infos)
+    assert any(info["fired"].any() for info in infos)
+    listing = gymnasium.make("Pyboy-v0", **env.game.stored_params({"flat": flat}))
+    assert copy.deepcopy(listing).reset()[1] == {"events": []}
+
+
+def test_dice_give_each_seed_a_game_of_its_own_and_a_wait_does_not():
+    def third_drops(**params):
+        env, found = gymnasium.make("Pyboy-v0", frame_skip=20, **params), []
+        for seed in (*range(8), 0):
+            env.reset(seed=seed)
+            while not env.read_memory(0xC016):
+                env.step(16)
+            found.append(env.read_bytes(0xC010, 9)[1::3])  # where they fall
+        return found
+
+    waiting = third_drops(noop_max=30)
+    thrown = third_drops(noop_max=30, **gymnasium.make("Pyboy-v0").game.unseen_starts())
+    assert len(set(waiting)) == 1 and len({*thrown, *waiting}) == 9 and thrown[0] == thrown[-1]
+    assert gymnasium.make("Pyboy-v0", game=CAVES).game.unseen_starts() == {}
+
+
+def test_an_evaluation_of_star_catch_adds_a_row_of_unseen_starts():
+    found = report("eval", "Pyboy-v0", "catcher", episodes=2, max_steps=2)
+    assert [row["agent"] for row in found["agents"]] == ["catcher", "catcher on unseen starts"]
+
+
+def test_dice_are_written_in_work_ram_and_high_ram_and_nowhere_else():
+    env = gymnasium.make("Pyboy-v0", dice=["$C020", 0xD123, 0xFF90])
+    thrown = [env.reset(seed=seed) and (env.read_memory(0xD123), env.read_memory(0xFF90)) for seed in range(4)]
+    assert all(len(set(column)) > 1 for column in zip(*thrown, strict=True))
+    with pytest.raises(ValueError, match=r"dice\[0\] must be an address from 0xC000"):
+        gymnasium.make("Pyboy-v0", dice=[0xFF04])
