@@ -1,6 +1,5 @@
 """The games that each phrase in the table's last column stands for. They come from the registries."""
 
-import dataclasses
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -16,7 +15,6 @@ import playfield
 from playfield.plugin import IDS
 
 STEPS = 200
-_OF_SOME_GAMES = ("info", "nested_info")
 
 
 class Game(NamedTuple):
@@ -53,21 +51,19 @@ class Game(NamedTuple):
         return gymnasium.make_vec(self.env_id, num_envs, **self.params | more)
 
 
-def _game(api: str, env_id: str, entry_point: str, params: dict[str, Any]) -> Game:
-    own = {field.name for field in dataclasses.fields(load_env_creator(entry_point).game_class.config_class)}
-    fitting = {name: value for name, value in params.items() if name in own or name not in _OF_SOME_GAMES}
-    return Game(api, env_id, {"max_steps": SHORT, **fitting})
+def _game(api: str, env_id: str, params: dict[str, Any]) -> Game:
+    return Game(api, env_id, {"max_steps": SHORT, **params})
 
 
 def _ids(params: dict[str, Any]) -> list[Game]:
     cases = CASES[: len(IDS)]  # with the parameters that an ID cannot do without
-    return [_game("gymnasium", id_, gymnasium.spec(id_).entry_point, own | params) for id_, own in cases]
+    return [_game("gymnasium", id_, own | params) for id_, own in cases]
 
 
 def _forms(apis: tuple[str, ...], params: dict[str, Any]) -> list[Game]:
     specs = ((api, spec) for api in apis for spec in getattr(pettingzoo, f"{api}_registry").values())
     ours = ((api, spec) for api, spec in specs if str(spec.entry_point).partition(".")[0] in _PACKAGES)
-    return [_game(api, spec.id, spec.entry_point, params) for api, spec in ours]
+    return [_game(api, spec.id, params) for api, spec in ours]
 
 
 def _seats_share_a_discrete_space(env: Any) -> bool:
