@@ -68,8 +68,8 @@ def _played(env_id: str, arguments: argparse.Namespace) -> Iterator[tuple[str, A
     player, first = Player.named(arguments.agent), arguments.seed or 0
     flat = {"flat": player.flat or not (player.function or player.command)}  # The user's code may want the other.
     params = {**training_for(env_id).params, **flat, **dict(arguments.settings)}
+    seeds = range(first, first + (arguments.episodes or _EPISODES))
     with tempfile.TemporaryDirectory() as folder:
-        for seed in range(first, first + (arguments.episodes or _EPISODES)):
-            (result,) = play(Job(env_id, IDS[env_id], params, (player,), range(seed, seed + 1), recorded=True))
+        for result in play(Job(env_id, IDS[env_id], params, (player,), seeds, recorded=True)):
             (path := Path(folder, "episode.replay")).write_bytes(result.replay or b"")
-            yield f"seed{seed}", Replay.load(path)
+            yield f"seed{result.seed}", Replay.load(path)

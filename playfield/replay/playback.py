@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from playfield._engine.game import Game
 from playfield._engine.layout import Array
 from playfield._util.params import integer
 from playfield.replay.checksum import as_json, chained, short
@@ -21,10 +22,11 @@ class Diverged(ValueError):
 
 
 class Playback:
-    def __init__(self, replay: ReplayData) -> None:
+    def __init__(self, replay: ReplayData, game: Game | None = None) -> None:
+        """`game` is that of an earlier playback with the same parameters, which saves making it again."""
         self.replay, self.length = replay, len(replay.actions)
         env_class = env_class_of(replay.api, replay.env_id)
-        self.game = env_class.game_class.from_params(replay.params)
+        self.game = game or env_class.game_class.from_params(replay.params)
         identity = as_json(self.game.identity()) if replay.checksums else replay.identity
         for name in sorted(identity.keys() | replay.identity.keys()):
             if identity.get(name) != replay.identity.get(name):

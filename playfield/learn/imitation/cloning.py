@@ -74,11 +74,12 @@ def _examples(source: str, trainer: Trainer, offer: Training) -> Iterator[Exampl
             yield from _from_observations(source, trainer.encoders[0])
             return
     refusals: list[str] = []
+    played = None
     for path, replay in replays_in(
         folder / datasets.REPLAYS if (folder / datasets.REPLAYS).is_dir() else folder, {}, refusals
     ):
         try:
-            with Demonstration(replay) as played:
+            with Demonstration(replay, after=played) as played:
                 examples = _from_states(played, trainer, offer)
         except ValueError as error:
             refusals.append(f"{path.name}: {error}")

@@ -3,28 +3,29 @@
 import contextlib
 import dataclasses
 import itertools
-import os
+import shutil
 import tempfile
-import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import gymnasium
 import numpy as np
 
+from playfield._engine.layout import Array
 from playfield._util.extras import require
 from playfield._util.version import __version__
-from playfield.learn.imitation.demonstrations import Demonstration
-from playfield.players.flat import of_seat
+from playfield.learn.imitation.dataset_writer import DatasetWriter, Fields
+from playfield.learn.imitation.demonstrations import Demonstration, flat_action
+from playfield.players.flat import choice_counts, of_seat
 from playfield.replay import Replay
 
 REPLAYS = "replays"  # their folder, within the dataset's
+_DRAFT, _LOCK, _KEPT = ".playfield-draft-", ".lock", ".replays"
 
 
 def folder_of(dataset: str) -> Path:
-    require("datasets", "minari", "h5py")
+    require("datasets", "minari", "h5py", "filelock")
     from minari.dataset.minari_dataset import parse_dataset_id
     from minari.storage import get_dataset_path
 
@@ -32,7 +33,7 @@ def folder_of(dataset: str) -> Path:
         parse_dataset_id(dataset)
     except (ValueError, TypeError):
         raise ValueError(f"{dataset!r} is not a dataset's name, which is written like generals/hunter-v0") from None
-    return get_dataset_path(dataset)
+    return get_dataset_path(dataset).absolute()
 
 
 def write(dataset: str, replays: Iterable[tuple[str, Replay]], player: str, refusals: list[str]) -> tuple[int, int]:
@@ -43,41 +44,48 @@ def write(dataset: str, replays: Iterable[tuple[str, Replay]], player: str, refu
     target = folder_of(dataset)
     if target.exists():
         raise ValueError(f"the dataset {dataset} exists already, in {target}: choose another name or version")
-    import minari
     from minari.namespace import create_namespace, list_local_namespaces
 
-    written: Any = None
-    with _draft_root(target.parents[dataset.count("/")]) as root:
+    counts: list[int] = []  # of each episode's steps
+    first_spaces = played = None
+    with _draft_root(target.parents[dataset.count("/")]) as root, DatasetWriter(root) as writer:
+        (root / _KEPT).mkdir()
         for name, replay in replays:
             try:
-                with Demonstration(replay) as played:
+                with Demonstration(replay, after=played) as played:
                     spaces = _spaces(played)
-                    if written is not None and spaces != (written.observation_space, written.action_space):
+                    if first_spaces not in (None, spaces):
                         raise ValueError("its spaces are not those of the first replay")
                     episodes = _episodes(played, replay.seed)
             except ValueError as error:
                 refusals.append(f"{name}: {error}")
                 continue
-            if written is None:
-                written = _created(minari, dataset, replay, spaces, player)
-                (root / dataset / REPLAYS).mkdir()
-            written.update_dataset_from_buffer(episodes)
-            replay.save(root / dataset / REPLAYS / name)
-        if written is None:
+            if first_spaces is None:
+                first_spaces = spaces
+                _create(writer, dataset, played, player)
+            writer.add(episodes)
+            counts += [len(episode["actions"]) for episode in episodes]
+            replay.save(root / _KEPT / name)
+        if first_spaces is None:
             raise ValueError(f"there is no episode to write: {refusals[0]}")
-        totals = written.storage.total_episodes, written.storage.total_steps
+        writer.finish()
+        (root / _KEPT).rename(root / dataset / REPLAYS)
         target.parent.mkdir(parents=True, exist_ok=True)
         (root / dataset).rename(target)
     if (namespace := dataset.rpartition("/")[0]) and namespace not in list_local_namespaces():
         create_namespace(namespace)
-    return totals
+    return len(counts), sum(counts)
 
 
 @contextlib.contextmanager
 def _draft_root(root: Path) -> Iterator[Path]:
-    """Minari skips hidden folders, and takes its own from the environment alone."""
-    folder = tempfile.TemporaryDirectory(prefix=".draft-", dir=root)
-    with folder as draft, mock.patch.dict(os.environ, MINARI_DATASETS_PATH=draft):
+    """A hidden folder, which Minari skips. A draft whose lock is free was left by a command that was killed."""
+    from filelock import FileLock
+
+    for lock in root.glob(f"{_DRAFT}*/{_LOCK}"):
+        with contextlib.suppress(OSError), FileLock(lock, timeout=0):
+            shutil.rmtree(lock.parent)
+    with tempfile.TemporaryDirectory(prefix=_DRAFT, dir=root) as draft, FileLock(Path(draft, _LOCK)):
         yield Path(draft)
 
 
@@ -92,27 +100,24 @@ def _spaces(played: Demonstration) -> tuple[Any, Any]:
     return by_seat[0][0], by_seat[0][1]
 
 
-def _created(minari: Any, dataset: str, replay: Replay, spaces: tuple[Any, Any], player: str) -> Any:
+def _create(writer: DatasetWriter, dataset: str, played: Demonstration, player: str) -> None:
     """Only a game of one seat, whose opponent is built in, can be made again from its parameters."""
-    spec = None
+    replay, params, spec = played.replay, played.game.params(), None
     if replay.api == "gymnasium":
-        spec = dataclasses.replace(gymnasium.spec(replay.env_id), kwargs={**replay.params, "flat": True})
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # about an author, and a link to the code
-        return minari.create_dataset_from_buffers(
-            dataset,
-            [],
-            spec,
-            algorithm_name=player,
-            observation_space=spaces[0],
-            action_space=spaces[1],
-            description=f"{replay.env_id} with flat=True, collected by Playfield {__version__}",
-            jpeg_encoding=False,
-        )
+        spec = dataclasses.replace(gymnasium.spec(replay.env_id), kwargs=params).to_json()
+    observation_space, action_space = _spaces(played)
+    writer.create(
+        spec,
+        dataset_id=dataset,
+        algorithm_name=player,
+        observation_space=observation_space,
+        action_space=action_space,
+        description=f"{replay.env_id} with flat={params['flat']!r}, collected by Playfield {__version__}",
+        jpeg_encoding=False,
+    )
 
 
-def _episodes(played: Demonstration, seed: int | None) -> list[Any]:
-    from minari.data_collector import EpisodeBuffer
-
+def _episodes(played: Demonstration, seed: int | None) -> list[Fields]:
     def look(seat: int) -> None:
         seen[seat].append(played.observation(seat))
         masks[seat] += [of_seat(game, seat, played.batch.masks(0))] if game.kernels.mask else []
@@ -126,14 +131,14 @@ def _episodes(played: Demonstration, seed: int | None) -> list[Any]:
         for seat in moved:
             rewards[seat].append(played.reward(seat))
         for seat, action in step.items():
-            actions[seat].append(action)
+            actions[seat].append(_legal(played, seat, action, masks[seat][-1]) if masks[seat] else action)
         moved = step
     episodes, state = [], played.batch.state()
     for seat in (seat for seat in played.seats if actions[seat]):
         last = np.arange(len(actions[seat])) == len(actions[seat]) - 1
         ended = bool(state.clock.terminated or game.is_out(state, seat))
         episodes.append(
-            EpisodeBuffer(
+            Fields(
                 seed=seed if seed is not None and seed < 2**63 else None,
                 observations=_joined(seen[seat]),
                 actions=np.stack(actions[seat]),
@@ -144,6 +149,17 @@ def _episodes(played: Demonstration, seed: int | None) -> list[Any]:
             )
         )
     return episodes
+
+
+def _legal(played: Demonstration, seat: int, action: Array, mask: Array) -> Array:
+    """A game ignores each part of an action that its mask forbids, so the dataset has doing nothing in that place."""
+    game = played.game
+    space = of_seat(game, seat, game.action_space)
+    firsts = np.cumsum([0, *choice_counts(space)[:-1]]).reshape(space.shape)
+    allowed = mask[firsts + action]
+    if allowed.all():
+        return action
+    return np.where(allowed, action, flat_action(space, of_seat(game, seat, game.empty_action())))
 
 
 def _joined(rows: list[Any]) -> Any:

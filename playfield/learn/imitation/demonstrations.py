@@ -10,6 +10,7 @@ import numpy as np
 from gymnasium import spaces
 
 from playfield._engine.batch import Batch
+from playfield._engine.game import Game
 from playfield._engine.layout import Array
 from playfield._engine.registry import offered
 from playfield.players.flat import of_seat
@@ -45,17 +46,22 @@ def replays_in(folder: Path, params: Mapping[str, Any], refusals: list[str]) -> 
 class Demonstration(contextlib.ExitStack):
     """`batch` holds the replay's game, flat, as it stands before each of `steps` and after the last."""
 
-    def __init__(self, replay: Replay) -> None:
+    def __init__(self, replay: Replay, after: "Demonstration | None" = None) -> None:
+        """The one that it comes `after` lends its games if they have the same parameters, which may hold many maps."""
         if replay.api == "aec":
             raise ValueError("it is a replay of turns, and a dataset needs whole rounds")
         super().__init__()
-        self._playback = playback = self.enter_context(Playback(replay))
+        self.replay = replay
+        alike = after if after and _game_named(after.replay) == _game_named(replay) else None
+        self._playback: Playback = self.enter_context(Playback(replay, alike and alike._playback.game))
+        playback = self._playback
         self.batch: Batch = playback.batch
         self._flatten = training_for(replay.env_id).flatten
         if not playback.game.config.flat:
-            self.batch = type(playback.batch)(playback.game.with_params({"flat": True}))
+            flat = alike.game if alike else playback.game.with_params({"flat": True})
+            self.batch = type(playback.batch)(flat)
             self.callback(self.batch.close)
-        self.game = self.batch.game
+        self.game: Game = self.batch.game
         self._buffers: Any = None
         self.seats = range(len(self.game.agents) or 1)
         self._follow()
@@ -90,6 +96,10 @@ class Demonstration(contextlib.ExitStack):
         if self._flatten and not recorded.config.flat:
             action = self._flatten(recorded, recorded.agents[seat] if recorded.agents else "", action)
         return flat_action(space, action)
+
+
+def _game_named(replay: Replay) -> tuple[object, ...]:
+    return replay.env_id, replay.api, replay.params
 
 
 def flat_action(space: Any, action: Any) -> Array:
