@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from playfield.plugin import lazy_names, register, register_pettingzoo
+from playfield.plugin import lazy_names, pickled_as, register, register_pettingzoo
 
 if TYPE_CHECKING:
     from eco_civ.aec import Civilization, CommonsTurnEnv
@@ -71,3 +71,4 @@ register_pettingzoo("parallel", "EcoCiv-v0", "eco_civ.envs:CivilizationParallelE
 register("EcoCivCommons-v0", "eco_civ.envs:CommonsEnv", "eco_civ.envs:CommonsVectorEnv")
 register_pettingzoo("aec", "EcoCivCommons-v0", "eco_civ.aec:CommonsTurnEnv")
 register_pettingzoo("parallel", "EcoCivCommons-v0", "eco_civ.envs:CommonsParallelEnv")
+pickled_as({"eco_civ.opponents": "eco_civ.batch"})

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from eco_civ.map_text import START_DISTANCE, parsed
-from playfield.plugin import MapParams, flag, integer, number, one_of, optional, param, refused, sequence
+from playfield.plugin import MapParams, flag, integer, number, one_of, optional, param, player_names, refused, sequence
 
 MAX_PLAYERS = 6
 RESOURCE_PERCENT = 15
@@ -17,7 +17,6 @@ HEALTH, DAMAGE = 100, 35
 CITY_GDP = 2
 WARRIOR_PRICE, SETTLER_PRICE = 40, 60
 BOTS = ("random", "green", "polluter", "warlord", "pragmatist", "reciprocator")
-IN_PYTHON = "<python>"  # among `opponents`: a function or a checkpoint, whose moves a replay holds
 
 # Each weight, and the name of its term in `info["reward_terms"]`.
 TERMS = {
@@ -47,13 +46,6 @@ def _first_seat(name: str, value: Any) -> int | str:
 def _price(name: str, value: Any) -> float | tuple[float, ...]:
     listed = isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
     return (sequence(number(), 1, MAX_PLAYERS) if listed else number())(name, value)
-
-
-def _opponents(name: str, value: Any) -> str | tuple[str, ...]:
-    def one(name: str, value: Any) -> str:
-        return IN_PYTHON if isinstance(value, str) and value == IN_PYTHON else one_of(*BOTS)(name, value)
-
-    return one(name, value) if isinstance(value, str) else sequence(one, 1, MAX_PLAYERS - 1)(name, value)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -144,14 +136,9 @@ class CommonsConfig(World):
 
 @dataclasses.dataclass(frozen=True)
 class Opposed(World):
-    """For seat 0 against the others: one name for them all, or a name for each."""
+    """For seat 0 against the others."""
 
-    opponents: str | tuple[str, ...] = param("random", _opponents)
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if not isinstance(self.opponents, str) and len(self.opponents) != self.num_agents - 1:
-            raise refused("opponents", f"one name, or a list of {self.num_agents - 1}", list(self.opponents))
+    opponents: tuple[str, ...] = param(("random",), player_names)
 
 
 @dataclasses.dataclass(frozen=True)

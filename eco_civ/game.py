@@ -3,46 +3,43 @@
 import functools
 import math
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium import spaces
 
-from eco_civ import bots, forms, map_text, observe, opponents, play, seats, state
+from eco_civ import forms, map_text, observe, play, seats, state
 from eco_civ.actions import ActionSpace, DictReader, as_dict, field_table
-from eco_civ.config import BOTS, IN_PYTHON, TERMS, CommonsConfig, Config, SoloCommonsConfig, SoloConfig, World
+from eco_civ.config import BOTS, TERMS, CommonsConfig, Config, SoloCommonsConfig, SoloConfig, World
 from eco_civ.moves import Act, decode, shape_of
 from eco_civ.soundness import is_sound
 from eco_civ.state import Pace, State, Term
-from playfield.envs import NO_SETUP, ActionReader, Batch, Game, Kernels, MaskLayout, Outcome, Policy
-from playfield.kernels import Array, compiled, seeded
-from playfield.kernels import row as state_of
-from playfield.plugin import checked_seed, integer, refused
+from playfield.envs import NO_SETUP, ActionReader, Game, Kernels, MaskLayout, Outcome
+from playfield.kernels import Array, Kernel
+from playfield.players import Form, SeatedGame
+from playfield.plugin import integer, refused
 
 STANDING = ("gdp", "impact", "resources_destroyed", "eco_projects", "destructive_projects", "eliminated")
 RewardFn = Callable[[Any, Any, bool, dict[str, Any]], float]
 
 
-class EcoCiv(Game):
-    """Functions and checkpoints are no part of `params`: `objects` holds the arguments that have any."""
-
+class EcoCiv(SeatedGame):
     name = "Eco civilization"
     config_class: ClassVar[type[World]] = Config
     state_version = 2
     view_parameters = ("flat", "opponents", "nested_info", "clock", "first_seat")
     reset_options = ("map",)
-    bots = BOTS
+    other_parameters = object_parameters = ("reward_fn",)
+    bots = scripts = BOTS
     pace: ClassVar[Pace]
     terms: ClassVar[dict[str, int]] = {name: term for term, name in enumerate(TERMS.values())}  # of the reward
 
     def __init__(self, config: World, objects: Mapping[str, Any] | None = None) -> None:
-        super().__init__(config)
-        self.objects = dict(objects or {})
-        self.reward_fn: RewardFn | None = self.objects.get("reward_fn")
-        others = self.objects.get("opponents", ())
-        others = others if isinstance(others, tuple) else (others,) * (config.num_agents - 1)
-        self.players = {seat: player for seat, player in enumerate(others, 1) if not isinstance(player, str)}
         self.agents = config.agents if self.pace == Pace.ROUND else ()
+        super().__init__(config, objects)
+        self.reward_fn: RewardFn | None = self.objects.get("reward_fn")
+        if not (self.reward_fn is None or callable(self.reward_fn)):
+            raise refused("reward_fn", "a function of (observation, action, done, info)", self.reward_fn)
         self.mask_in_info = config.flat and self.pace != Pace.SOLO
         self._nests = not config.flat if config.nested_info is None else config.nested_info
         self.fogged_players = config.agents
@@ -50,39 +47,10 @@ class EcoCiv(Game):
         self.observation_class, view = forms.form_of(config)
         start, step = (play.start_solo, play.play_solo) if self.pace == Pace.SOLO else (play.start, play.play)
         self.kernels = Kernels(start, step, view, is_sound, observe.mask, play.idle)
-        self.observation_space = self._by_seat(lambda seat: self.seat_observation_space(), spaces.Dict)
-        self.action_space = self._by_seat(lambda seat: self.seat_action_space(), spaces.Dict)
+        self.observation_space = self._spaces(self.seat_observation_space)
+        self.action_space = self._spaces(self.seat_action_space)
         self._sizes = config.max_units_per_agent, config.max_cities, config.max_projects
         self.choose_maps("map")
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return self.from_params, (self.arguments(),)
-
-    @classmethod
-    def from_params(cls, params: Mapping[str, Any]) -> Self:
-        plain, objects = dict(params), {}
-        if (reward_fn := plain.pop("reward_fn", None)) is not None:
-            if not callable(reward_fn):
-                raise refused("reward_fn", "a function of (observation, action, done, info)", reward_fn)
-            objects["reward_fn"] = reward_fn
-        if "opponents" in plain and cls.pace == Pace.SOLO:
-            plain["opponents"], objects["opponents"] = opponents.seated(plain["opponents"])
-        return cls(cls.config_class.build(plain), objects)
-
-    @classmethod
-    def from_pickle(cls, stored: Any) -> Self:
-        return cls.from_params(cls.stored_params(stored))
-
-    def arguments(self) -> dict[str, Any]:
-        return super().arguments() | {"reward_fn": None} | self.objects
-
-    to_pickle = arguments
-
-    def with_params(self, changes: Mapping[str, Any]) -> Self:
-        game = self.from_params(self.arguments() | dict(changes))
-        if game.reward_fn is not self.reward_fn or game.players != self.players or game._replies != self._replies:
-            raise ValueError("reward_fn, and opponents that are not scripted, cannot be changed: give them to make()")
-        return game
 
     def setup(self, options: Mapping[str, Any]) -> Array:
         if options.get("map") is None:
@@ -103,13 +71,13 @@ class EcoCiv(Game):
         return forms.box(1, observe.world_size(self.config))
 
     def action_reader(self, size: int) -> ActionReader:
-        extra = spaces.MultiDiscrete([state.action_count(self.config)] * self._replies) if self._replies else None
+        extra = self.reply_space()
         if self.config.flat:
             return ActionReader(self.action_space, size, extra)
         return DictReader(self.action_space, size, self.agents, extra)
 
     def info(self, states: State) -> dict[str, Any]:
-        return {} if self.pace == Pace.TURN else self._by_seat(lambda seat: self.report(states, seat))
+        return {} if self.pace == Pace.TURN else self.by_seat(lambda seat: self.report(states, seat))
 
     def report(self, states: State, seat: int) -> dict[str, Any]:
         """A seat's `info` after a round, as views with a row for each game."""
@@ -137,52 +105,34 @@ class EcoCiv(Game):
         return float(reward)
 
     def mask_layout(self) -> MaskLayout:
-        return MaskLayout(self._by_seat(lambda seat: (state.action_count(self.config),)))
+        return MaskLayout(self.by_seat(lambda seat: (state.action_count(self.config),)))
 
     def empty_action(self) -> Any:
-        return self._by_seat(lambda seat: self.action_of(Act.NO_OP, 0, 0))
+        return self.by_seat(lambda seat: self.action_of(Act.NO_OP, 0, 0))
 
     def random_action(self, masks: Any, rng: np.random.Generator) -> Any:
         def draw(seat: int) -> Any:
-            allowed = np.flatnonzero(masks[self.agents[seat]] if self.agents else masks)
+            allowed = np.flatnonzero(self.of_seat(seat, masks))
             return self.action_of(*decode(int(rng.choice(allowed)), *self._sizes))
 
-        return self._by_seat(draw)
+        return self.by_seat(draw)
 
-    def bot(self, name: str, seed: int) -> Policy:
-        """It chooses for the seat to move, or where the caller plays whole rounds, for every seat."""
-        if name not in self.bots:
-            return super().bot(name, seed)
-        bot, rng = self.bots.index(name), seeded(checked_seed(seed))
+    @property
+    def seat_count(self) -> int:
+        return 1 if self.pace == Pace.TURN else self.config.num_agents
 
-        def act(observation: Any, state: State) -> Any:
-            def choose(seat: int) -> Any:
-                mover = seat if self.agents else int(state.game.turn)
-                return self.action_of(*self._choose(state, self.rules, rng, mover, bot))
+    def opponents_view(self, seat: int, flat: Form) -> tuple[Game, int]:
+        params = {name: value for name, value in vars(self.config).items() if name != "opponents"}
+        return (CommonsRounds if isinstance(self, Commons) else Rounds).from_params(params | {"flat": flat}), seat
 
-            return self._by_seat(choose)
+    def shown_to_opponent(self, buffers: Any, seat: int) -> Any:
+        return type(buffers)(**seats.renumbered(buffers._asdict(), seat, self.config.num_agents))
 
-        return act
+    def can_move(self, states: State, seat: int) -> Array:
+        return ~states.players["eliminated"][:, seat]
 
-    def batch_bot(self, name: str, seed: int) -> Callable[[Batch, Array], Any] | None:
-        if name not in self.bots or self.pace == Pace.TURN:
-            return None
-        rng = np.random.default_rng(seed)
-
-        def act(batch: Batch, wanted: Array) -> Any:
-            def choose(seat: int) -> Any:
-                moves = np.zeros(batch.size, np.int64)
-                if wanted[:, seat].any():
-                    moves = seats.scripted_moves(batch, seat, self.bots.index(name), rng)
-                return (
-                    moves
-                    if self.config.flat
-                    else dict(zip(play.FIELDS, field_table(*self._sizes)[moves].T, strict=True))
-                )
-
-            return self._by_seat(choose)
-
-        return act
+    def script(self, name: str, seat: int) -> Kernel:
+        return seats.script
 
     def is_out(self, state: State, seat: int) -> bool:
         return bool(state.players[seat].eliminated)
@@ -205,23 +155,22 @@ class EcoCiv(Game):
         return text(state, self.config)
 
     @functools.cached_property
-    def _choose(self) -> Callable[..., tuple[int, int, int]]:
-        return compiled(bots.choose, state_of(self.layout.allocate(1)[1], 0), self.rules, seeded(0), 0, 0).unchecked
-
-    @functools.cached_property
     def _seat_reader(self) -> ActionReader:
         return (ActionReader if self.config.flat else DictReader)(self.seat_action_space(), 1)
-
-    @property
-    def _replies(self) -> int:
-        """How many opponents' moves follow the caller's action in its row."""
-        return (self.config.num_agents - 1) * (IN_PYTHON in getattr(self.config, "opponents", ()))
 
     def action_of(self, kind: int, row: int, option: int) -> Any:
         return self.flat_number(kind, row, option) if self.config.flat else as_dict(kind, row, option)
 
-    def number_of(self, action: Any) -> int:
-        """Check one seat's action, and return its flat form."""
+    def move_width(self, seat: int) -> int:
+        return 1
+
+    def actions_of(self, moves: Array, seat: int) -> Any:
+        numbers = moves[:, 0]
+        return (
+            numbers if self.config.flat else dict(zip(play.FIELDS, field_table(*self._sizes)[numbers].T, strict=True))
+        )
+
+    def move_of(self, action: Any, seat: int) -> int:
         self._seat_reader.read(action)
         kind, *fields = self._seat_reader.rows[0].tolist()
         return kind if self.config.flat else self.flat_number(kind, fields[0] + fields[2], fields[1] + fields[3])
@@ -230,9 +179,8 @@ class EcoCiv(Game):
         shapes = [shape_of(each, *self._sizes) for each in range(kind + 1)]
         return int(sum(map(math.prod, shapes[:-1])) + row * shapes[-1][1] + option)
 
-    def _by_seat(self, make: Callable[[int], Any], gather: Callable[[Any], Any] = dict) -> Any:
-        """One value, or where the caller plays several seats in a step, one for each."""
-        return gather([(agent, make(seat)) for seat, agent in enumerate(self.agents)]) if self.agents else make(0)
+    def _spaces(self, make: Callable[[], spaces.Space[Any]]) -> spaces.Space[Any]:
+        return spaces.Dict([(agent, make()) for agent in self.agents]) if self.agents else make()
 
 
 class Solo(EcoCiv):

@@ -7,10 +7,11 @@ import numpy as np
 from eco_civ import bots
 from eco_civ.forms import time_spent
 from eco_civ.moves import encode, write_mask
-from eco_civ.observe import draw_map, holdings_sizes, list_holdings, scaled_accounts
+from eco_civ.observe import draw_map, holdings_sizes, list_holdings, scaled_accounts, viewer
 from eco_civ.state import Rules, State, action_count
 from playfield.envs import Batch
 from playfield.kernels import Array, Kernel, kernel
+from playfield.players import Turn
 
 
 def as_seen_by(batch: Batch, seat: int, look: Any, *arguments: Any) -> Any:
@@ -49,14 +50,6 @@ def renumbered(observations: dict[str, Array], seat: int, n: int) -> dict[str, A
     return observations | changed | {key: value[:, order] for key, value in observations.items() if key == "impacts"}
 
 
-def scripted_moves(batch: Batch, seat: int, bot: int, rng: np.random.Generator) -> Array:
-    """The flat action of a scripted player, by its place in `BOTS`."""
-    batch.states.viewer["bot"] = bot
-    if bot == bots.RANDOM:
-        batch.states.spare_rng[:] = rng.integers(1, 2**32, (batch.size, 4))
-    return rows_for(batch, seat, _scripted_move, 1, np.int64)[:, 0]
-
-
 @kernel
 def _mask(state: State, rules: Rules, out: Array) -> None:
     write_mask(state, rules, state.viewer.seat, out)
@@ -74,6 +67,7 @@ def _flat_observation(state: State, rules: Rules, out: Array) -> None:
 
 
 @kernel
-def _scripted_move(state: State, rules: Rules, out: Array) -> None:
-    kind, row, option = bots.choose(state, rules, state.spare_rng, state.viewer.seat, state.viewer.bot)
-    out[0] = encode(state, rules, kind, row, option)
+def script(state: State, rules: Rules, seat: int, turn: Turn) -> None:
+    """In a game of turns, it is the move of the player whose turn it is."""
+    kind, row, option = bots.choose(state, rules, turn.rng, viewer(state, rules, seat), turn.bot[0])
+    turn.move[0] = encode(state, rules, kind, row, option)

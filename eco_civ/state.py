@@ -103,7 +103,7 @@ LEDGER = record(income=f8, kind=i8, row=i8, option=i8)  # in the commons, all th
 REPORT = record(reward=f8, illegal=np.bool_)
 # What a player did in a turn. `piece`, `x` and `y` are those of the unit in its `row`, before the turn.
 DEED = record(kind=i8, row=i8, option=i8, piece=i2, x=i2, y=i2)
-VIEWER = record(chosen=np.bool_, seat=i8, bot=i8)
+VIEWER = record(chosen=np.bool_, seat=i8)
 
 
 class State(NamedTuple):
@@ -128,8 +128,7 @@ class State(NamedTuple):
     deeds: Array  # (n, 2) DEED: each player's last two turns, by the parity of the turn's number
     carried: Array  # (n,): the part of the step's reward that belongs to the next round
     # Working space:
-    viewer: Record  # if `chosen`, the seat whose observation, mask or scripted move is wanted
-    spare_rng: Array  # for a scripted move that is only asked for
+    viewer: Record  # if `chosen`, the seat whose observation or mask is wanted
     via: Array  # (H, W): the first move on a scripted player's way to each tile
     queue: Array  # (H·W,): the tiles that its search has reached
 
@@ -158,7 +157,6 @@ def layout(config: World, pace: Pace) -> Layout:
         deeds=Field(DEED, (n, 2), scratch=True),
         carried=Field(f8, (n,), scratch=True),
         viewer=Field(VIEWER, scratch=True),
-        spare_rng=Field(np.uint32, (4,), scratch=True),
         via=Field(i4, config.map_size, scratch=True),
         queue=Field(i4, (cells,), scratch=True),
     )

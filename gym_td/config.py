@@ -3,7 +3,6 @@
 import dataclasses
 import json
 import math
-import os
 import warnings
 from collections.abc import Mapping
 from typing import Any, Self
@@ -20,6 +19,7 @@ from playfield.plugin import (
     one_of,
     optional,
     param,
+    player_names,
     refused,
     sequence,
 )
@@ -78,12 +78,6 @@ def _flat(name: str, value: Any) -> bool | str:
     return (one_of(BYTES) if isinstance(value, str) else flag)(name, value)
 
 
-def _opponent(name: str, value: Any) -> str:
-    if not (isinstance(value, str | os.PathLike) and str(value).strip()):
-        raise refused(name, "a player's name or a checkpoint's path", value)
-    return CHAMPION if str(value).strip().lower() == CHAMPION else str(value).strip()
-
-
 @dataclasses.dataclass(frozen=True)
 class Config(MapParams):
     map_size: int = param(20, integer(5, MAX_SIZE))
@@ -127,7 +121,7 @@ class Config(MapParams):
     max_cluster_length: int = param(8, integer(1, 256))
     max_num_of_roads: int = param(3, integer(1, MAX_ROADS))
     difficulty: int = param(1, integer(0, 4))
-    opponent: str | None = param(None, optional(_opponent))  # a trained one, in the place of `difficulty`'s
+    opponents: tuple[str, ...] = param((), player_names)  # one who is no level, in the place of `difficulty`'s
     map_seed: int | None = param(None, optional(lambda name, seed: checked_seed(seed)))  # `make` calls it `seed`
     fixed_seed: bool = param(False, flag)
 
@@ -146,8 +140,10 @@ class Config(MapParams):
             raise refused(
                 "enemy_upgrade_at", f"at most {self.max_enemy_lv} long, as the tables are", self.enemy_upgrade_at
             )
-        if self.opponent and self.side == "both":
-            raise ValueError("opponent cannot be chosen here: the caller plays both sides")
+        if self.opponents and self.side == "both":
+            raise ValueError("an opponent cannot be chosen here: the caller plays both sides")
+        if len(self.opponents) == 1 and self.opponents[0] in LEVELS:
+            vars(self).update(difficulty=LEVELS.index(self.opponents[0]), opponents=())
         if self.fixed_seed and self.map_seed is None:
             raise ValueError("fixed_seed=True repeats the map of seed=, so it needs that too")
         if self.enemy_capacity > MAX_ENEMIES:
@@ -174,6 +170,9 @@ class Config(MapParams):
         """Before 0.3.0, which added `nested_info`, every `info` was nested and `flat=True` gave bytes."""
         if "nested_info" in stored:
             return dict(stored)
+        stored = dict(stored)
+        if recorded := stored.pop("recorded_opponent", None):  # a trained one, whose moves a replay holds
+            stored["opponent"] = recorded
         return {**stored, "nested_info": True} | ({"flat": BYTES} if stored.get("flat") is True else {})
 
     @property

@@ -6,7 +6,7 @@ from typing import Any
 from gym_td.config import DERIVED, Config
 
 _OF_THE_MAPS = ("map_size", "seed", "map_seed", "fixed_seed", "num_maps", "first_map", "maps")
-_PER_ENVIRONMENT = ("side", "flat", "nested_info", "opponent", *_OF_THE_MAPS)
+_PER_ENVIRONMENT = ("side", "flat", "nested_info", "opponent", "opponents", *_OF_THE_MAPS)
 _HYPER_PARAMETERS = ("allow_multiple_actions", "max_episode_steps", "max_cluster_length", "max_num_of_roads")
 _defaults: dict[str, Any] = {}
 

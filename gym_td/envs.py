@@ -1,6 +1,5 @@
 """The API classes, and the functions that set their defaults."""
 
-from gym_td.batch import TowerDefenseBatch
 from gym_td.defaults import getConfig, getHyperParameters, hyper_parameters, paramConfig
 from gym_td.game import TowerDefense, TwoSeats
 from playfield.envs import GameEnv, GameParallelEnv, GameVectorEnv, metadata
@@ -19,13 +18,11 @@ __all__ = [
 
 class TowerDefenseEnv(GameEnv):
     game_class = TowerDefense
-    batch_class = TowerDefenseBatch
     metadata = metadata(render_fps=30)
 
 
 class TowerDefenseVectorEnv(GameVectorEnv):
     game_class = TowerDefense
-    batch_class = TowerDefenseBatch
     metadata = TowerDefenseEnv.metadata
 
 

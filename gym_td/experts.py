@@ -8,8 +8,8 @@ import numpy as np
 from gym_td.forecast import TINY, answer, cover, forecast, funds, journey, wave_count
 from gym_td.options import can_act, list_options
 from gym_td.rules import enemy_level, no_move
-from gym_td.state import EXPERT, Rules, State
-from playfield.kernels import Array, fill, kernel, wide
+from gym_td.state import Rules, State
+from playfield.kernels import Array, fill, kernel
 
 INTERVAL = 10
 ANY_TYPE = -1
@@ -51,16 +51,3 @@ def defense(state: State, rules: Rules, rng: Array, only: int, move: Array) -> N
             worth = (option.saves + RELIEF * option.relieves + HARDENING * option.hardens) / (option.cost + TINY)
             if worth > best:
                 best, move[0] = worth, option.move if option.cost <= state.game.defender_money else no_move(rules)
-
-
-@kernel
-def prepare_attack(state: State, rules: Rules, out: Array) -> None:
-    """Leave the next step its opponent's action, in the games that are against this level."""
-    if rules.params.attacker == EXPERT:
-        attack(state, rules, state.rng, wide(ANY_TYPE), state.reply)
-
-
-@kernel
-def prepare_defense(state: State, rules: Rules, out: Array) -> None:
-    if rules.params.defender == EXPERT:
-        defense(state, rules, state.rng, wide(ANY_TYPE), state.reply)

@@ -1,7 +1,8 @@
 """Tower defense as the engine sees it."""
 
 import dataclasses
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -22,17 +23,18 @@ from gym_td.spaces import (
     side_space,
 )
 from gym_td.state import EXPERT, State
-from playfield.envs import NO_SETUP, ActionReader, Game, Kernels, Outcome, Policy
-from playfield.kernels import Array
-from playfield.plugin import unknown
+from playfield.envs import NO_SETUP, Game, Kernels, Outcome, action_in
+from playfield.kernels import Array, Kernel
+from playfield.players import Form, SeatedGame
 
 _SIDES = {"attacker": (ATTACKER,), "defender": (DEFENDER,), "both": (ATTACKER, DEFENDER)}
 _STEPS = {"attacker": play.play_attacker, "defender": play.play_defender, "both": play.play_both}
 _VIEWS = {False: observe.observe, True: observe.observe_scaled, BYTES: observe.observe_flat}  # by `flat`
-_RECORDED = "recorded_opponent"  # among a replay's parameters: a trained opponent's name, whose moves the replay holds
+_AGAINST_EXPERT = {"attacker": play.play_attacker_against_expert, "defender": play.play_defender_against_expert}
+_SCRIPTS = {ATTACKER: (players.attack, players.expert_attack), DEFENDER: (players.defense, players.expert_defense)}
 
 
-class TowerDefense(Game):
+class TowerDefense(SeatedGame):
     """The game for one learner, who plays one side or both."""
 
     name = "Tower defense"
@@ -42,80 +44,92 @@ class TowerDefense(Game):
         "nested_info",
         "side",
         "difficulty",
-        "opponent",
+        "opponents",
         "allow_multiple_actions",
         "map_seed",
         "fixed_seed",
     )
     compact_flat = BYTES
     reset_options = ("roads",)
+    other_parameters = ("opponent",)
     bots = (*LEVELS, CHAMPION)
+    scripts = LEVELS
 
-    def __init__(self, config: Config, policy: Any = None) -> None:
-        """`policy` plays for the config's `opponent`. A replay has none."""
-        super().__init__(config)
-        self.sides, self.policy = _SIDES[config.side], policy
-        self.other_side = {"attacker": DEFENDER, "defender": ATTACKER}.get(config.side)
-        self.meets_expert = bool(self.other_side) and config.difficulty == EXPERT and not config.opponent
+    def __init__(self, config: Config, objects: Mapping[str, Any] | None = None) -> None:
+        self.sides = _SIDES[config.side]
+        super().__init__(config, objects)
         self.layout, self.rules = state.layout(config), state.rules(config)
         view = _VIEWS[config.flat]
-        step = play.play_both if config.opponent else _STEPS[config.side]
+        steps = _STEPS | _AGAINST_EXPERT if config.difficulty == EXPERT else _STEPS
+        step = play.play_both if config.opponents else steps[config.side]
         self.kernels = Kernels(play.start, step, view, state.is_sound, observe.mask, play.idle)
         self.observation_class = observe.FlatObservation if config.flat else None
         self.observation_space = observation_space(config)
         self.action_space = self._action_space()
         self.choose_maps("roads", config.map_seed, config.fixed_seed)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return self.from_pickle, (self.to_pickle(),)
-
     @classmethod
     def from_params(cls, params: Mapping[str, Any]) -> Self:
-        given = dict(params)
-        recorded = given.pop(_RECORDED, None)
-        config = with_defaults(_level_as_difficulty(given))
-        if "map_size" not in params:
+        game = super().from_params(params)
+        if "map_size" not in params and not cls.agents:
             raise ValueError("map_size is required: an integer from 5 to 128")
-        return cls(dataclasses.replace(config, opponent=recorded)) if recorded else cls(config)._with_policy()
-
-    def params(self) -> dict[str, Any]:
-        params = super().params()
-        return params | {"opponent": None, _RECORDED: self.config.opponent} if self.config.opponent else params
-
-    def with_params(self, changes: Mapping[str, Any]) -> Self:
-        changes = _level_as_difficulty(changes)
-        game = super().with_params(changes)
-        scripted = "difficulty" in changes or not game.config.opponent
-        if scripted if self.config.opponent else game.config.opponent:
-            raise ValueError("a script cannot take a trained opponent's place, nor the reverse: give it to make()")
-        if "opponent" in changes:
-            return game._with_policy()
-        game.policy = self.policy
         return game
-
-    def to_pickle(self) -> Any:
-        return super().to_pickle() | ({"policy": self.policy} if self.policy else {})
 
     @classmethod
     def from_pickle(cls, stored: Any) -> Self:
-        params = {name: value for name, value in stored.items() if name != "policy"}
-        return cls(Config(**cls.stored_params(params)), stored.get("policy"))
+        """Release 0.2.0 stored a trained opponent apart, under "policy"."""
+        params = dict(stored)
+        return super().from_pickle(params | ({"opponent": params.pop("policy")} if "policy" in params else {}))
 
-    def for_side(self, side: str) -> "TowerDefense":
-        """The same rules for a flat learner of one side, who makes one move a step."""
-        view = {"side": side.lower(), "flat": BYTES, "opponent": None, "allow_multiple_actions": False}
-        return TowerDefense(dataclasses.replace(self.config, **view, maps=None))  # type: ignore[arg-type]
+    @classmethod
+    def respelt(cls, params: dict[str, Any]) -> dict[str, Any]:
+        """`opponent` is `opponents`, and a `difficulty` without either chooses a level."""
+        if params.keys() & {"opponent", "opponents", "difficulty"}:
+            given = [params.pop(name, None) for name in ("opponent", "opponents")]
+            given = [each for each in given if not (each is None or (isinstance(each, list | tuple) and not each))]
+            if len(given) > 1:
+                raise ValueError("opponent and opponents are two names for one parameter: give one of them")
+            params["opponents"] = given[0] if given else None
+        return params
+
+    @classmethod
+    def config_from(cls, params: dict[str, Any]) -> Config:
+        return with_defaults(params)
+
+    def arguments(self) -> dict[str, Any]:
+        found = super().arguments()
+        return found | {"opponent": found["opponents"] if self.config.opponents else None}
+
+    # Seats
 
     @property
-    def opponent_columns(self) -> int:
-        """How many numbers a trained opponent's action adds after the caller's."""
-        if not self.config.opponent:
-            return 0
-        return self.config.max_num_of_roads * self.config.max_cluster_length if self.other_side == ATTACKER else 1
+    def seat_count(self) -> int:
+        return 1 if self.config.side == "both" and not self.agents else 2
 
-    def action_reader(self, size: int) -> ActionReader:
-        extra = self.for_side(self.other_side).action_space if self.config.opponent and self.other_side else None
-        return ActionReader(self.action_space, size, extra)
+    def default_opponents(self) -> tuple[str, ...]:
+        return self.config.opponents or (LEVELS[self.config.difficulty],)
+
+    def parts_of(self, seat: int) -> tuple[int, ...]:
+        return (1, 2) if self.seat_count == 1 and seat == 0 else ()
+
+    def side_of(self, seat: int) -> str:
+        if self.seat_count == 1:
+            return self.sides[seat - 1]
+        return (*self.sides, *({ATTACKER, DEFENDER} - set(self.sides)))[seat]
+
+    def opponents_view(self, seat: int, flat: Form) -> tuple[Game, int]:
+        """A defender that is the caller's opponent makes one move a step."""
+        several = self.config.allow_multiple_actions and self.seat_count == 1
+        view = {"side": self.side_of(seat).lower(), "flat": flat, "allow_multiple_actions": several, "opponents": ()}
+        return TowerDefense(dataclasses.replace(self.config, **view)), 0
+
+    def script(self, name: str, seat: int) -> Kernel | None:
+        return _SCRIPTS[self.side_of(seat)][name == LEVELS[EXPERT]] if name in LEVELS else None
+
+    def champion_file(self, seat: int) -> Path:
+        return Path(__file__).with_name("champions") / f"{self.side_of(seat).lower()}.npz"
+
+    # Play
 
     def setup(self, options: Mapping[str, Any]) -> Array:
         roads, size = options.get("roads"), self.config.map_size
@@ -134,28 +148,9 @@ class TowerDefense(Game):
         return {f"{key}_{side}": view for side, report in by_side.items() for key, view in report.items()}
 
     def empty_action(self) -> Any:
-        nobody = np.full(self.config.max_num_of_roads * self.config.max_cluster_length, self.config.enemy_types)
-        return self.action_of(nobody, move_count(self.config))
-
-    def bot(self, name: str, seed: int) -> Policy:
-        if name not in self.bots:
-            return super().bot(name, seed)
-        acting = players.for_one_game(self, name, seed)
-
-        def act(observation: Any, state: State) -> Any:
-            rows = [player(state) for player in acting]
-            return self.action_of(rows[0], rows[-1][0])
-
-        return act
-
-    def batch_bot(self, name: str, seed: int) -> Callable[[Any, Array], Any]:
-        acting = [players.for_a_batch(self, side, name, seed + i) for i, side in enumerate(self.sides)]
-
-        def act(batch: Any, wanted: Array) -> Any:
-            rows = [player(batch, wanted[:, i if self.agents else 0]) for i, player in enumerate(acting)]
-            return self.action_of(rows[0], rows[-1][:, 0])
-
-        return act
+        config = self.config
+        nobody = np.full(config.max_num_of_roads * config.max_cluster_length, config.enemy_types)
+        return self.action_of(nobody, move_count(config))
 
     def outcome(self, state: State, seat: int) -> Outcome:
         fell, attacking = bool(state.clock.terminated), self._side_in(seat) == ATTACKER
@@ -184,33 +179,10 @@ class TowerDefense(Game):
             return MaskedMultiDiscrete(np.concatenate(counts))
         return spaces.Dict(by_side)
 
-    def action_of(self, wave: Array, move: Any) -> Any:
-        """A wave and a single move, or an array of each with a row for each game, in the form of the action space.
-
-        That of a side which the caller does not play is not read.
-        """
-        config, games, parts = self.config, np.shape(move), {}
-        if ATTACKER in self.sides:
-            parts[ATTACKER] = wave if config.flat else wave.reshape(*games, config.max_num_of_roads, -1)
-        if DEFENDER in self.sides:
-            parts[DEFENDER] = flat_defense(config, move if games else int(move))
-            if config.allow_multiple_actions and not config.flat:
-                parts[DEFENDER] = parts[DEFENDER].reshape(*games, -1, config.map_size, config.map_size)
-        if isinstance(self.action_space, spaces.Dict):
-            return parts
-        if len(parts) == 2:
-            return np.concatenate([np.reshape(part, (*games, -1)) for part in parts.values()], -1)
-        return parts[self.sides[0]]
-
-    def _with_policy(self) -> Self:
-        if (name := self.config.opponent) and self.other_side:
-            from playfield.learn import checkpoints
-
-            if name != CHAMPION and not checkpoints.is_checkpoint(name):
-                raise unknown("opponent", name, self.bots)
-            checkpoint = players.champion(self.other_side) if name == CHAMPION else checkpoints.load(name)
-            self.policy = players.trained_policy(checkpoint, self, self.other_side)
-        return self
+    def action_of(self, wave: Array, move: int) -> Any:
+        """A wave and a single move, as an action. That of a side which the caller does not play is not read."""
+        numbers = {ATTACKER: wave, DEFENDER: flat_defense(self.config, move)}
+        return action_in(self.action_space, np.concatenate([np.ravel(numbers[side]) for side in self.sides]))
 
     def _reports(self, states: State) -> dict[str, dict[str, Any]]:
         report, sent, done = states.report, states.sent, states.done
@@ -230,26 +202,14 @@ class TwoSeats(TowerDefense):
 
     agents = (ATTACKER, DEFENDER)
 
-    def __init__(self, config: Config, policy: None = None) -> None:
+    def __init__(self, config: Config, objects: Mapping[str, Any] | None = None) -> None:
         if config.side != "both":
             raise ValueError("side cannot be chosen here: the caller plays both")
         super().__init__(config)
         self.observation_space = spaces.Dict([(agent, observation_space(config)) for agent in self.agents])
-
-    @classmethod
-    def from_params(cls, params: Mapping[str, Any]) -> Self:
-        return cls(with_defaults(dict(params)))
 
     def info(self, states: State) -> dict[str, Any]:
         return self._reports(states)
 
     def _side_in(self, seat: int) -> str:
         return self.agents[seat]
-
-
-def _level_as_difficulty(params: Mapping[str, Any]) -> dict[str, Any]:
-    """`opponent="level2"` is `difficulty=2`."""
-    name = params.get("opponent")
-    if isinstance(name, str) and name.strip().lower() in LEVELS:
-        return {**params, "opponent": None, "difficulty": LEVELS.index(name.strip().lower())}
-    return dict(params)

@@ -81,14 +81,6 @@ def observe_scaled(state: State, rules: Rules, seat: int, out: FlatObservation) 
         planes[i] /= np.float32(255)
 
 
-@kernel
-def observe_as_bytes(state: State, rules: Rules, out: Array) -> None:
-    """The flat observation in one row: the facts, and then the planes."""
-    split, cells = 4 * (4 + len(rules.towers) + len(rules.enemies)), state.free.size
-    planes = out[split : split + (len(out) - split) // cells * cells]
-    observe_flat(state, rules, 0, FlatObservation(planes, out[:split].view(np.float32)))
-
-
 @inline
 def shade(share: float, full: Any) -> float:
     """A share from 0 to 1 on the planes' scale. That of bytes has whole numbers alone."""
@@ -179,16 +171,6 @@ def mask(state: State, rules: Rules, out: Array) -> None:
         out = out[state.sent.size * (len(rules.enemies) + 1) :]
     if rules.params.defender == CALLER:
         defender_mask(state, rules, out, playing and state.clock.steps >= state.game.defender_ready_at)
-
-
-@kernel
-def opponents_mask(state: State, rules: Rules, out: Array) -> None:
-    """The mask of the side that the caller does not play. Such a defender makes one move a step."""
-    fill(out, 0)
-    if rules.params.attacker != CALLER:
-        attacker_mask(state, rules, out, state.clock.steps >= state.game.attacker_ready_at)
-    else:
-        defender_mask(state, rules, out, state.clock.steps >= state.game.defender_ready_at)
 
 
 @inline

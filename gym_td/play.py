@@ -1,9 +1,9 @@
 """An episode from start to end: who acts, in which order, and what is reported."""
 
-from gym_td import bots, maps
+from gym_td import bots, experts, maps
 from gym_td.rules import advance, defend, defend_everywhere, earn, fire, no_move, sort_enemies, summon, survey
-from gym_td.state import CALLER, EXPERT, Fail, Rules, State
-from playfield.kernels import Array, fill, inline, kernel
+from gym_td.state import CALLER, Fail, Rules, State
+from playfield.kernels import Array, fill, inline, kernel, wide
 
 
 @kernel
@@ -23,22 +23,32 @@ def start(state: State, rules: Rules, setup: Array) -> None:
 
 @kernel
 def play_defender(state: State, rules: Rules, action: Array, rewards: Array) -> None:
-    if rules.params.attacker != EXPERT:
-        bots.attack(state, rules, state.rng, rules.params.attacker, state.reply)
+    bots.attack(state, rules, state.rng, rules.params.attacker, state.reply)
+    play(state, rules, state.reply, action, rewards)
+
+
+@kernel
+def play_defender_against_expert(state: State, rules: Rules, action: Array, rewards: Array) -> None:
+    experts.attack(state, rules, state.rng, wide(experts.ANY_TYPE), state.reply)
     play(state, rules, state.reply, action, rewards)
 
 
 @kernel
 def play_attacker(state: State, rules: Rules, action: Array, rewards: Array) -> None:
     """Both sides choose on the same board, so the built-in defender does not see the new wave."""
-    if rules.params.defender != EXPERT:
-        bots.defense(state, rules, state.rng, rules.params.defender, state.reply)
+    bots.defense(state, rules, state.rng, rules.params.defender, state.reply)
+    play(state, rules, action, state.reply, rewards)
+
+
+@kernel
+def play_attacker_against_expert(state: State, rules: Rules, action: Array, rewards: Array) -> None:
+    experts.defense(state, rules, state.rng, wide(experts.ANY_TYPE), state.reply)
     play(state, rules, action, state.reply, rewards)
 
 
 @kernel
 def play_both(state: State, rules: Rules, action: Array, rewards: Array) -> None:
-    """`action` holds the wave and then the defender's move. A trained opponent's wave comes last instead."""
+    """`action` holds the wave and then the defender's move. The wave of an outside opponent comes last."""
     slots = state.sent.size
     wave, moves = (0, slots) if rules.params.attacker == CALLER else (len(action) - slots, 0)
     play(state, rules, action[wave:], action[moves:], rewards)

@@ -10,7 +10,7 @@ from playfield.kernels import Array, Field, Layout, Record, filled, kernel, reco
 
 BASE = 0  # the base's place in `track`
 CALLER = -1  # in place of a difficulty: the caller plays this side
-EXPERT = 4  # the difficulty whose player is asked before the step, and so compiled only if it is chosen
+EXPERT = 4  # the difficulty whose player is in `experts`
 
 
 class Kind(IntEnum):

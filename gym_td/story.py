@@ -31,14 +31,14 @@ class TowerStory(Story):
         self._level = 0
 
     def players(self) -> list[Participant]:
-        bot = self._config.opponent or self.game.bots[self._config.difficulty]
+        bot = "".join(self.game.opponent_names())
         sides = (ATTACKER, RED), (DEFENDER, BLUE)
         return [Participant(side, color, None if side in self.game.sides else bot) for side, color in sides]
 
     def tell(self, action: list[Any], info: Mapping[str, Any]) -> Iterator[Move | Mark]:
         state, slots = self.state, self.state.sent.size * (ATTACKER in self.game.sides)
         # Of a built-in player's move, only what took effect is told. A trained one's follows the caller's in the row.
-        action = action[: len(action) - self.game.opponent_columns]
+        action = action[: sum(map(self.game.move_width, range(len(self.game.agents) or 1)))]
         yield self._attack(action[:slots] or state.sent.ravel().tolist())
         if moves := action[slots:]:
             yield self._defense(moves, Fail(state.report.defender_fail))

@@ -118,10 +118,4 @@ TRAINING = [
     *reversed(_offers("TD-2p-*", True, True, _DENSE)),  # One seat for both sides has no candidates.
 ]
 
-CONTESTS = [
-    Contest(
-        "TD-*",
-        make=lambda side, **params: gym_td.parallel_env(**params),
-        unflatten=lambda game, agent, action: np.reshape(action, game.action_space[agent].shape),
-    )
-]
+CONTESTS = [Contest("TD-*", lambda side, **params: gym_td.parallel_env(**params))]

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
         make_vec,
         mask_in_observation,
     )
-    from playfield.evaluate import agent_for
+    from playfield.players.names import agent_for
     from playfield.replay import Replay, record
 
 __all__ = [
@@ -39,7 +39,7 @@ __getattr__ = lazy_names(
     __name__,
     {
         "playfield.envs": "GameEnv GameParallelEnv GameVectorEnv Outcome SeatsAsRows make make_vec mask_in_observation",
-        "playfield.evaluate": "agent_for",
+        "playfield.players.names": "agent_for",
         "playfield.replay": "Replay record",
     },
 )

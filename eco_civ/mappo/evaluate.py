@@ -12,6 +12,7 @@ from eco_civ.mappo.trainer import STANDING, Run, self_play_batch, standing
 from playfield.envs import Batch
 from playfield.evaluate import intervals
 from playfield.kernels import Array
+from playfield.players import Seat, player_for
 
 LEARNER = "mappo"
 PLAYERS = (LEARNER, *BOTS)
@@ -73,7 +74,8 @@ def _policy(batch: Batch, seat: int, player: Player) -> Callable[[], Array]:
         return (mask + rng.random(mask.shape)).argmax(1)
 
     if isinstance(player, str):
-        return any_legal if player == "random" else lambda: seats.scripted_moves(batch, seat, BOTS.index(player), rng)
+        script = player_for(player).seated(Seat(batch, seat), seat)
+        return any_legal if player == "random" else lambda: script.moves(np.arange(batch.size))[:, 0]
     encoder, generator = player.trainer.encoders[seat], torch.Generator().manual_seed(seat)
     network = player.trainer.learners[encoder.side].network
     memory = network.tensor(np.zeros((batch.size, network.memory), np.float32))

@@ -23,6 +23,37 @@ def leaves(space: Space[Any], path: tuple[str, ...] = ()) -> Iterator[tuple[tupl
         yield path, space
 
 
+def row_of(values: Any, index: Any) -> Any:
+    """One game's part of a batch's arrays, or of nested dicts of them."""
+    return {key: row_of(inner, index) for key, inner in values.items()} if isinstance(values, dict) else values[index]
+
+
+def actions_in(space: Space[Any], rows: Array) -> Any:
+    """The batch of actions whose numbers begin these rows."""
+    start = 0
+
+    def take(part: Any) -> Any:
+        nonlocal start
+        if isinstance(part, spaces.Dict):
+            return {key: take(inner) for key, inner in part.spaces.items()}
+        first, start = start, start + math.prod(part.shape)
+        return rows[:, first:start].reshape(len(rows), *part.shape).astype(part.dtype)
+
+    return take(space)
+
+
+def first_action(actions: Any) -> Any:
+    """The first game's, with Python's own integers."""
+    if isinstance(actions, dict):
+        return {key: first_action(inner) for key, inner in actions.items()}
+    return actions.item(0) if actions.ndim == 1 and actions.dtype.kind != "f" else actions[0]
+
+
+def action_in(space: Space[Any], numbers: Array) -> Any:
+    """The action of one game whose elements are these numbers."""
+    return first_action(actions_in(space, np.asarray(numbers)[None]))
+
+
 def bounds(space: Any) -> tuple[Array, Array]:
     """The least and the greatest value of each element of a space that is no `Dict`."""
     if isinstance(space, spaces.Box):

@@ -7,20 +7,21 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 from gymnasium.error import ResetNeeded
-from numpy.typing import DTypeLike
 
 from playfield._engine import limits
 from playfield._engine.callers import one_caller
-from playfield._engine.compiler import Kernel, compiled_loop, packed
-from playfield._engine.game import NO_SETUP, Game
+from playfield._engine.compiler import Kernel, compiled_loop
+from playfield._engine.game import NO_SETUP, Game, Kernels
+from playfield._engine.games import Games, View
 from playfield._engine.layout import MAP, NO_LIMIT, Array, Layout, copy_by_name
-from playfield._engine.loop import Operation, RuleTable, StepBuffers, row_loop, step_loop
+from playfield._engine.loop import Operation, RuleTable, StepBuffers, step_loop
 from playfield._engine.maps import NO_NUMBER, next_in_series
-from playfield._engine.numba_internals import row
 from playfield._engine.outputs import Infos, InfosWithMasks, ObservationBuffers
 from playfield._engine.parameters import GameParameters, rule_table, write_rules
+from playfield._engine.seating import Seating, split_memories, with_memories
 from playfield._engine.seeds import seeded
 from playfield._engine.states import StateCodec
+from playfield._engine.table import Form
 from playfield._engine.threads import ThreadPool
 from playfield._util.attributes import settle
 from playfield._util.params import checked_seed, flag, integer, optional
@@ -35,7 +36,7 @@ class Recorder(Protocol):
     def close(self) -> None: ...
 
 
-class Batch:
+class Batch(Games):
     """`size` games of one `Game`. With `autoreset`, the step after a game's end starts its next episode.
 
     A game's subclass may extend `step` and `close`, and override the hooks at the end.
@@ -108,18 +109,21 @@ class Batch:
         """Play the actions that `actions` has read. Returns the observation buffers; the rest is in `io`."""
         if not self.started:
             self.require_started()
+        if self._asks:
+            self.seating.ask()
         buffers = self.observations.allocate()
         if self.size == 1 and not (self.recorders or self.io.autoreset):
             self._loop(self._pool.alone, self.operations, NO_SETUP, buffers, self._memory)
             return buffers
         if self.parameters.pending:
             self._adopt(self.parameters.take_due(self.operations == Operation.RESET))
-        starting = np.flatnonzero(self.operations == Operation.RESET.value).tolist() if self.game.map_source else ()
+        resetting = self.operations == Operation.RESET.value if self._asks or self.game.map_source else None
+        starting = np.flatnonzero(resetting).tolist() if self.game.map_source else ()  # type: ignore[arg-type]
         try:
             if starting:
                 self._start_on_maps(starting, NO_SETUP, buffers, {})
                 self.operations[starting] = Operation.SKIP
-            self._pool.run(self._loop, self.operations, NO_SETUP, buffers, self._memory)
+            self._play(self.operations, NO_SETUP, buffers)
             for recorder in self.recorders:
                 recorder.note_step()
         except BaseException:  # Ctrl-C may have come between the step and its record.
@@ -129,6 +133,8 @@ class Batch:
         finally:
             if starting:
                 self.operations[self.operations == Operation.SKIP] = Operation.STEP
+        if self._asks and resetting is not None:
+            self.seating.begin(resetting)
         return buffers
 
     def restart(self, chosen: Array, buffers: Any) -> None:
@@ -141,25 +147,17 @@ class Batch:
         self.require_started()
         return self._run(np.full(self.size, Operation.OBSERVE), NO_SETUP, self.observations.allocate())
 
-    def masks(self, index: int | slice) -> Any:
-        """The action masks of one game, or of a slice of them."""
-        self.require_started()
-        if self.game.kernels.mask is None:
-            raise NotImplementedError(f"{self.game.name} has no action masks: every action is legal")
-        layout = self._mask_layout
-        return layout.split(self.rows_of(self.game.kernels.mask, layout.width, np.int8)[index])
+    def view(self, seat: int, form: Form) -> View:
+        """The games as a seat sees them in this form. A reset that changes parameters may replace the view."""
+        if (seat, form) not in self._views:
+            self._views[seat, form] = View(self, seat, form)
+            self._views[seat, form].follow(self.parameters.own)
+        return self._views[seat, form]
 
-    def rows_of(self, write: Kernel, width: int, dtype: DTypeLike) -> Array:
-        """A new array with a row for each game, which the kernel `write(state, rules, out)` fills."""
-        self.require_started()
-        rows = np.empty((self.size, width), dtype)
-        self._fill(write, rows)
-        return rows
-
-    def state(self, index: int = 0) -> Any:
-        """A live view of one game's state. A reset that changes parameters may move the state."""
-        self.require_started()
-        return self._first_state if index == 0 else row(self.states, index)
+    @property
+    def form(self) -> Form:
+        """What the caller gave as `flat`."""
+        return "vector" if self.settings["vector"] else self.game.config.flat
 
     def require_started(self) -> None:
         if not self.started:
@@ -167,6 +165,7 @@ class Batch:
 
     def close(self) -> None:
         self._pool.close()
+        self.seating.close()
         self._end_recordings()
 
     # Randomness
@@ -196,6 +195,7 @@ class Batch:
     def change_params(self, changes: Mapping[int, Mapping[str, Any]]) -> None:
         """Give these places new parameters from their next resets on: all of them, or none if one is refused."""
         games = self.parameters.prepare(changes)
+        self.seating.prepare(set(games.values()))
         if games and self.size > 1:
             self._make_room(games)
         self.parameters.schedule(games)
@@ -203,6 +203,7 @@ class Batch:
     def replace_game(self, game: Game) -> None:
         """Play another `Game` of this kind, whose spaces may differ. The random streams go on. A reset must follow."""
         self._end_recordings()
+        self.seating.close()
         streams = self.states.rng
         self._build(game)
         self.states.rng[:] = streams
@@ -223,13 +224,16 @@ class Batch:
     @one_caller
     def save(self, index: int = 0) -> bytes:
         self.require_started()
-        return self.encode_state(index)
+        return with_memories(self.encode_state(index), self.seating.memories(index) if self._asks else {})
 
     @one_caller
     def load(self, snapshots: Sequence[Any], seeds: Sequence[int | None]) -> None:
         """Restore every game, or none if a snapshot is refused. A seed replaces that game's random stream."""
         first = not self.started
-        self._load(snapshots, seeds)
+        own, memories = zip(*map(split_memories, snapshots), strict=True)
+        self._load(own, seeds)
+        if self._asks:
+            self.seating.resume(memories, first)
         self.on_restore(first)
         for recorder in self.recorders:
             recorder.note_restore()
@@ -246,7 +250,7 @@ class Batch:
             "pending": {index: stored[id(game)] for index, game in parameters.pending.items()},
             "size": self.size,
             "settings": self.settings,
-            "snapshots": [self.save(i) for i in range(self.size)] if self.started else None,
+            "snapshots": [self.encode_state(i) for i in range(self.size)] if self.started else None,
             "extra": self.extra_state(),
         }
 
@@ -259,6 +263,7 @@ class Batch:
         if games and batch.size > 1:
             batch._make_room(games)
         batch._adopt(own)
+        batch.seating.prepare(pending.values())
         batch.parameters.schedule(pending)
         batch.set_extra_state(stored["extra"])
         if stored["snapshots"]:
@@ -295,9 +300,11 @@ class Batch:
 
     def extra_state(self) -> Any:
         """What a copy or a pickle needs besides the snapshots."""
+        return self.seating.kept()
 
     def set_extra_state(self, extra: Any) -> None:
-        pass
+        if self._asks:
+            self.seating.restore_kept(extra or {})
 
     def encode_state(self, index: int) -> bytes:
         return self._codec(index).encode(self._bytes[index, self._layout.saved])
@@ -328,10 +335,12 @@ class Batch:
             buffers = self.observations.allocate()
             self.observations.allocate = lambda: buffers
         self.actions = game.action_reader(size)
+        payouts = np.zeros((size, game.seat_count if game.pays_opponents else seats))
         self.io = StepBuffers(
             episodes=NO_SETUP,
             actions=self.actions.rows,
-            rewards=np.zeros((size, seats)),
+            rewards=payouts[:, :seats],
+            payouts=payouts,
             terminated=np.zeros(size, np.bool_),
             truncated=np.zeros(size, np.bool_),
             steps_played=np.zeros(1, np.int64),
@@ -341,7 +350,10 @@ class Batch:
         )
         # What the caller is paid. A subclass may put its own here; `io` keeps the game's, which a replay can check.
         self.rewards = self.io.rewards
+        self._places_by_kernels: dict[Kernels, Array] = {}  # empty while all games have those of `game`
         self._allocate(game.layout, rule_table(game))
+        self.seating = Seating(self)
+        self._asks = bool(self.seating)
 
     def _allocate(self, layout: Layout, table: RuleTable, keep: bool = False) -> None:
         memory, self.states = layout.allocate(self.size)
@@ -349,9 +361,11 @@ class Batch:
             copy_by_name(self._bytes.view(self._layout.dtype), memory.view(layout.dtype))
         self._bytes, self._layout, self._table = memory, layout, table
         self._maps = layout.view(memory, MAP) if MAP in layout.fields else None
-        self.io = self.io._replace(episodes=memory[:, layout.episode])
+        self.io = self.io._replace(episodes=memory[:, layout.episode], actions=self.actions.rows)
         self._codecs: dict[Game, StateCodec] = {}
-        self._row_loops: dict[tuple[Kernel, Any], Kernel] = {}
+        self._row_loops = {}
+        self._step_loops: dict[Kernels, Kernel] = {}
+        self._views: dict[tuple[int, Form], View] = {}
         for name in ("_first_state", "_memory", "_loop", "_mask_layout"):
             vars(self).pop(name, None)
         self.infos = self.make_infos()
@@ -360,22 +374,42 @@ class Batch:
     def _make_room(self, games: Mapping[int, Game]) -> None:
         """Give each game its own row of rules, and states as large as any of these needs."""
         layout: Any = self._layout
+        actions = self.actions
         for game in set(games.values()):
             layout = layout.with_room_for(game.layout)
-        if layout is not self._layout or not self._table.stride:
+            if game.outsiders:  # The rows need columns for the opponents' moves.
+                self.actions = max(self.actions, game.action_reader(self.size), key=lambda reader: reader.rows.size)
+        if layout is not self._layout or actions is not self.actions or not self._table.stride:
             more = layout.dtype.itemsize + sum(part.nbytes for part in self.game.rules)
             limits.require_room(self.size, self.bytes_for_each_game + more, " with parameters for each game")
             self._allocate(layout, self._table if self._table.stride else rule_table(self.game, self.size), keep=True)
 
     def _adopt(self, games: dict[int, Game]) -> None:
-        if games and self.size == 1:
+        if not games:
+            return
+        if self.size == 1:
             self.game = self.parameters.shared = games[0]
+            self.actions = self.game.action_reader(1)
             self._allocate(self.game.layout, rule_table(self.game), keep=True)
-        elif games:
+        else:
             self.parameters.own |= games
             self._codecs.clear()
             for index, game in games.items():
                 write_rules(self._table, index, game)
+            for view in self._views.values():
+                view.follow(games)
+            if self._places_by_kernels or any(game.kernels != self.game.kernels for game in games.values()):
+                self._sort_by_kernels(games)
+        self.seating.adopt(games, self.parameters.pending.values())
+        self._asks = bool(self.seating)
+
+    def _sort_by_kernels(self, games: dict[int, Game]) -> None:
+        found = self._places_by_kernels or {self.game.kernels: np.ones(self.size, np.bool_)}
+        for places in found.values():
+            places[list(games)] = False
+        for index, game in games.items():
+            found.setdefault(game.kernels, np.zeros(self.size, np.bool_))[index] = True
+        self._places_by_kernels = {kernels: places for kernels, places in found.items() if places.any()}
 
     def _codec(self, index: int) -> StateCodec:
         game = self.parameters.current(index)
@@ -409,6 +443,8 @@ class Batch:
         if self.game.map_source:
             self._start_on_maps(np.flatnonzero(chosen).tolist(), setup, buffers, seeds)
         self._run(np.where(chosen, Operation.SKIP if self.game.map_source else Operation.RESET, others), setup, buffers)
+        if self._asks:
+            self.seating.begin(chosen)
         self.on_reset(chosen)
         return buffers
 
@@ -437,38 +473,25 @@ class Batch:
 
     def _run(self, operations: Array, setup: Array, buffers: Any) -> Any:
         setup = np.ascontiguousarray(setup, np.int64).ravel()
-        self._pool.run(self._loop, operations.astype(np.uint8), setup, buffers, self._memory)
+        self._play(operations.astype(np.uint8), setup, buffers)
         return buffers
 
-    def _fill(self, write: Kernel, rows: Array) -> None:
-        key = write, rows.dtype
-        if key not in self._row_loops:
-            self._row_loops[key] = compiled_loop(row_loop(write), self._pool.alone, rows, self._memory)
-        if self.size == 1:
-            self._row_loops[key](self._pool.alone, rows, self._memory)
-        else:
-            self._run_on_pool(self._row_loops[key], rows)
+    def _play(self, operations: Array, setup: Array, buffers: Any) -> None:
+        """Games with unlike opponents may have unlike steps, since each compiles only the scripts that it seats."""
+        if not self._places_by_kernels:
+            return self._pool.run(self._loop, operations, setup, buffers, self._memory)
+        for kernels, places in self._places_by_kernels.items():
+            if (own := operations * places).any():  # The others are skipped.
+                self._pool.run(self._loop_of(kernels), own, setup, buffers, self._memory)
+                operations[places] = own[places]
 
-    @one_caller
-    def _run_on_pool(self, loop: Kernel, rows: Array) -> None:
-        self._pool.run(loop, rows, self._memory)
-
-    @functools.cached_property
-    def _first_state(self) -> Any:
-        return row(self.states, 0)
-
-    @functools.cached_property
-    def _memory(self) -> Any:
-        return packed((self.io, self.states, self._table))
+    def _loop_of(self, kernels: Kernels) -> Kernel:
+        if kernels not in self._step_loops:
+            run = step_loop(kernels.start, kernels.play, kernels.idle, kernels.observe)
+            examples = self._pool.alone, self.operations, NO_SETUP, self.observations.allocate(), self._memory
+            self._step_loops[kernels] = compiled_loop(run, *examples)
+        return self._step_loops[kernels]
 
     @functools.cached_property
     def _loop(self) -> Kernel:
-        kernels = self.game.kernels
-        run = step_loop(kernels.start, kernels.play, kernels.idle, kernels.observe)
-        return compiled_loop(
-            run, self._pool.alone, self.operations, NO_SETUP, self.observations.allocate(), self._memory
-        )
-
-    @functools.cached_property
-    def _mask_layout(self) -> Any:
-        return self.game.mask_layout()
+        return self._loop_of(self.game.kernels)

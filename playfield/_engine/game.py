@@ -15,6 +15,7 @@ from playfield._engine.layout import MAP, Array, Layout
 from playfield._engine.loop import do_nothing
 from playfield._engine.maps import MAP_FIELD, MapSource, parsed_pool
 from playfield._engine.masks import MaskLayout, sample_legal
+from playfield._engine.table import Table
 from playfield._util.map_params import MAP_PARAMETERS, MapParams
 from playfield._util.params import Params, unknown
 
@@ -41,18 +42,19 @@ class Outcome(NamedTuple):
         return f"{self.result}: {self.reason}" if self.result else self.reason
 
 
-class Game(ABC):
+class Game(Table, ABC):
     """One set of parameters, and all that follows from them. It holds no game in progress.
 
     With `agents` the caller plays several seats: the two spaces are `Dict`s keyed by agent, and so is `info`.
     """
 
-    name: ClassVar[str]  # the window's title, and the game's name in snapshots
+    name: str  # the window's title, and the game's name in snapshots
     config_class: ClassVar[type[Params]]
     state_version: ClassVar[int] = 1  # rises when the saved fields of the state change; see `migrate`
     view_parameters: ClassVar[tuple[str, ...]] = ("flat",)  # a snapshot loads whatever their values
     compact_flat: ClassVar[bool | str] = True  # the config's `flat` under `flat="bytes"`, and under `flat="vector"`
     reset_options: ClassVar[tuple[str, ...]] = ()
+    other_parameters: ClassVar[tuple[str, ...]] = ()  # those of `arguments` that the config does not have
 
     kernels: Kernels
     layout: Layout
@@ -60,9 +62,8 @@ class Game(ABC):
     observation_space: Space[Any]
     action_space: Space[Any]
     observation_class: Any = None  # for a `Dict`: the named tuple in which `observe` gets the leaves, by key
-    agents: tuple[str, ...] = ()
     fogged_players: tuple[str, ...] = ()  # the names of the players whose own view `picture` can draw
-    bots: tuple[str, ...] = ()  # the scripted players that can take the caller's place
+    pays_opponents: bool = False  # whether `play` writes a reward for every seat, the opponents' too
     mask_in_info: bool = False  # whether `info` has the action mask in a face that does not add it by default
     passes_out_of_range: bool = False  # whether the rules take an integer outside the action space as a pass
     return_range: tuple[float, float] = (-math.inf, math.inf)  # of an episode, where it is known; intervals keep to it
@@ -168,10 +169,6 @@ class Game(ABC):
     def bot(self, name: str, seed: int) -> Policy:
         """One of `bots`. It draws from `seed` and leaves the state as it is."""
         raise unknown("scripted player", name, self.bots)
-
-    def batch_bot(self, name: str, seed: int) -> Callable[[Any, Array], Any] | None:
-        """`bot` for a whole batch in one call, if the game has that: (batch, which games and seats) -> actions."""
-        return None
 
     def is_out(self, state: Any, seat: int) -> bool:
         """Whether the seat has left a game that the others play on."""

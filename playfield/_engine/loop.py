@@ -24,7 +24,8 @@ class StepBuffers(NamedTuple):
 
     episodes: Array  # the bytes of the state that a new episode starts from zero
     actions: Array
-    rewards: Array  # a column for each seat
+    rewards: Array  # a column for each of the caller's seats
+    payouts: Array  # the same memory, with further columns if `play` also pays the opponents
     terminated: Array
     truncated: Array
     steps_played: Array  # (1,): by the first game. From it a recording learns of a step that an exception cut short.
@@ -65,7 +66,7 @@ def step_loop(start: Kernel, play: Kernel, idle: Kernel, observe: Kernel) -> Ker
                     continue
                 _fetch_ahead(io.episodes, i + 1)
                 state, rules = row(states, i), row(table.rules, i * table.stride)
-                clock, rewards = state.clock, row(io.rewards, i)
+                clock, rewards = state.clock, row(io.payouts, i)
                 if operation != Operation.OBSERVE:
                     fill(rewards, 0.0)
                     if operation == Operation.RESET:
@@ -82,7 +83,7 @@ def step_loop(start: Kernel, play: Kernel, idle: Kernel, observe: Kernel) -> Ker
                     io.truncated[i] = clock.truncated or clock.steps >= io.outer_limit
                     over = io.terminated[i] or io.truncated[i]
                     operations[i] = Operation.RESET.value if over and io.autoreset else Operation.STEP.value
-                for seat in range(len(rewards) if io.observing[0] or operation == Operation.OBSERVE else 0):
+                for seat in range(io.rewards.shape[1] if io.observing[0] or operation == Operation.OBSERVE else 0):
                     observe(state, rules, seat, row(observations, seat * len(operations) + i))
         end(share)
 
@@ -101,6 +102,21 @@ def row_loop(write: Kernel) -> Kernel:
         end(share)
 
     return rows
+
+
+@functools.cache
+def seat_loop(write: Kernel) -> Kernel:
+    """Calls `write(state, rules, seat, out)` with the row of each game that is wanted."""
+
+    def seat_rows(share: ThreadShare, seat: int, wanted: Array, out: Any, memory: Packed) -> None:
+        _, states, table = unpacked(memory)
+        for turn in range(begin(share)):
+            for i in games(share, turn):
+                if wanted[i]:
+                    write(row(states, i), row(table.rules, i * table.stride), seat, row(out, i))
+        end(share)
+
+    return seat_rows
 
 
 @functools.cache

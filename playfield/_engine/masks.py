@@ -1,5 +1,6 @@
 """Action masks: their shapes, and drawing among the actions that they allow."""
 
+import copy
 import math
 from typing import Any
 
@@ -32,6 +33,12 @@ class MaskLayout:
     def split(self, rows: Array) -> Any:
         """The masks in one row, or in a row for each game."""
         return rows if self._is_whole_row else _cut(self._plan, rows)
+
+    def only(self, key: str) -> "MaskLayout":
+        """The layout that takes one entry of this one's dict from the same rows."""
+        part = copy.copy(self)
+        part._plan = self._plan[key]
+        return part
 
     def _place(self, shape: Any) -> Any:
         if isinstance(shape, dict):

@@ -93,7 +93,7 @@ class Contest:
 
     env_ids: str
     make: Callable[..., Any]  # (**params) -> a PettingZoo parallel environment; it gets the ID's parameters too
-    unflatten: Callable[[Any, str, Any], Any]  # (game, agent, that agent's flat action) -> the action in `game`'s form
+    unflatten: Any = None  # (game, agent, that agent's flat action) -> the action in `game`'s form
     # For a game with a protocol for other programs: the `module:name` of each of its two ends.
     outside: str | None = None  # (game, seat, command) -> an object with `act(observation, state)` and `close()`
     export: str | None = None  # (a scripted player's name or a checkpoint, path): write it as such a program

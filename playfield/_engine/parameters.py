@@ -58,7 +58,7 @@ class GameParameters:
     def _changed(self, before: Game, params: Mapping[str, Any]) -> Game:
         game, shared = before.with_params(params), self.shared
         spaces = game.observation_space == shared.observation_space and game.action_space == shared.action_space
-        fault = "" if spaces and game.kernels == shared.kernels else "it shapes the spaces"
+        fault = "" if spaces and game.kernels.observe is shared.kernels.observe else "it shapes the spaces"
         if not (game.map_source.can_follow(shared.map_source) if game.map_source else not shared.map_source):
             fault = "it sets where the maps come from"
         if not fault and self.size > 1:

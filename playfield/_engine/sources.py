@@ -15,7 +15,7 @@ _OUR_KERNELS = ("kernels/rng", *(f"_engine/{name}" for name in ("arrays", "loop"
 def parts_of(function: FunctionType) -> list[FunctionType]:
     """The function, and those that it closes over, as a batch's loop does over a game's kernels."""
     closed = (cell.cell_contents for cell in function.__closure__ or ())
-    return [function, *(each for each in closed if isinstance(each, FunctionType))]
+    return [function, *(part for each in closed if isinstance(each, FunctionType) for part in parts_of(each))]
 
 
 def packages_behind(function: FunctionType) -> list[str]:

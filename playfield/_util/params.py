@@ -93,6 +93,11 @@ def sequence(inner: Check, shortest: int, longest: int) -> Check:
     return check
 
 
+def player_names(name: str, value: Any) -> tuple[str, ...]:
+    """The check of a config's `opponents`. The engine has turned the user's players into names by then."""
+    return (value,) if isinstance(value, str) else tuple(value)
+
+
 def checked_seed(seed: Any) -> int:
     if not (isinstance(seed, int | np.integer) and _plain(seed) >= 0):
         raise refused("seed", "an integer of at least 0", seed)

@@ -5,13 +5,12 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-import numpy as np
 from gymnasium.vector import VectorEnv
 from pettingzoo import AECEnv, ParallelEnv
 
-from playfield._engine.experts import BatchBot
+from playfield._engine.actions import row_of
 from playfield._engine.offers import Benchmark
-from playfield.envs.vector import row_of
+from playfield._engine.scripts import expert_actions
 
 Timer = Callable[[int], tuple[int, float]]  # make this many calls; returns the game steps that they were, and seconds
 _SINGLE_STEPS, _BATCH_STEPS = 10_000, 1_250
@@ -24,9 +23,9 @@ def replayed(env: Any, row: Benchmark) -> Iterator[Timer]:
         play, actions = step_through(env, row.masks), list[Any]()
         batch, many = env.unwrapped.batch, isinstance(env, VectorEnv)
         env.reset(seed=0)
-        script, wanted = BatchBot(batch, str(row.player), 0), np.ones((batch.size, len(batch.game.agents) or 1), bool)
         for _ in range(row.steps or (_BATCH_STEPS if many else _SINGLE_STEPS)):
-            actions.append(script(batch, wanted) if many else row_of(script(batch, wanted), 0))
+            chosen = expert_actions(batch, str(row.player))
+            actions.append(chosen if many else row_of(chosen, 0))
             play(actions[-1:])
         ending = env.unwrapped.get_state()
 

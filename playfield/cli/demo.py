@@ -61,7 +61,7 @@ def run(arguments: argparse.Namespace) -> int:
         print("\n".join(f"{env_id:28}{package}" for env_id, package in IDS.items()))
         return 0
     from playfield.evaluate import Episode, agent_for
-    from playfield.evaluate.agents import params_for
+    from playfield.players.names import params_for
 
     demo, mode, record = _chosen(arguments), arguments.render, arguments.record
     if record and record.suffix.lower() not in (".gif", ".replay"):
@@ -92,7 +92,7 @@ def run(arguments: argparse.Namespace) -> int:
             if episodes[-1].outcome is None or stop == "interrupted":
                 break
     options.print_saved(env)
-    opponents = getattr(env.unwrapped.game, "opponent_names", tuple)() if demo.env_id in IDS else ()
+    opponents = env.unwrapped.game.opponent_names() if demo.env_id in IDS else ()
     against = f" against {', '.join(opponents)}" if opponents else ""
     print(f"{options.game_line(demo.env_id, params)}: {name}{against}")
     _print_episodes(episodes, stop)

@@ -7,7 +7,7 @@ from typing import Any
 
 from gymnasium.envs.registration import load_env_creator
 
-from playfield._engine.registry import IDS, offer_for, offered
+from playfield._engine.registry import IDS, offered
 from playfield._util.command import at_least, user_path
 from playfield.cli import options
 from playfield.render import Click, InteractiveWindow, Key
@@ -15,7 +15,7 @@ from playfield.render import Click, InteractiveWindow, Key
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("env_id", metavar="ID", help="one of the IDs of `playfield demo --list`")
-    parser.add_argument("--agent", help=f"your opponent, in a game that takes outside bots: {options.AGENT_HELP}")
+    parser.add_argument("--agent", help=f"your opponent, as with --set opponents=: {options.AGENT_HELP}")
     parser.add_argument("--seed", type=at_least(0), help="the first game's seed (default: a random one)")
     parser.add_argument("--record", type=user_path, metavar="FILE.replay", help="save each game as a replay")
     options.add_settings(parser)
@@ -23,9 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from playfield.evaluate import Episode
-    from playfield.evaluate.agents import Player
-    from playfield.evaluate.episode import closing_all
-    from playfield.evaluate.jobs import Table
+    from playfield.evaluate.jobs import make
     from playfield.replay import record
 
     env_id = options.known_id(arguments.env_id)
@@ -35,19 +33,14 @@ def run(arguments: argparse.Namespace) -> None:
     controls_class: Any = load_env_creator(entry_points[env_id])
     if arguments.record and arguments.record.suffix.lower() not in ("", ".replay"):
         raise ValueError(f"cannot record to {arguments.record}: record a .replay, and export that")
-    if arguments.agent and not getattr(offer_for("CONTESTS", env_id), "outside", None):
-        raise ValueError(f"{env_id} takes no --agent: choose its opponent with --set")
-    opponents = [Player.named(arguments.agent)] if arguments.agent else []
+    params = dict(arguments.settings) | ({"opponents": arguments.agent} if arguments.agent else {})
     seed = secrets.randbelow(10**6) if arguments.seed is None else arguments.seed
     with contextlib.ExitStack() as stack:
-        table = stack.enter_context(Table(env_id, dict(arguments.settings)))
-        env = table.env(1 + len(opponents))
+        env = stack.enter_context(make(env_id, params))
         if env is not env.unwrapped:
             raise ValueError("use max_steps in place of max_episode_steps")
-        for opponent in opponents:
-            table.check((opponent, opponent))
         if arguments.record:
-            env = record(env, arguments.record, ["a person", *(opponent.name for opponent in opponents)])
+            env = record(env, arguments.record, "a person")
             stack.callback(options.print_saved, env)
             stack.enter_context(env)
         window = stack.enter_context(
@@ -55,20 +48,18 @@ def run(arguments: argparse.Namespace) -> None:
         )
         while window.is_open:
             episode = Episode(env, seed)
-            others = [table.seated(opponent, 1, seed) for opponent in opponents]
-            with closing_all(others):
-                status = _play(episode, controls_class(env.game, env.batch.state()), window, others)
+            status = _play(episode, controls_class(env.game, env.batch.state()), window)
             print(f"seed {seed}: {status}", flush=True)
             seed += 1
 
 
-def _play(episode: Any, controls: Any, window: InteractiveWindow, others: list[Any]) -> str:
+def _play(episode: Any, controls: Any, window: InteractiveWindow) -> str:
     """Play until the window closes or, after the end, the person asks for another game. Returns the last status."""
     shown, waits = -1, controls.steps_per_second is None
 
     def step() -> None:
         if not episode.outcome and (action := controls.action()) is not None:
-            episode.step(episode.choice([lambda observation, info: action, *others]))
+            episode.step(action)
             controls.feedback(episode.info)
 
     def status() -> str:

@@ -5,7 +5,6 @@ versions. This needs the train extra.
 """
 
 import argparse
-import functools
 from pathlib import Path
 from typing import Any
 
@@ -69,11 +68,10 @@ def run(arguments: argparse.Namespace) -> None:
             budget = "--cpu-seconds" if plan.settings.cpu_seconds else "--steps"
             done = plan.resumed.record["steps_done"]
             print(f"{plan.folder}: {done:,} steps are done already; raise {budget} to train on")
-    from playfield.evaluate.opponents import any_player
     from playfield.learn.runs.launch import train_all
     from playfield.learn.runs.run import Machine
 
-    machine = Machine(arguments.threads, arguments.device, functools.partial(any_player, env_id))
+    machine = Machine(arguments.threads, arguments.device)
     for plan, record in train_all([plan for plan in plans if not plan.is_done], machine, arguments.jobs, arguments.ray):
         _print_result(plan.folder, record)
 

@@ -1,6 +1,6 @@
 """The Gymnasium, vector and PettingZoo classes, and the parts of the engine that a game extends."""
 
-from playfield._engine.actions import ActionReader
+from playfield._engine.actions import ActionReader, action_in
 from playfield._engine.batch import Batch
 from playfield._engine.callers import one_caller
 from playfield._engine.game import NO_SETUP, Game, Kernels, Outcome, Policy
@@ -8,6 +8,7 @@ from playfield._engine.limits import MAX_BYTES
 from playfield._engine.loop import Operation
 from playfield._engine.masks import MaskLayout, sample_legal
 from playfield._engine.outputs import Infos, ObservationBuffers
+from playfield._engine.seats import plain_row
 from playfield._engine.seeds import reseed
 from playfield._engine.snapshots import SnapshotCodec
 from playfield.envs.base import RENDER_MODES, EnvBase, OneGameEnvBase, metadata
@@ -40,11 +41,13 @@ __all__ = [
     "Policy",
     "SeatsAsRows",
     "SnapshotCodec",
+    "action_in",
     "make",
     "make_vec",
     "mask_in_observation",
     "metadata",
     "one_caller",
+    "plain_row",
     "reseed",
     "sample_legal",
 ]

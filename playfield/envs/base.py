@@ -39,9 +39,11 @@ class EnvBase:
 
     def __init_subclass__(cls, **named: Any) -> None:
         super().__init_subclass__(**named)
-        for field in dataclasses.fields(cls.game_class.config_class) if hasattr(cls, "game_class") else ():
-            if not hasattr(cls, field.name):
-                setattr(cls, field.name, settings.Parameter(field.name))
+        if hasattr(cls, "game_class"):
+            fields = (field.name for field in dataclasses.fields(cls.game_class.config_class))
+            for name in (*fields, *cls.game_class.other_parameters):
+                if not hasattr(cls, name):
+                    setattr(cls, name, settings.Parameter(name))
 
     def __setattr__(self, name: str, value: Any) -> None:
         own = vars(self)

@@ -7,9 +7,10 @@ import numpy as np
 from gymnasium.vector import VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from playfield._engine.actions import row_of
 from playfield._engine.layout import Array
 from playfield._util.params import refused
-from playfield.envs.vector import GameVectorEnv, row_of
+from playfield.envs.vector import GameVectorEnv
 
 
 class SeatsAsRows(VectorEnv[Any, Any, Any]):

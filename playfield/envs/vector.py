@@ -11,10 +11,11 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space, concatenate, create_empty_array
 
 from playfield._engine import limits
+from playfield._engine.actions import row_of
 from playfield._engine.callers import one_caller
-from playfield._engine.experts import expert_actions
 from playfield._engine.layout import Array
 from playfield._engine.loop import Operation
+from playfield._engine.scripts import expert_actions
 from playfield._util.params import checked_seed, flag, integer, optional, refused, unknown
 from playfield.envs import settings
 from playfield.envs.base import EverySeatEnvBase
@@ -239,11 +240,6 @@ class GameVectorEnv(EverySeatEnvBase, VectorEnv[Any, Any, Any]):
         if mask.dtype != np.bool_ or mask.shape != (self.num_envs,) or not mask.any():
             raise refused("reset_mask", f"{self.num_envs} booleans, at least one of them True", options["reset_mask"])
         return mask
-
-
-def row_of(values: Any, index: Any) -> Any:
-    """One game's part of a batch's arrays, or of nested dicts of them."""
-    return {key: row_of(inner, index) for key, inner in values.items()} if isinstance(values, dict) else values[index]
 
 
 def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:

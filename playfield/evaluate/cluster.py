@@ -5,9 +5,9 @@ import sys
 from collections.abc import Generator, Sequence
 from typing import Any
 
-from playfield.evaluate.agents import Player
 from playfield.evaluate.jobs import Job, Result, play
 from playfield.learn.libraries.ray_cluster import connected
+from playfield.players.player import Player
 
 _RETRIES = 10
 

@@ -7,7 +7,7 @@ from typing import Any
 from pettingzoo import ParallelEnv
 
 from playfield._engine.game import Outcome
-from playfield.evaluate.agents import Agent
+from playfield.players.player import Agent
 
 
 def closing_all(agents: Sequence[Any]) -> contextlib.ExitStack:

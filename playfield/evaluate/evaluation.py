@@ -8,12 +8,13 @@ from playfield._engine.game import Game
 from playfield._engine.registry import IDS
 from playfield._util.map_params import MAP_PARAMETERS
 from playfield.evaluate import notes, scores
-from playfield.evaluate.agents import Player, entrants
 from playfield.evaluate.jobs import Result
 from playfield.evaluate.plan import EvaluationPlan
 from playfield.learn.runs.plans import game_of
 from playfield.learn.runs.validation import unseen_maps
 from playfield.players.checkpoints import Checkpoint
+from playfield.players.names import entrants, player_for
+from playfield.players.player import Player
 
 
 class _Variant(NamedTuple):
@@ -31,7 +32,7 @@ class _Variant(NamedTuple):
 def evaluate(plan: EvaluationPlan, names: Sequence[str]) -> dict[str, Any]:
     """The report that `playfield eval --json` prints."""
     groups = {name: entrants(name) for name in names}
-    players = {name: Player.named(name) for group in groups.values() for name in group}
+    players = {name: player_for(name) for group in groups.values() for name in group}
     report = _Report(plan.new_to(players.values()), players, groups)
     report.add(_Variant({}, list(players)))
     for variant in _other_maps(plan, players):
@@ -45,9 +46,7 @@ class _Report:
     def __init__(self, plan: EvaluationPlan, players: dict[str, Player], groups: dict[str, list[str]]) -> None:
         self._plan, self._players = plan, players
         self._groups = {name: runs for name, runs in groups.items() if len(runs) > 1}
-        self._labels = scores.distinct(
-            {name: getattr(player, "label", player.name) for name, player in players.items()}
-        )
+        self._labels = scores.distinct({name: player.label for name, player in players.items()})
         self._game: Game | None = game_of(plan.env_id, plan.params) if plan.env_id in IDS else None
         self._agents: list[scores.Row] = []
         self._over_runs: list[scores.Row] = []
@@ -80,7 +79,7 @@ class _Report:
 
     def as_json(self) -> dict[str, Any]:
         return self._plan.heading() | {
-            "opponents": list(getattr(self._game, "opponent_names", tuple)()) if self._game else [],
+            "opponents": list(self._game.opponent_names()) if self._game else [],
             "agents": self._agents,
             "over_runs": self._over_runs,
             "notes": self._notes,

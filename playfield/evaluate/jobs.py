@@ -10,12 +10,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import gymnasium
-import numpy as np
 
 from playfield._engine.game import Outcome
 from playfield._engine.registry import IDS, offer_for
-from playfield.evaluate.agents import Agent, Player, Seat
 from playfield.evaluate.episode import Episode, closing_all
+from playfield.players.player import Agent, Player
 from playfield.replay import record
 from playfield.replay.format import SUFFIX
 
@@ -93,44 +92,9 @@ class Table(contextlib.ExitStack):
         assert episode.outcome is not None
         return Result(seed, episode.total, episode.length, episode.outcome, tuple(map(_conduct, agents)), replay)
 
-    def seated(self, player: Player, seat: int, seed: int) -> Agent:
-        """One of two players. If it needs flat spaces it plays on a flat copy, so the other's stay as they are."""
-        env, own = self.env(2), self.env(2, player.flat)
-        name = env.possible_agents[seat]
-        agent, unflatten = player.agent(_TableSeat(own, name), seed), offer_for("CONTESTS", self._env_id).unflatten
-
-        def act(observation: Any, info: Mapping[str, Any]) -> Any:
-            own.set_state(env.get_state())
-            return unflatten(env.game, name, agent(own.observe()[name], info))
-
-        return agent if own is env else act
-
     def _agents(self, players: LineUp, seed: int) -> list[Agent]:
-        if len(players) == 1:
-            return [players[0].agent(Seat(self.env(1, players[0].flat)), seed)]
-        return [self.seated(player, seat, seed + seat * _SEAT_STRIDE) for seat, player in enumerate(players)]
-
-
-class _TableSeat(Seat):
-    """One seat of a PettingZoo parallel environment."""
-
-    def __init__(self, env: Any, name: str) -> None:
-        self.env, self.game, self._name = env, env.game, name
-        self.index = env.possible_agents.index(name)
-
-    def spaces(self) -> tuple[Any, Any]:
-        return self.env.observation_space(self._name), self.env.action_space(self._name)
-
-    def mask(self) -> Any:
-        return self.env.action_masks()[self._name]
-
-    def random(self, seed: int) -> Agent:
-        rng = np.random.default_rng(seed)
-        return lambda observation, info: self.env.game.random_action(self.env.action_masks(), rng)[self._name]
-
-    def bot(self, name: str, seed: int) -> Agent:
-        policy = self.env.game.bot(name, seed)
-        return lambda observation, info: policy(observation, self.env.batch.state())[self._name]
+        env = self.env(len(players), len(players) == 1 and players[0].flat)
+        return [player.agent(env, seed + seat * _SEAT_STRIDE, seat) for seat, player in enumerate(players)]
 
 
 def make(env_id: str, params: Mapping[str, Any], seats: int = 1) -> Any:
@@ -145,5 +109,4 @@ def make(env_id: str, params: Mapping[str, Any], seats: int = 1) -> Any:
 
 
 def _conduct(agent: Any) -> Conduct | None:
-    agent = getattr(agent, "_bot", agent)
     return Conduct(agent.faults, agent.forfeit) if hasattr(agent, "faults") else None

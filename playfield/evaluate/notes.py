@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from playfield._util.map_params import MAP_PARAMETERS
-from playfield.evaluate.agents import Player
 from playfield.evaluate.jobs import Result
 from playfield.evaluate.plan import EvaluationPlan
 from playfield.evaluate.scores import Row
 from playfield.learn.runs.plans import differences
 from playfield.players.checkpoints import Checkpoint
+from playfield.players.player import Player
 
 
 def on_training(plan: EvaluationPlan, name: str, checkpoint: Checkpoint) -> Iterator[str]:

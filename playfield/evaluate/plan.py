@@ -16,10 +16,10 @@ from playfield._engine.registry import IDS
 from playfield._util.files import replacing
 from playfield._util.params import integer
 from playfield._util.version import __version__
-from playfield.evaluate.agents import Player
 from playfield.evaluate.cluster import play_on_ray
 from playfield.evaluate.jobs import Job, LineUp, Result, Table
 from playfield.learn.runs.seeds import EVALUATION
+from playfield.players.player import Player
 from playfield.replay.format import SUFFIX
 
 REPORT_VERSION = 2
@@ -90,9 +90,7 @@ class EvaluationPlan:
         The name ends in a digest of the contents. So no game takes another's place, and none is saved twice.
         """
         if self.replays and episode.replay:
-            names = "-v-".join(
-                re.sub(r"\W+", "_", getattr(player, "label", player.name)).strip("_")[-25:] for player in players
-            )
+            names = "-v-".join(re.sub(r"\W+", "_", player.label).strip("_")[-25:] for player in players)
             digest = hashlib.sha256(gzip.decompress(episode.replay)).hexdigest()[:12]
             path = self.replays / f"{names}-{episode.seed}-{digest}{SUFFIX}"
             if not path.exists():

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from playfield.evaluate import scores
-from playfield.evaluate.agents import Player, entrants, is_command
 from playfield.evaluate.jobs import Conduct
 from playfield.evaluate.notes import unknown_pasts
 from playfield.evaluate.plan import EvaluationPlan
 from playfield.evaluate.ratings import ratings
+from playfield.players.names import entrants, is_command, player_for
+from playfield.players.player import Player
 
 _FROM_THE_OTHER_SEAT = {"win": "loss", "loss": "win", "draw": "draw"}
 
@@ -39,9 +40,7 @@ def hold(plan: EvaluationPlan, names: Sequence[str]) -> dict[str, Any]:
             results[one] += found
             conduct[one] += [episode.conduct[seat] for episode in episodes]
         matches.append({"first": first, "second": second, **scores.tally(firsts)})
-    labels = scores.distinct(
-        {name: "+".join(dict.fromkeys(getattr(each, "label", each.name) for each in entered[name])) for name in names}
-    )
+    labels = scores.distinct({name: "+".join(dict.fromkeys(each.label for each in entered[name])) for name in names})
     standings = [
         {"agent": name, "label": labels[name], "rating": rating}
         | scores.tally(results[name])
@@ -56,6 +55,6 @@ def _by_seat(name: str) -> tuple[Player, Player]:
     """Where the seats differ, `A+B` enters as A in the first seat and as B in the second."""
     first, plus, second = name.partition("+")
     if plus and not (is_command(name) or Path(name).exists()):
-        return Player.named(first), Player.named(second)
-    player = Player.named(name)
+        return player_for(first), player_for(second)
+    player = player_for(name)
     return player, player

@@ -1,30 +1,63 @@
 """Players of a whole batch, and a score against them."""
 
-from collections.abc import Callable, Sequence
+import functools
+import json
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from playfield._engine.experts import BatchBot, bot_named
 from playfield._engine.layout import Array
+from playfield._engine.seats import Seat
 from playfield.learn.seats import BatchPlayer, SeatedBatch
 from playfield.players import checkpoints
-from playfield.players.flat import of_seat, rows_of
+from playfield.players.called import Called
+from playfield.players.flat import rows_of
+from playfield.players.names import player_for
+from playfield.players.player import Player
 from playfield.players.trained import TrainedPolicy
 
 PlayerMaker = Callable[[str, SeatedBatch, Sequence[int], int], BatchPlayer]  # (name, batch, its seats, seed)
 
 
 def batch_player(name: str, seated: SeatedBatch, seats: Sequence[int], seed: int) -> BatchPlayer:
-    """A checkpoint, a scripted player of the game, or "random"."""
-    if checkpoints.is_checkpoint(name):
-        checkpoint = checkpoints.load(name)
-        try:
-            return CheckpointPlayer(checkpoint, seated, seats, seed)
-        except ValueError as error:
-            raise ValueError(f"{name}: {error}") from None
-    bot = bot_named(name, tuple(dict.fromkeys((*seated.game.bots, "random"))))
-    return ScriptedPlayer(bot, seated, seed) if bot in seated.game.bots else RandomPlayer(seed)
+    """Any player that a name stands for, in these seats of a training batch."""
+    return _AnyPlayer(player_for(name), seated, seats, seed)
+
+
+class _AnyPlayer:
+    """The user's own code sees the plain form, as it does in `playfield eval`, unless it asks for the flat one."""
+
+    def __init__(self, player: Player, seated: SeatedBatch, seats: Sequence[int], seed: int) -> None:
+        sit = functools.partial(player.seated, form=False) if isinstance(player, Called) else player.seated
+        self._seated = {seat: sit(Seat(seated.batch, seat), seed + seat) for seat in seats}
+
+    def act(self, seated: SeatedBatch, wanted: Array) -> None:
+        game, batch = seated.game, seated.batch
+        for seat, player in self._seated.items():
+            if len(games := np.flatnonzero(wanted[:, seat] & game.can_move(batch.states, seat))):
+                player.begin(games[seated.steps[games] == 0])
+                seated.actions[seat][games] = game.actions_of(player.moves(games), seat)
+
+    def state(self) -> dict[str, Array]:
+        """The random generators, a script's plans and a network's memory. The user's own objects are not stored."""
+        arrays = {}
+        for seat, player in self._seated.items():
+            if player.rng:
+                arrays[f"{seat}/rng"] = np.frombuffer(json.dumps(player.rng.bit_generator.state).encode(), np.uint8)
+            if isinstance(player.kept, np.ndarray):
+                arrays[f"{seat}/kept"] = np.frombuffer(player.kept.tobytes(), np.uint8)
+        return arrays
+
+    def load_state(self, arrays: Mapping[str, Array]) -> None:
+        for seat, player in self._seated.items():
+            if player.rng and f"{seat}/rng" in arrays:
+                player.rng.bit_generator.state = json.loads(arrays[f"{seat}/rng"].tobytes())
+            if (
+                isinstance(player.kept, np.ndarray)
+                and len(kept := arrays.get(f"{seat}/kept", ())) == player.kept.nbytes
+            ):
+                player.kept[...] = np.frombuffer(kept, player.kept.dtype).reshape(player.kept.shape)
 
 
 class CheckpointPlayer:
@@ -42,30 +75,6 @@ class CheckpointPlayer:
             if len(games := np.flatnonzero(wanted[:, seat] & due)):
                 encoded = rows_of(seated.encoded(policy.encoder), games)
                 seated.choose(policy.encoder, games, policy.choose(encoded, self._rng, games, seated.steps[games] == 0))
-
-
-class ScriptedPlayer:
-    def __init__(self, name: str, seated: SeatedBatch, seed: int) -> None:
-        self._bot = BatchBot(seated.batch, name, seed)
-
-    def act(self, seated: SeatedBatch, wanted: Array) -> None:
-        actions = self._bot(seated.batch, wanted)
-        for seat in seated.seats:
-            seated.actions[seat][wanted[:, seat]] = of_seat(seated.game, seat, actions)[wanted[:, seat]]
-
-
-class RandomPlayer:
-    """Draws evenly among the legal actions."""
-
-    def __init__(self, seed: int) -> None:
-        self._rng = np.random.default_rng(seed)
-
-    def act(self, seated: SeatedBatch, wanted: Array) -> None:
-        game, masks = seated.game, seated.batch.masks(slice(None))
-        for index in np.flatnonzero(wanted.any(1)).tolist():
-            action = game.random_action(rows_of(masks, index) if game.agents else masks[index], self._rng)
-            for seat in np.flatnonzero(wanted[index]).tolist():
-                seated.actions[seat][index] = of_seat(game, seat, action)
 
 
 def play_out(

@@ -9,12 +9,12 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.vector import AutoresetMode
 
+from playfield._engine.actions import row_of
 from playfield._engine.encoder import Encoded, Encoder
 from playfield._engine.layout import Array
 from playfield._engine.offers import Training
 from playfield._engine.registry import IDS
 from playfield.envs.making import make_vec
-from playfield.envs.vector import row_of
 from playfield.players.flat import ForeignGame, of_seat
 
 Seats = Sequence[tuple[Encoder, Array]]  # some seats of one side, each with some games in ascending order

@@ -1,3 +1,27 @@
-"""From names to players, and playing a checkpoint. Importing this needs no extra."""
+"""Players of every kind, and the games that seat them. `docs/players.md` is the manual."""
 
-__all__: list[str] = []
+from typing import TYPE_CHECKING
+
+from playfield._util.lazy import lazy_names
+
+if TYPE_CHECKING:
+    from playfield._engine.seats import Seat
+    from playfield._engine.table import Form, Turn
+    from playfield.players.against import against_opponents
+    from playfield.players.names import player_for
+    from playfield.players.player import Player
+    from playfield.players.seated_game import SeatedGame
+
+__all__ = ["Form", "Player", "Seat", "SeatedGame", "Turn", "against_opponents", "player_for"]
+
+__getattr__ = lazy_names(
+    __name__,
+    {
+        "playfield._engine.seats": "Seat",
+        "playfield._engine.table": "Form Turn",
+        "playfield.players.against": "against_opponents",
+        "playfield.players.names": "player_for",
+        "playfield.players.player": "Player",
+        "playfield.players.seated_game": "SeatedGame",
+    },
+)

@@ -9,9 +9,11 @@ from gymnasium import spaces
 from playfield._engine.encoder import Encoded, Encoder
 from playfield._engine.layout import Array
 from playfield._engine.offers import Training
+from playfield._engine.seats import GameDraws, Seat, Seated
 from playfield._util.extras import require
 from playfield.players.checkpoints import Checkpoint, under
-from playfield.players.flat import FlatEncoder, choice_counts, encoder_for, rows_of
+from playfield.players.flat import FlatEncoder, ForeignGame, choice_counts, encoder_for, rows_of
+from playfield.players.player import FIRST_GAME, Agent, Player, action_of, is_ours
 from playfield.players.scorer import scores
 from playfield.players.settings import idle_logits, training_for
 
@@ -31,7 +33,8 @@ class TrainedPolicy:
     """Plays one seat of `game`. An `encoder` takes the place of the one that the checkpoint's game offers."""
 
     def __init__(self, checkpoint: Checkpoint, game: Any, seat: int = 0, encoder: Encoder | None = None) -> None:
-        self._arguments, self.settings = (checkpoint, game, seat, encoder), checkpoint.settings
+        self.checkpoint, self.settings = checkpoint, checkpoint.settings
+        self._arguments = checkpoint, game, seat, encoder
         offer = training_for(checkpoint.record["env_id"], self.settings.model)
         if encoder is None and game.name not in (checkpoint.record["game"], *offer.also_plays):
             raise misfit(checkpoint)
@@ -63,7 +66,7 @@ class TrainedPolicy:
         given = {"mask": mask} if isinstance(encoder, FlatEncoder) else {}
         encoded, games = encoder.encode(batch, observation, **given), games[due]
         encoded = encoded if len(games) == batch.size else rows_of(encoded, games)
-        rng = rng or _GameDraws(batch.states.rng[games], steps[games], encoder.seat)
+        rng = rng or GameDraws(batch.states, games, encoder.seat)
         chosen = encoder.decode(encoded, self.choose(encoded, rng, games, steps[games] == 0))
         if due.all():
             return chosen
@@ -120,27 +123,68 @@ def _forward(checkpoint: Checkpoint, weights: Encoded, offer: Training, encoder:
     return forward, network.memory
 
 
-class _GameDraws:
-    """Two methods of NumPy's generator, whose row for each game is a SplitMix64 hash of that game's own numbers."""
+class Trained(Player):
+    """`memory` is that with which a recurrent network goes on, with a row for each game."""
 
-    _GOLDEN, _FIRST, _SECOND = np.array([0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB], np.uint64)
+    checkpoint: Checkpoint
+    flat = True
 
-    def __init__(self, streams: Array, steps: Array, seat: int) -> None:
-        low, high = np.ascontiguousarray(streams).view(np.uint64).T
-        self._keys = self._mixed(low ^ self._mixed(high + (steps * 64 + seat).astype(np.uint64) * self._GOLDEN))
+    def __init__(self, checkpoint: Checkpoint, name: str | None = None, memory: Array | None = None) -> None:
+        super().__init__(name or "a checkpoint", name or checkpoint)
+        self.checkpoint, self.memory = checkpoint, memory
 
-    def gumbel(self, size: tuple[int, int]) -> Array:
-        return -np.log(-np.log(self._uniform(size[1])))
+    def to_pickle(self) -> dict[str, Any]:
+        """The weights go with it, since the file may change."""
+        own = {name: getattr(self.checkpoint, name) for name in ("record", "arrays", "network")}
+        return {"name": self.name, "checkpoint": own}
 
-    def normal(self, means: Array, spread: Array) -> Array:
-        radius, angle = np.split(self._uniform(2 * means.shape[1]), 2, 1)
-        return means + spread * np.sqrt(-2 * np.log(radius)) * np.cos(2 * np.pi * angle)
+    def policy(self, game: Any, seat: int) -> TrainedPolicy:
+        try:
+            return TrainedPolicy(self.checkpoint, game, seat)
+        except ValueError as error:
+            raise ValueError(f"{self.name}: {error}") from None
 
-    def _uniform(self, count: int) -> Array:
-        bits = self._mixed(self._keys[:, None] + np.arange((count + 1) // 2, dtype=np.uint64) * self._GOLDEN)
-        return ((bits.view(np.uint32)[:, :count] >> 9).astype(np.float32) + 0.5) * 2.0**-23
+    def seated(self, seat: Seat, seed: int | None) -> "_SeatedPolicy":
+        return _SeatedPolicy(self, seat, seed)
 
-    def _mixed(self, bits: Array) -> Array:
-        bits = (bits ^ (bits >> 30)) * self._FIRST
-        bits = (bits ^ (bits >> 27)) * self._SECOND
-        return bits ^ (bits >> 31)
+    def agent(self, env: Any, seed: int, seat: int = 0) -> Agent:
+        """A network that reads the environment's own form reads the observation that it is given."""
+        if is_ours(env):
+            seated = self.seated(Seat(env.unwrapped.batch, seat), seed)
+            own = seated.seat.is_native(seated.seat.flat_form)
+            return lambda observation, info: action_of(
+                seated.moves(FIRST_GAME, _batch_of_one(observation) if own else None), seated.seat
+            )
+        game = ForeignGame(env.spec.id if env.spec else "", env.observation_space, env.action_space)
+        policy, rng = self.policy(game, 0), np.random.default_rng(seed)
+
+        def act(observation: Any, info: Any) -> Any:
+            action = policy.choose(policy.encoder.encode(None, _batch_of_one(observation)), rng)[0]
+            return action if np.ndim(action) else int(action)
+
+        return act
+
+
+class _SeatedPolicy(Seated):
+    def __init__(self, player: Trained, seat: Seat, seed: int | None) -> None:
+        super().__init__(seat, seed)
+        try:
+            view, index = seat.view(seat.flat_form)
+        except ValueError:
+            raise ValueError(f"{player.name}: {misfit(player.checkpoint)}") from None
+        self.policy = player.policy(view.game, index)
+        self.kept = self.policy.memory = np.zeros((seat.size, self.policy.memory.shape[1]), np.float32)
+        if player.memory is not None:
+            self.kept[: len(player.memory)] = player.memory[: seat.size]
+
+    def moves(self, games: Array, observations: Any = None) -> Array:
+        seat, form = self.seat, self.seat.flat_form
+        if observations is None and self.policy.encoder.reads_observation:
+            observations = seat.observations(form)
+        return self.policy.act(seat.view(form)[0], observations, games=games, rng=self.rng).reshape(len(games), -1)
+
+
+def _batch_of_one(observation: Any) -> Any:
+    if isinstance(observation, dict):
+        return {key: _batch_of_one(inner) for key, inner in observation.items()}
+    return np.asarray(observation)[None]

@@ -9,6 +9,7 @@ import numpy as np
 from playfield._engine.game import Game
 from playfield._engine.layout import Array
 from playfield._util.params import integer
+from playfield.players.names import from_a_file
 from playfield.replay.checksum import as_json, chained, short
 from playfield.replay.format import ReplayData
 from playfield.replay.lookup import env_class_of, story_class_of
@@ -26,7 +27,8 @@ class Playback:
         """`game` is that of an earlier playback with the same parameters, which saves making it again."""
         self.replay, self.length = replay, len(replay.actions)
         env_class = env_class_of(replay.api, replay.env_id)
-        self.game = game or env_class.game_class.from_params(replay.params)
+        with from_a_file():
+            self.game = game or env_class.game_class.from_params(replay.params)
         identity = as_json(self.game.identity()) if replay.checksums else replay.identity
         for name in sorted(identity.keys() | replay.identity.keys()):
             if identity.get(name) != replay.identity.get(name):

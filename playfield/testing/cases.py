@@ -10,7 +10,7 @@ import gymnasium
 import numpy as np
 
 from playfield._engine.registry import IDS
-from playfield.evaluate.agents import random_agent
+from playfield.players.built_in import random_agent
 
 SHORT = 30  # `max_steps` in the checks, so that episodes end
 FLAT_FORMS = (True, "vector", "bytes")

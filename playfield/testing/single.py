@@ -13,7 +13,7 @@ from gymnasium import spaces
 from gymnasium.utils.env_checker import check_env
 
 from playfield._engine.actions import leaves
-from playfield.evaluate.agents import random_agent
+from playfield.players.built_in import random_agent
 from playfield.replay import Replay, record
 from playfield.testing.cases import FLAT_FORMS, SHORT, Case, assert_flat_and_fixed, assert_same, digest, play, refusal
 

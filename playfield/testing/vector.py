@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 from gymnasium.vector.utils import concatenate, create_empty_array
 
-from playfield.evaluate.agents import random_agent
+from playfield.players.built_in import random_agent
 from playfield.testing.cases import SHORT, Case, assert_same, refusal
 
 GAMES = 3

@@ -19,12 +19,9 @@ def scripted(make, names, games=8, **params):
     """Each seat's return in each game, and the last `info`."""
     envs = make(games, flat=True, autoreset_mode="Disabled", **params)
     envs.reset(seed=0)
-    bots, returns = [envs.game.batch_bot(name, 0) for name in names], np.zeros((len(names), games))
+    returns = np.zeros((len(names), games))
     for _ in range(envs.max_steps):
-        wanted = [np.tile(row, (games, 1)) for row in np.eye(len(names), dtype=bool)]
-        actions = {
-            agent: bot(envs.batch, own)[agent] for agent, bot, own in zip(envs.agents, bots, wanted, strict=True)
-        }
+        actions = {agent: envs.expert_actions(name)[agent] for agent, name in zip(envs.agents, names, strict=True)}
         _, rewards, _, _, infos = envs.step(actions)
         returns += [*rewards.values()]
     return returns, infos

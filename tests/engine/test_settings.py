@@ -8,7 +8,7 @@ import pytest
 from support import assert_same, digest, listed
 
 import playfield
-from playfield.envs.vector import row_of
+from playfield._engine.actions import row_of
 
 ID = "TD-def-small-v0"
 

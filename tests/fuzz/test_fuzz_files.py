@@ -12,7 +12,7 @@ from hypothesis import given
 from learning import needs
 from support import ONE_OF_EACH_PACKAGE, ROOT, play
 
-from playfield.evaluate.agents import agent_for
+from playfield import agent_for
 from playfield.replay import Replay
 
 

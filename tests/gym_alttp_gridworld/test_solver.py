@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from gym_alttp_gridworld.experiment import Config, solve
-from playfield.evaluate.agents import agent_for
+from playfield import agent_for
 
 ID = "LinkToThePastEnv-v0"
 

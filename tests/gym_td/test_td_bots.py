@@ -7,8 +7,8 @@ import pytest
 from gym_td import HARD, probes
 from gym_td.probes import BLIND, Probe
 from gym_td.tools import DEMOS
+from playfield import agent_for
 from playfield._engine.registry import offered
-from playfield.evaluate.agents import agent_for
 
 GAMES = 400
 

@@ -69,12 +69,6 @@ def test_an_opponent_that_cannot_play_is_refused():
         batch("def", 1, opponent=CHAMPIONS / "defender.npz")
     with pytest.raises(ValueError, match="plays both"):
         batch("2p", 1, opponent="champion")
-    for envs, change in (
-        (batch("def", 2), ("opponent", "champion")),
-        (batch("def", 2, opponent="champion"), ("difficulty", 2)),
-    ):
-        with pytest.raises(ValueError, match="give it to make"):
-            envs.set_attr(*change)
 
 
 def test_a_replay_holds_a_checkpoints_moves_and_needs_no_file(tmp_path):
@@ -135,4 +129,4 @@ def test_a_self_play_run_and_a_dense_one_can_be_the_opponent(tmp_path):
         envs = batch("def", 2, opponent=tmp_path / name)
         played(envs, 60)
         assert (envs.batch.states.game["attacker_ready_at"] > 0).all()
-    assert batch("atk", 1, opponent=tmp_path / "both").game.policy.encoder.side == "Defender"
+    assert batch("atk", 1, opponent=tmp_path / "both").batch.seating.at(0)[1].policy.encoder.side == "Defender"

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from gym_toys.disk.controls import DiskControls
-from playfield.evaluate.agents import agent_for
+from playfield import agent_for
 
 ID = "DiskRaising-v0"
 VALUE_ITERATION = dict(zip(range(5, 13), [0.892, 0.895, 0.898, 0.901, 0.904, 0.907, 0.910, 0.910], strict=True))

@@ -6,7 +6,7 @@ import pytest
 from scipy.special import softmax
 from scipy.stats import entropy, kstest
 
-from playfield.evaluate.agents import agent_for
+from playfield import agent_for
 from playfield.kernels.rng import uniform
 from playfield.replay import Replay, record
 

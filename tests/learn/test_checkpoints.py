@@ -9,7 +9,7 @@ import pytest
 from learning import command, needs, report, trained
 from support import ROOT, assert_same, play
 
-from playfield.evaluate.agents import agent_for
+from playfield import agent_for
 from playfield.learn import checkpoints
 from playfield.replay import Replay, record
 

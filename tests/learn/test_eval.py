@@ -7,8 +7,8 @@ import pytest
 from learning import EVERY_ID, command, needs, report, trained
 from support import ROOT, output_of
 
+from playfield import agent_for
 from playfield.evaluate import intervals
-from playfield.evaluate.agents import agent_for
 from playfield.replay import Replay
 
 DISK, GENERALS, DEFENSE = "DiskRaising-v0", "gym-generals-v0", "TD-def-small-v0"

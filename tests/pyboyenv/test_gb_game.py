@@ -12,7 +12,7 @@ import pytest
 from learning import report
 from support import play
 
-from playfield.evaluate.agents import agent_for
+from playfield import agent_for
 from pyboyenv import CAVES, STAR_CATCH
 
 LIVES, BASKET, FRAMES, BUTTONS, THINGS = 0xC002, 0xC004, 0xC006, 0xC008, 0xC010

@@ -7,7 +7,7 @@ from support import CASES, play, run_python
 
 from playfield._engine.registry import IDS
 from playfield.cli import main
-from playfield.evaluate.agents import random_agent
+from playfield.players.built_in import random_agent
 
 
 @pytest.fixture

@@ -9,9 +9,10 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 
+from playfield._engine.actions import row_of
 from playfield._engine.layout import Array
 from playfield.envs.making import make_vec
-from playfield.envs.vector import GameVectorEnv, row_of
+from playfield.envs.vector import GameVectorEnv
 
 
 def native_batch(env_id: str, size: int, params: Mapping[str, Any]) -> GameVectorEnv:
