@@ -1,12 +1,15 @@
 """Install Playfield in each way that the README offers, into fresh environments, and play outside the checkout.
 
-python .ci/installs.py [NAME ...]     NAME: a game's folder, "root", "wheels", "git" or "old-gym"
+python .ci/installs.py [NAME ...]     NAME: a game's folder, "root", "wheels", "git", "old-gym" or "lowest"
+
+"lowest" borrows PyTorch and Stable-Baselines3 from this environment, which needs the `train` extra and uv.
 """
 
 import json
 import os
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import tomllib
 from collections.abc import Callable
@@ -37,6 +40,23 @@ for env_id in IDS:
 assert len(gym.make("TD-def-small-v0", four_value=True).reset()) == 45
 """
 
+WITH_PYTORCH = ("torch", "stable-baselines3", "sb3-contrib", "ray")  # Another PyTorch is a download of gigabytes.
+COMMANDS = """
+import shlex, gym, minari
+from playfield.cli import main
+for command in (
+    "demo gym-generals-v0 --set max_steps=6 --render none --record game.replay",
+    *(f"replay game.replay --export game.{kind}" for kind in ("gif", "mp4", "html")),
+    "tournament GeneralsCompetition-v0 --agent random --agent 'exec:yes 1 0 0 0 0' --set max_steps=3 --episodes 2",
+    "collect DiskRaising-v0 --agent reference --episodes 2 --dataset toys/disk-v0",
+    "train DiskRaising-v0 --clone toys/disk-v0 --steps 64 --learner n_envs=2 --learner n_steps=16 --out run",
+    "eval DiskRaising-v0 --agent run --episodes 3",
+):
+    assert not main(shlex.split(command)), command
+minari.load_dataset("toys/disk-v0").recover_environment().reset()
+gym.make("DiskRaising-v0").reset()
+"""
+
 
 class Environment:
     """A new virtual environment with these arguments of `pip install` in it."""
@@ -53,6 +73,7 @@ class Environment:
         command = [self.folder / "venv" / "bin" / program, *map(str, arguments)]
         variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
         variables["NUMBA_DISABLE_JIT"] = "0" if self.compiles else "1"
+        variables["MINARI_DATASETS_PATH"] = str(self.folder / "datasets")
         result = subprocess.run(command, cwd=self.folder, env=variables, capture_output=True, text=True)
         if result.returncode:
             sys.exit(f"{command} failed:\n{result.stdout}{result.stderr}")
@@ -105,7 +126,7 @@ def wheels(folder: Path) -> None:
 
 
 def git(folder: Path) -> None:
-    Environment(folder, f"git+{ROOT.as_uri()}").play(GAMES)
+    """`lowest` installs the whole from a git URL."""
     Environment(folder, f"git+{ROOT.as_uri()}#subdirectory=gym_td").play(["gym_td"])
 
 
@@ -113,8 +134,25 @@ def old_gym(folder: Path) -> None:
     Environment(folder, *(ROOT / game for game in GAMES), "gym==0.26.2").play_classic()
 
 
+def lowest(folder: Path) -> None:
+    """The oldest release that we admit of each direct dependency, and a command that uses it."""
+    projects = [tomllib.loads(path.read_text("utf-8"))["project"] for path in ROOT.glob("*/pyproject.toml")]
+    extras = [needs for project in projects for needs in project.get("optional-dependencies", {}).values()]
+    wanted = [need for needs in extras for need in needs if not need.startswith(WITH_PYTORCH)]
+    environment = Environment(folder, "--no-deps", f"git+{ROOT.as_uri()}")
+    venv = environment.folder / "venv"
+    uv = "uv", "pip", "install", "-q", "--python", venv, "--resolution", "lowest-direct", "--upgrade"
+    subprocess.run([*uv, "-r", ROOT / "requirements.txt", *wanted], check=True)
+    (packages,) = venv.glob("lib/*/site-packages")
+    (packages / "outer.pth").write_text(sysconfig.get_path("purelib"), "utf-8")
+    environment.play(GAMES)
+    environment.run("python", "-c", COMMANDS)
+    environment.compiles = True  # Of all games, the Game Boy uses the most of Numba's private parts.
+    environment.run("playfield", "demo", "Pyboy-v0", "--set", "max_steps=40", "--render", "none")
+
+
 CHECKS: dict[str, Callable[[Path], None]] = {game: partial(alone, game) for game in GAMES}
-CHECKS |= {"root": root, "wheels": wheels, "git": git, "old-gym": old_gym}
+CHECKS |= {"root": root, "wheels": wheels, "git": git, "old-gym": old_gym, "lowest": lowest}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or CHECKS:

@@ -20,7 +20,7 @@ from playfield._engine.cache_file import CacheFile
 from playfield._engine.layout import Array
 from playfield._util.extras import UnsupportedVersion
 
-SUPPORTED = "numba>=0.61,<0.69", "llvmlite>=0.44,<0.51"
+SUPPORTED = "numba>=0.62,<0.69", "llvmlite>=0.45,<0.51"
 
 
 @contextlib.contextmanager
