@@ -12,7 +12,7 @@ import numpy as np
 
 import gym_generals
 from gym_generals.competition.protocol import frame
-from gym_generals.multiplayer.custom_map import Terrain
+from gym_generals.core.custom_map import Terrain
 
 
 def check_site(path: Path) -> None:

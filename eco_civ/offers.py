@@ -77,7 +77,6 @@ def models(env_id: str) -> dict[str, Training]:
         name="options",
         encoder=_options,
         self_play=SELF_PLAY[env_id],
-        flatten=lambda game, agent, action: game.number_of(action),
         eval_opponents=("pragmatist",),
     )
     recurrent = finite | {"n_epochs": 2, "batch_size": 512, "learning_rate": 2e-3, "value_clip": 0.2, "pool_share": 0}

@@ -1,10 +1,9 @@
 """Generals: armies under fog of war. Importing this package registers its IDs."""
 
-import importlib
 from typing import TYPE_CHECKING, Any
 
-from gym_generals.config import GridFactory
-from playfield.plugin import register, register_pettingzoo
+from gym_generals.duel.grid_factory import GridFactory
+from playfield.plugin import lazy_names, pickled_as, register, register_pettingzoo
 
 if TYPE_CHECKING:
     from gym_generals.agents import (
@@ -44,23 +43,27 @@ __all__ = [
     "site_self_play_env",
 ]
 
-# These need Numba, so their modules are imported on first use.
-_MODULE_OF = {
-    **dict.fromkeys(("Action", "Agent", "AgentFactory", "Observation"), "agents"),
-    **dict.fromkeys(("ChampionAgent", "ExpanderAgent", "HunterAgent", "RandomAgent"), "agents"),
-    "PettingZooGenerals": "envs",
-    "SiteReplay": "generals_io.replays",
-}
+__getattr__ = lazy_names(  # These need Numba, so their modules are imported on first use.
+    __name__,
+    {
+        "gym_generals.agents": "Action Agent AgentFactory Observation "
+        "ChampionAgent ExpanderAgent HunterAgent RandomAgent",
+        "gym_generals.envs": "PettingZooGenerals",
+        "gym_generals.generals_io.replays": "SiteReplay",
+        "playfield.replay": "Replay",
+    },
+)
 
-
-def __getattr__(name: str) -> Any:
-    if name == "Replay":
-        return importlib.import_module("playfield.replay").Replay
-    if name in _MODULE_OF.values():
-        return importlib.import_module(f"{__name__}.{name}")
-    if name in _MODULE_OF:
-        return getattr(__getattr__(_MODULE_OF[name]), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+pickled_as(
+    {
+        **{f"gym_generals.{name}": f"gym_generals.duel.{name}" for name in ("batch", "config")},
+        "gym_generals.game": "gym_generals.migration",
+        "gym_generals.spaces": "gym_generals.duel.actions",
+        "gym_generals.trained": "gym_generals.agents",
+        "gym_generals.multiplayer": "gym_generals.core",
+        **{f"gym_generals.multiplayer.{name}": f"gym_generals.core.{name}" for name in ("actions", "custom_map")},
+    }
+)
 
 
 def parallel_env(**params: Any) -> "PettingZooGenerals":

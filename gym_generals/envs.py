@@ -1,22 +1,22 @@
-"""The API classes."""
+"""The API classes of the duel."""
 
 import os
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
+from gymnasium import spaces
 
 from gym_generals.agents import Agent
-from gym_generals.batch import GeneralsBatch
-from gym_generals.config import GridFactory, checked_grid, shape_of
-from gym_generals.game import Generals, RewardFn, TwoSeats
-from gym_generals.spaces import action_space, flat_agent_space
-from playfield.envs import ByAgent, GameEnv, GameParallelEnv, GameVectorEnv, OneGameEnvBase, metadata, one_caller
+from gym_generals.core.envs import METADATA
+from gym_generals.duel.batch import GeneralsBatch
+from gym_generals.duel.game import Generals, RewardFn, TwoSeats
+from gym_generals.duel.grid_factory import GridFactory
+from playfield.envs import ByAgent, GameEnv, GameParallelEnv, GameVectorEnv, OneGameEnvBase, one_caller
+from playfield.players import Seat
 from playfield.plugin import checked_seed, refused
 
 __all__ = ["PettingZooGenerals"]
-
-_METADATA = metadata(render_fps=12)
 
 
 class _OneGame(OneGameEnvBase):
@@ -42,13 +42,13 @@ class _OneGame(OneGameEnvBase):
         game = self.batch.parameters.upcoming(0)
         own_grid, own_shape = own = self._as_made or (game.config.grid, game.shape)
         grid = options.get("grid") if isinstance(options, Mapping) else None
-        shape = own_shape if grid is None else shape_of(checked_grid("grid", grid))
+        shape = own_shape if grid is None else game.config.read_map("grid", grid).shape
         if shape == game.shape or game.config.map_numbers:
             return
         if seed is not None:
             checked_seed(seed)  # before the game in progress is lost
         earlier = self._action_spaces()
-        self.batch.replace_game(game.on_grid(own_grid if shape == own_shape else grid))
+        self.batch.replace_game(game.with_params({"grid": own_grid if shape == own_shape else grid}))
         self._as_made = None if shape == own_shape else own
         self.attach(self.batch)
         for space, before in zip(self._action_spaces(), earlier, strict=True):
@@ -68,7 +68,7 @@ def _replay_file(options: Any) -> Any:
 
 class GeneralsEnv(_OneGame, GameEnv):
     game_class = Generals
-    metadata = _METADATA
+    metadata = METADATA
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         return self._start(super().reset, seed, options)
@@ -78,7 +78,7 @@ class GeneralsVectorEnv(GameVectorEnv):
     game_class = Generals
     batch_class = GeneralsBatch
     batch: GeneralsBatch
-    metadata = _METADATA
+    metadata = METADATA
 
     def reset(self, *, seed: Any = None, options: Any = None) -> Any:
         if _replay_file(options) is not None:
@@ -93,7 +93,7 @@ class PettingZooGenerals(_OneGame, GameParallelEnv):
     """
 
     game_class = TwoSeats
-    metadata = _METADATA | {"name": "gym-generals-v0"}
+    metadata = METADATA | {"name": "gym-generals-v0"}
 
     def __init__(
         self,
@@ -107,15 +107,14 @@ class PettingZooGenerals(_OneGame, GameParallelEnv):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[ByAgent, ByAgent]:
         result = self._start(super().reset, seed, options)
-        for player in filter(None, self.batch.game.players):
+        for player in filter(None, self.batch.game.agent_objects):
             player.reset()
         return result[0], self._with_own_masks(*result)
 
     def step(self, actions: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
         if self._flat_seats and self.agents and isinstance(actions, Mapping):
-            moves = {
-                name: self.batch.game.move_in(actions[name], flat=True) for name in self._flat_seats.keys() & actions
-            }
+            flat = {name: seat for name, seat in self._flat_seats.items() if name in actions}
+            moves = {name: seat.move_of(actions[name], True).item() for name, seat in flat.items()}
             actions = {**actions, **{name: self.batch.game.action_of(move) for name, move in moves.items()}}
         observations, rewards, terminated, truncated, infos = super().step(actions)
         return observations, rewards, terminated, truncated, self._with_own_masks(observations, infos)
@@ -130,16 +129,19 @@ class PettingZooGenerals(_OneGame, GameParallelEnv):
     def bind(self) -> None:
         super().bind()
         game = self.batch.game
-        self._flat_seats = {game.agents[seat]: seat for seat, each in enumerate(game.players) if each and each.flat}
+        flat = [seat for seat, each in enumerate(game.agent_objects) if each and each.flat]
+        self._flat_seats = {game.agents[seat]: Seat(self.batch, seat) for seat in flat}
         for name in self._flat_seats:
-            self.observation_spaces[name] = flat_agent_space(game.shape)
-            self.action_spaces[name] = action_space(game.shape, flat=True)
+            self.observation_spaces[name] = spaces.Dict(
+                observation=game.seat_observation_space(flat=True), action_mask=spaces.MultiBinary(game.move_count)
+            )
+            self.action_spaces[name] = game.seat_action_space(flat=True)
 
     def observations_from(self, buffers: Any) -> ByAgent:
-        observations, game = super().observations_from(buffers), self.batch.game
+        observations = super().observations_from(buffers)
         for name, seat in self._flat_seats.items():
             if name in observations:
-                observations[name] = game.observation_for(game.players[seat], self.batch.state(), seat)
+                observations[name] = {"observation": seat.observations(True)[0], "action_mask": seat.masks(True)[0]}
         return observations
 
 

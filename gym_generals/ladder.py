@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gym_generals import self_play_env
-from gym_generals.config import BOTS, CHAMPION, GridFactory
+from gym_generals import GridFactory, self_play_env
+from gym_generals.bots import CHAMPION, SCRIPTS
 from playfield.cli import exit_status
 from playfield.evaluate import intervals
+from playfield.players import Seat, player_for
 
 GAMES = 1000
 
@@ -27,15 +28,16 @@ def match(bot: str, other: str, side: int, games: int = GAMES, swap: bool = True
     )
     env.reset(seed=0)
     own = np.equal.outer(np.arange(games) % 2 * swap, range(2))
-    players = [(env.game.batch_bot(bot, 0), own), (env.game.batch_bot(other, 1), ~own)]
-    playing = np.ones((games, 1), np.bool_)
+    names = enumerate(itertools.product((bot, other), range(2)))
+    players = [player_for(name).seated(Seat(env.batch, seat), seed) for seed, (name, seat) in names]
+    places = [*own.T, *~own.T]  # for each of the players, the games in which it has its seat
+    moves, playing = np.zeros((2, games, 1), np.int64), np.ones(games, np.bool_)
     while playing.any():
-        first, second = (moves(env.batch, seats & playing) for moves, seats in players)
-        actions = {
-            name: {key: np.where(own[:, seat], first[name][key].T, second[name][key].T).T for key in first[name]}
-            for seat, name in enumerate(env.agents)
-        }
-        playing[:, 0] = ~np.logical_or(*env.step(actions)[2:4])
+        for player, place in zip(players, places, strict=True):
+            if len(asked := np.flatnonzero(place & playing)):
+                moves[player.seat.index, asked] = player.moves(asked)
+        actions = {name: env.game.actions_of(moves[seat], seat) for seat, name in enumerate(env.agents)}
+        playing = ~np.logical_or(*env.step(actions)[2:4])
     env.close()
     won, lost = (int(env.batch.states.players["won"][seats].sum()) for seats in (own, ~own))
     return Score(won, lost, games - won - lost)
@@ -48,13 +50,13 @@ def _rate(count: int, games: int) -> str:
 
 def main() -> None:
     print("| Match | Board | Won | Lost | Drawn | Win rate (95% interval) |\n|---|---|--:|--:|--:|---|")
-    pairs = [(CHAMPION, "hunter"), *itertools.combinations(reversed(BOTS), 2)]
+    pairs = [(CHAMPION, "hunter"), *itertools.combinations(reversed(SCRIPTS), 2)]
     for (bot, other), side in itertools.product(pairs, (10, 20)):
         score = match(bot, other, side)
         print(f"| {bot.title()} against {other.title()} | {side}x{side} |", *(f"{n} |" for n in score), end=" ")
         print(f"{_rate(score.won, GAMES)} |")
     print("\n| Mirror match, 10x10 | A won | B won | Drawn | A's share of the wins |\n|---|--:|--:|--:|---|")
-    for bot in reversed(BOTS):
+    for bot in reversed(SCRIPTS):
         score = match(bot, bot, 10, 4 * GAMES, swap=False)
         print(f"| {bot.title()} |", *(f"{n} |" for n in score), f"{_rate(score.won, score.won + score.lost)} |")
 

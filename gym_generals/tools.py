@@ -1,14 +1,25 @@
 """What generals offers to the `playfield` command."""
 
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from gym_generals import parallel_env, self_play_env
-from gym_generals.multiplayer import tools as multiplayer
-from playfield.plugin import Benchmark, Board, Contest, Scaling, Training
+from gym_generals import (
+    competition_env,
+    competition_self_play_env,
+    parallel_env,
+    self_play_env,
+    site_env,
+    site_self_play_env,
+)
+from playfield.plugin import Array, Benchmark, Board, Contest, Encoder, Scaling, Training
 
-_ID, _NPC = "gym-generals-v0", {"npc": "expander"}
+if TYPE_CHECKING:
+    from gym_generals.core.game import GeneralsGame
+    from gym_generals.core.state import State
 
+_ID, _SITE, _COMPETITION = _IDS = "gym-generals-v0", "GeneralsIO-v0", "GeneralsCompetition-v0"
+_NAMES = ("Generals", "Generals.io", "Generals competition")  # of the games that one checkpoint can play
+_NPC = {"npc": "expander"}
 _BOARDS = ({"grid_factory": {"grid_dims": (20, 20)}}, {"grid_factory": {"grid_dims": (50, 80)}})
 
 SCALING = [Scaling(_ID, 4096, _NPC, _BOARDS)]
@@ -22,23 +33,40 @@ BENCHMARKS = [
     _row(f"{_ID} against Champion, 256 games", _ID, 1, 256, {"npc": "champion"}, steps=500),
     Benchmark(f"{_ID}, training by self-play, one core", _ID, 0.25, learner={"self_play": True}),
 ]
-CONTROLS = [("gym-generals-v0", "gym_generals.controls:ArmyControls")]
+BENCHMARKS += [
+    _row(f"{_SITE}, {name}", _SITE, target, make=make, steps=steps)
+    for name, target, make, steps in (
+        ("both seats, 20x20", 0.4, partial(site_env, sides=20), None),
+        ("both seats, 20x20, 256 games", 6, partial(site_self_play_env, 256, sides=20), 600),
+        ("eight seats, 30x30, 64 games", 0.6, partial(site_self_play_env, 64, sides=30, num_players=8), 600),
+    )
+]
+CONTROLS = [(env_id, "gym_generals.view.controls:ArmyControls") for env_id in _IDS]
+STORIES = [(env_id, "gym_generals.view.story:GeneralsStory") for env_id in _IDS]
+_SITE_FILES = ".gior", ".gioreplay"
+READERS = [(suffix, "gym_generals.generals_io.replays:read") for suffix in _SITE_FILES]
+SHARED_PARAMS = [(suffix, "gym_generals.generals_io.replays:shared_params") for suffix in _SITE_FILES]
 
 
-def _board(game: Any) -> Board:
-    from gym_generals.spaces import board
-
-    return board(game.shape)
+def _board(game: "GeneralsGame") -> Board:
+    return Board(None, (game.planes, *game.shape), moves=8, by_cell=True, compass=True)
 
 
-def _encoder(game: Any, seat: int) -> Any:
-    return game.encoder(seat)
+def _encoder(game: "GeneralsGame", seat: int) -> Encoder:
+    from gym_generals.bots.encoder import CandidateEncoder
+
+    return CandidateEncoder(game, seat)
 
 
-def _progress(game: Any, states: Any) -> Any:
-    from gym_generals.encoder import progress
+def _progress(game: "GeneralsGame", states: "State") -> Array:
+    return game.progress(states)
 
-    return progress(game, states)
+
+def _duel_on_the_site(**params: Any) -> Any:
+    env = site_env(**params)
+    if len(env.possible_agents) > 2:
+        raise ValueError("this is for two players: to score an agent among more, use eval with --set opponents=...")
+    return env
 
 
 _CANDIDATES: dict[str, Any] = {"steps": 400_000, "n_envs": 128, "n_steps": 16, "batch_size": 512, "n_epochs": 1}
@@ -48,27 +76,26 @@ _CANDIDATES |= {"shaping": 0.5, "shaping_until": 1.5, "pool_share": 0.125, "pool
 _DENSE = {"steps": 400_000, "n_steps": 16, "batch_size": 128, "n_epochs": 1, "learning_rate": 5e-3, "width": 16}
 _DENSE |= {"gamma": 0.98, "gae_lambda": 0.8, "ent_coef": 0.005, "shaping": 4}
 TRAINING = [
-    Training(
-        _ID,
-        _CANDIDATES,
-        progress=_progress,
-        name="candidates",
-        encoder=_encoder,
-        self_play=self_play_env,
-        flatten=lambda game, agent, action: game.move_in(action, flat=False),
-        eval_opponents=("hunter",),
-        also_plays=multiplayer.NAMES,
-    ),
-    Training(_ID, _DENSE, board=_board, progress=_progress),
+    offer
+    for env_id, self_play in zip(_IDS, (self_play_env, site_self_play_env, competition_self_play_env), strict=True)
+    for offer in (
+        Training(
+            env_id,
+            _CANDIDATES,
+            progress=_progress,
+            name="candidates",
+            encoder=_encoder,
+            self_play=self_play,
+            eval_opponents=("hunter",),
+            also_plays=_NAMES,
+        ),
+        Training(env_id, _DENSE, board=_board, progress=_progress),
+    )
 ]
 
-CONTESTS = [Contest(_ID, parallel_env, lambda game, agent, move: game.action_of(move))]
-
-STORIES = [(_ID, "gym_generals.story:GeneralsStory")]
-
-BENCHMARKS += multiplayer.BENCHMARKS
-CONTESTS += multiplayer.CONTESTS
-CONTROLS += multiplayer.CONTROLS
-STORIES += multiplayer.STORIES
-TRAINING += multiplayer.training(*TRAINING)
-READERS, SHARED_PARAMS = multiplayer.READERS, multiplayer.SHARED_PARAMS
+_OUTSIDE, _EXPORT = "gym_generals.competition.outside:OutsideBot", "gym_generals.competition.export:export"
+CONTESTS = [
+    Contest(_ID, parallel_env),
+    Contest(_SITE, _duel_on_the_site, outside=_OUTSIDE),
+    Contest(_COMPETITION, competition_env, outside=_OUTSIDE, export=_EXPORT),
+]

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from gym_generals import PettingZooGenerals, fog, rules
+from gym_generals import Agent, PettingZooGenerals
+from gym_generals.core import board, fog
 
 UP, DOWN, LEFT, RIGHT = range(4)
 PASS = {"pass": 1, "cell": (0, 0), "direction": 0, "split": 0}
@@ -22,13 +23,10 @@ class Table:
         for seat, armies in enumerate((dict(a), dict(b))):
             for (row, col), army in armies.items():
                 cell = row * game.shape[1] + col
-                if not rules.owns(self.state, seat, cell):
-                    self.state.army[cell] = 0
-                    rules.capture(self.state, game.rules, seat, cell)
-                self.state.players[seat].army += army - self.state.army[cell]
-                self.state.army[cell] = army
+                board.set_owner(self.state, game.rules, cell, seat)
+                board.set_army(self.state, cell, army)
         self.state.clock.steps = tick
-        fog.look_everywhere(self.state)
+        fog.look(self.state, game.rules)
         self.env.set_state(self.env.get_state())  # refuses a position that is not sound
 
     def step(self, a=PASS, b=PASS):
@@ -38,7 +36,21 @@ class Table:
     @property
     def armies(self):
         """The board's rows, with B's armies negative and neutral ones as text."""
-        sign = {0: str, 1: int, 2: lambda army: -army}
-        cells = zip(self.state.board[:-1].tolist(), self.state.army.tolist(), strict=False)
-        values = [sign[bits & 3](army) if army or bits & 3 else None for bits, army in cells]
+        sign = {-1: str, 0: int, 1: lambda army: -army}
+        cells = zip(self.state.owner[:-1].tolist(), self.state.army.tolist(), strict=False)
+        values = [sign[owner](army) if army or owner >= 0 else None for owner, army in cells]
         return np.array(values, object).reshape(self.env.game.shape).tolist()
+
+
+class Walker(Agent):
+    """Plays a random legal move in any of the games, and counts its turns: it passes on every seventh."""
+
+    flat = True
+
+    def reset(self):
+        self.turns = 0
+
+    def act(self, observation):
+        self.turns += 1
+        allowed = np.flatnonzero(observation["action_mask"])
+        return self.rng.choice(allowed) if self.turns % 7 else allowed[-1]

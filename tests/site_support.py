@@ -6,9 +6,9 @@ import re
 import numpy as np
 
 import gym_generals
-from gym_generals.multiplayer import board, fog
-from gym_generals.multiplayer.custom_map import Terrain
-from gym_generals.multiplayer.text import text
+from gym_generals.core import board, fog
+from gym_generals.core.custom_map import Terrain
+from gym_generals.view.text import text
 
 UP, DOWN, LEFT, RIGHT = range(4)
 PASS = [1, 0, 0, 0, 0]

@@ -3,10 +3,9 @@
 import dataclasses
 from typing import Any
 
-from gym_generals.config import checked_grid
-from gym_generals.multiplayer.config import MultiplayerConfig
-from gym_generals.multiplayer.custom_map import CustomMap
-from gym_generals.multiplayer.state import MAX_STEPS
+from gym_generals.core.config import PaddedConfig
+from gym_generals.core.custom_map import CustomMap, checked_grid
+from gym_generals.core.state import MAX_STEPS
 from playfield.plugin import integer, optional, param
 
 
@@ -16,7 +15,7 @@ def _checked_text(name: str, text: Any) -> str:
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Config(MultiplayerConfig):
+class Config(PaddedConfig):
     grid: str | None = param(None, optional(_checked_text))
     max_steps: int | None = param(1200, optional(integer(1, MAX_STEPS)))
 

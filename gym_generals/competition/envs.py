@@ -1,7 +1,7 @@
 """The API classes."""
 
 from gym_generals.competition.game import Competition, CompetitionEverySeat
-from gym_generals.multiplayer.envs import METADATA, ManyGames, OneGame
+from gym_generals.core.envs import METADATA, ManyGames, OneGame
 from playfield.envs import GameEnv, GameParallelEnv
 
 

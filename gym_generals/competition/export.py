@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from gym_generals.bots import CHAMPION, MODEL, PLAYERS, SITE_CHAMPION_FILE
+from gym_generals.bots.encoder import CandidateEncoder
 from gym_generals.competition import bundle, standalone
-from gym_generals.config import BOTS, CHAMPION, PLAYERS, Config
-from gym_generals.multiplayer.encoder import MultiplayerEncoder
-from gym_generals.trained import CANDIDATES, champion
 from playfield.learn import TrainedPolicy, checkpoints
 from playfield.plugin import IDS, unknown
 
@@ -33,9 +32,9 @@ def export(player: str | checkpoints.Checkpoint, path: Path) -> None:
     if isinstance(player, str) and player.lower() not in PLAYERS:
         raise unknown("scripted player", player, PLAYERS)
     if isinstance(player, str) and player.lower() != CHAMPION:
-        kind, arguments = "scripted", f"{BOTS.index(player.lower())}, {Config.npc_split_prob}, {Config.npc_idle_prob}"
+        kind, arguments = "scripted", repr(player.lower())
     else:
-        checkpoint = champion(site=True) if isinstance(player, str) else player
+        checkpoint = checkpoints.load(SITE_CHAMPION_FILE) if isinstance(player, str) else player
         files["weights.npz"], settings = _weights(checkpoint), checkpoint.settings
         kind, arguments = "trained", f'np.load("weights.npz"), greedy={settings.greedy}, idle_bias={settings.idle_bias}'
     files["bot.py"] = _BOT.format(module=standalone.__name__, kind=kind, arguments=arguments)
@@ -51,10 +50,10 @@ def _weights(checkpoint: checkpoints.Checkpoint) -> bytes:
     settings, env_id = checkpoint.settings, checkpoint.record["env_id"]
     if IDS.get(env_id) != "gym_generals":
         raise ValueError(f"the checkpoint was trained on {env_id:.80}, and the protocol is for generals")
-    if settings.model != CANDIDATES or settings.network or settings.interval > 1:
-        raise ValueError(f"only the model {CANDIDATES!r}, with its own network and interval=1, runs with NumPy alone")
-    TrainedPolicy(checkpoint, None, encoder=MultiplayerEncoder(None, 0))  # It refuses weights that do not fit.
+    if settings.model != MODEL or settings.network or settings.interval > 1:
+        raise ValueError(f"only the model {MODEL!r}, with its own network and interval=1, runs with NumPy alone")
+    TrainedPolicy(checkpoint, None, encoder=CandidateEncoder(None, 0))  # It refuses weights that do not fit.
     stored = io.BytesIO()
-    arrays: dict[str, Any] = checkpoints.under("body.", checkpoint.weights(MultiplayerEncoder.side))
+    arrays: dict[str, Any] = checkpoints.under("body.", checkpoint.weights(CandidateEncoder.side))
     np.savez(stored, **arrays)
     return stored.getvalue()

@@ -1,16 +1,18 @@
 """The competition's game as the engine sees it."""
 
-from gym_generals.competition import play
 from gym_generals.competition.config import Config
-from gym_generals.competition.rules import DEATHTOUCH
-from gym_generals.multiplayer.game import Multiplayer
-from gym_generals.multiplayer.state import State
+from gym_generals.competition.maps import generate
+from gym_generals.competition.observe import flat_mask, mask, observe
+from gym_generals.competition.rules import DEATHTOUCH, tick
+from gym_generals.core.padded import PaddedGame
+from gym_generals.core.play import RuleSet
+from gym_generals.core.state import State
 
 
-class Competition(Multiplayer):
+class Competition(PaddedGame):
     name = "Generals competition"
     config_class = Config
-    entry_points = play
+    rule_set = RuleSet(generate, tick, observe, mask, flat_mask)
     builds = True
 
     def why_won(self, state: State, seat: int) -> str:

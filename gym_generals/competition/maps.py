@@ -1,9 +1,9 @@
 """Draw a map by the competition's recipe: two generals far apart, with about as much room around each."""
 
-from gym_generals.multiplayer.custom_map import Terrain
-from gym_generals.multiplayer.maps import any_cell, between, clear, walk
-from gym_generals.multiplayer.state import Rules, State
-from gym_generals.routes import FAR, ORDER, STEPS
+from gym_generals.core.cells import FAR, ORDER, STEPS
+from gym_generals.core.custom_map import Terrain
+from gym_generals.core.maps import any_cell, between, clear, walk
+from gym_generals.core.state import Rules, State
 from playfield.kernels import below, inline, kernel, row, wide
 
 ROOM_REACH = 7  # a cell's room is the number of others within this many steps

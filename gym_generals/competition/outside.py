@@ -11,9 +11,9 @@ from typing import Any
 from gym_generals.competition import protocol, submission
 from gym_generals.competition.process import BotProcess
 from gym_generals.competition.supervisor import Ending
-from gym_generals.multiplayer.actions import GIVE_UP, five_integers
-from gym_generals.multiplayer.state import State
-from gym_generals.spaces import pass_move
+from gym_generals.core.actions import GIVE_UP, five_integers
+from gym_generals.core.cells import pass_move
+from gym_generals.core.state import State
 
 FIRST_TURN, TURN = 10.0, 0.15  # seconds for an answer
 MOST_FAULTS, MOST_BYTES = 50, 2 * 2**30

@@ -1,9 +1,10 @@
 """One turn of the competition: builds, the two moves in their order, growth, and the end."""
 
-from gym_generals.multiplayer.board import add_town, arrive, grow, is_legal, leave, set_army, set_owner, set_terrain
-from gym_generals.multiplayer.custom_map import NOBODY, Terrain
-from gym_generals.multiplayer.fog import look
-from gym_generals.multiplayer.state import SURRENDER, Rules, State, no_move, target_of
+from gym_generals.core.board import add_town, arrive, conclude, grow, is_legal, leave, set_army, set_terrain
+from gym_generals.core.cells import SURRENDER, apart
+from gym_generals.core.custom_map import NOBODY, Terrain
+from gym_generals.core.fog import look
+from gym_generals.core.state import Rules, State, no_move, target_of
 from playfield.kernels import inline, kernel, wide
 
 PRICE, CROWDING = 35, 14  # of a castle; and what each own castle or general adds, less 2 for each cell between
@@ -16,7 +17,7 @@ def tick(state: State, rules: Rules) -> None:
         _check(state, rules, seat)
     taker, scorers, first = wide(NOBODY), 0, _first(state, rules)
     for seat in (first, 1 - first):
-        move, general = state.chosen[seat], state.players[1 - seat].general
+        move, general = _march(state, rules, seat), state.players[1 - seat].general
         if is_legal(state, rules, seat, move):
             arrive(state, rules, seat, target_of(rules, move), leave(state, seat, move))
             if state.owner[general] == seat:
@@ -27,26 +28,32 @@ def tick(state: State, rules: Rules) -> None:
     if taker == NOBODY:
         grow(state, rules, False)
     if state.players[0].dead or state.players[1].dead:
-        _end(state, rules, wide(NOBODY))
+        conclude(state, rules, wide(NOBODY))
     elif scorers:
         state.players[0].dead, state.players[1].dead = scorers & 2 != 0, scorers & 1 != 0
-        _end(state, rules, taker if scorers == 3 else scorers >> 1)
+        # The land goes to a lone scorer, or else to the last who took a general.
+        conclude(state, rules, taker if scorers == 3 else scorers >> 1)
     look(state, rules)
 
 
 @inline
 def _check(state: State, rules: Rules, seat: int) -> None:
-    """Carry out a build or a forfeit. What is left in `chosen` is a legal move or the pass."""
+    """Carry out a build or a forfeit. A legal move is left `pending`."""
     move, site = state.chosen[seat], state.chosen[seat] - no_move(rules) - 1
     marches, builds = is_legal(state, rules, seat, move), site >= 0 and can_build(state, rules, seat, site)
     state.illegal[seat] = not (marches or builds or move == no_move(rules) or move == SURRENDER)
-    state.chosen[seat] = move if marches else no_move(rules)
+    state.pending[seat] = marches
     if builds:
         set_army(state, site, wide(state.army[site]) - price(state, rules, seat, site))
         set_terrain(state, site, Terrain.CITY.value)
         add_town(state, site)
     if move == SURRENDER:
         state.players[seat].dead = state.players[seat].departed = True
+
+
+@inline
+def _march(state: State, rules: Rules, seat: int) -> int:
+    return state.chosen[seat] if state.pending[seat] else no_move(rules)
 
 
 @inline
@@ -58,11 +65,11 @@ def can_build(state: State, rules: Rules, seat: int, cell: int) -> bool:
 
 @kernel
 def price(state: State, rules: Rules, seat: int, cell: int) -> int:
-    total, width = PRICE, rules.params.width
+    total = PRICE
     for i in range(state.map.towns):
         town = wide(state.towns[i])
         if state.owner[town] == seat:
-            total += max(0, CROWDING - 2 * (abs(town // width - cell // width) + abs(town % width - cell % width)))
+            total += max(0, CROWDING - 2 * apart(town, cell, rules.params.width))
     return total
 
 
@@ -74,17 +81,6 @@ def _first(state: State, rules: Rules) -> int:
 
 @inline
 def _priority(state: State, rules: Rules, seat: int) -> tuple[bool, bool, int]:
-    move = state.chosen[seat]
+    move = _march(state, rules, seat)
     target = target_of(rules, move)
-    return target == state.chosen[1 - seat] >> 3, state.owner[target] == seat, -wide(state.army[move >> 3])
-
-
-@kernel
-def _end(state: State, rules: Rules, heir: int) -> None:
-    """Whoever is not dead has won. The `heir`, a lone scorer or the last to take a general, gets all the land."""
-    state.clock.terminated = True
-    for seat in range(2):
-        state.players[seat].won = not state.players[seat].dead
-    for cell in range(0 if heir == NOBODY else rules.params.cells):
-        if state.owner[cell] == 1 - heir:
-            set_owner(state, rules, cell, heir)
+    return target == _march(state, rules, 1 - seat) >> 3, state.owner[target] == seat, -wide(state.army[move >> 3])

@@ -1,13 +1,12 @@
 """The parameters of a game by the site's rules."""
 
 import dataclasses
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Self
 
-from gym_generals.config import MAX_SIDE
-from gym_generals.multiplayer.config import MultiplayerConfig
-from gym_generals.multiplayer.custom_map import MAX_PLAYERS
-from gym_generals.multiplayer.state import MAX_STEPS
+from gym_generals.core.config import PaddedConfig
+from gym_generals.core.custom_map import MAX_PLAYERS, MAX_SIDE
+from gym_generals.core.state import MAX_STEPS
 from playfield.plugin import Check, flag, integer, number, optional, param, refused, sequence
 
 OLDEST, NEWEST = 5, 18  # versions of the site's replay format
@@ -45,7 +44,7 @@ def _span(inner: Check) -> Check:
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Config(MultiplayerConfig):
+class Config(PaddedConfig):
     num_players: int | None = param(None, optional(integer(2, MAX_PLAYERS)))
     teams: tuple[int, ...] | None = param(None, optional(sequence(integer(-(2**31), 2**31), 2, MAX_PLAYERS)))
     sides: tuple[int, int] | None = param(None, optional(_span(integer(4, MAX_SIDE))))
@@ -81,7 +80,14 @@ class Config(MultiplayerConfig):
         """`num_players`, or else the number that another parameter implies."""
         first = None if self.num_players else next(self.given_maps(), None)
         implied = first.generals if first else self.teams or self.names or (None, *self.opponents)
-        return self.num_players or len(implied)
+        return self.num_players or integer(2, MAX_PLAYERS)("the number of players", len(implied))
+
+    @property
+    def team_numbers(self) -> Sequence[int]:
+        return self.teams or range(self.players)
+
+    def without_opponents(self, **changes: Any) -> Self:
+        return super().without_opponents(num_players=self.players, **changes)
 
     @property
     def site_maps(self) -> SiteMaps:

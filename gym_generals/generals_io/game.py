@@ -1,33 +1,45 @@
 """The site's game as the engine sees it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from gym_generals.generals_io import play
+from gym_generals.core.cells import Shape
+from gym_generals.core.observe import observe
+from gym_generals.core.padded import PaddedGame
+from gym_generals.core.play import RuleSet
+from gym_generals.core.state import Rules, State
 from gym_generals.generals_io.config import Config
-from gym_generals.generals_io.rules import is_called
-from gym_generals.multiplayer.game import Multiplayer
-from gym_generals.multiplayer.state import Rules, State
+from gym_generals.generals_io.maps import generate
+from gym_generals.generals_io.rules import is_called, tick
 from playfield.kernels import Array
 
 
-class GeneralsIO(Multiplayer):
+class GeneralsIO(PaddedGame):
     name = "Generals.io"
     config_class = Config
     config: Config
-    entry_points = play
+    rule_set = RuleSet(generate, tick, observe)
 
-    def make_rules(self, teams: Any = None, departures: Any = (), **params: Any) -> Rules:
+    def make_rules(self, departures: Sequence[Sequence[int]] = (), **own: float) -> Rules:
         config = self.config
-        params["least_cities"], params["most_cities"] = config.cities or config.site_maps.cities
-        params["least_mountains"], params["most_mountains"] = config.mountain_density
-        params |= {"version": config.version, "leapfrog": config.leapfrog, "distance": config.site_maps.distance}
-        params |= {"revision": config.revision, "speed": config.speed}
-        rules = super().make_rules(config.teams, config.departures, **params)
+        cities = config.cities or config.site_maps.cities
+        rules = super().make_rules(
+            config.departures,
+            least_cities=cities[0],
+            most_cities=cities[1],
+            least_mountains=config.mountain_density[0],
+            most_mountains=config.mountain_density[1],
+            distance=config.site_maps.distance,
+            **{name: getattr(config, name) for name in ("version", "revision", "speed", "leapfrog")},
+        )
         return rules._replace(neighbours=self._joined(rules.neighbours, *self._torus)) if self._torus else rules
+
+    def with_params(self, changes: Mapping[str, Any]) -> Self:
+        """A list of opponents may have implied the number of players, which stays."""
+        return super().with_params({"num_players": self.players, **changes} if "opponents" in changes else changes)
 
     def identity(self) -> dict[str, Any]:
         config = self.config
@@ -36,11 +48,10 @@ class GeneralsIO(Multiplayer):
             own["speed"] = config.speed
         return super().identity() | own | {"torus": self._torus}
 
-    def setup(self, options: Mapping[str, Any]) -> Array:
-        encoded = super().setup(options)
-        if self._torus and len(encoded) and tuple(encoded[:2]) != self._torus:
+    def require_fit(self, shape: Shape) -> None:
+        super().require_fit(shape)
+        if self._torus and shape != self._torus:
             raise ValueError(f"on this torus every map has the shape {self._torus}")
-        return encoded
 
     def why_won(self, state: State, seat: int) -> str:
         if is_called(state, self.rules):

@@ -11,10 +11,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gym_generals.config import MAX_SIDE
+from gym_generals.core.custom_map import MAX_PLAYERS, MAX_SIDE, MAX_START, Terrain
+from gym_generals.core.state import MAX_STEPS
 from gym_generals.generals_io.config import NEWEST, OLDEST
-from gym_generals.multiplayer.custom_map import MAX_PLAYERS, MAX_START, Terrain
-from gym_generals.multiplayer.state import MAX_STEPS
 from playfield.plugin import Array, integer, optional, refused, sequence
 
 MAX_BYTES, MAX_CHARACTERS = 2**21, 2**23  # of a .gior file, and unpacked

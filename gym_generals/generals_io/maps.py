@@ -1,9 +1,9 @@
 """Draw a map like the site's: mountains and cities anywhere, and generals far apart that plains join."""
 
-from gym_generals.multiplayer.custom_map import CITY_ARMY, Terrain
-from gym_generals.multiplayer.maps import any_cell, between, clear, walk
-from gym_generals.multiplayer.state import Rules, State
-from gym_generals.routes import FAR, ORDER
+from gym_generals.core.cells import FAR, ORDER
+from gym_generals.core.custom_map import CITY_ARMY, Terrain
+from gym_generals.core.maps import any_cell, between, clear, walk
+from gym_generals.core.state import Rules, State
 from playfield.kernels import below, inline, kernel, row, uniform, wide
 
 _TRIES = 20  # before a demand is eased

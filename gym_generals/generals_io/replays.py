@@ -8,11 +8,11 @@ from typing import Any, Self
 
 import numpy as np
 
+from gym_generals.core.cells import NOT_GIVEN, OFF_THE_BOARD, pass_move
+from gym_generals.core.state import MAX_STEPS
 from gym_generals.generals_io import gior
 from gym_generals.generals_io.envs import GeneralsIOParallelEnv
 from gym_generals.generals_io.game import GeneralsIOEverySeat
-from gym_generals.multiplayer.state import MAX_STEPS, NOT_GIVEN, OFF_THE_BOARD
-from gym_generals.spaces import pass_move
 from playfield.envs import Batch
 from playfield.kernels import Array
 from playfield.plugin import integer

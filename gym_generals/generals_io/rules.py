@@ -2,7 +2,7 @@
 
 import math
 
-from gym_generals.multiplayer.board import (
+from gym_generals.core.board import (
     arrive,
     grow,
     is_friendly,
@@ -13,9 +13,10 @@ from gym_generals.multiplayer.board import (
     set_owner,
     set_terrain,
 )
-from gym_generals.multiplayer.custom_map import NOBODY, Terrain
-from gym_generals.multiplayer.fog import look
-from gym_generals.multiplayer.state import MAX_STEPS, SURRENDER, Rules, State, no_move, target_of
+from gym_generals.core.cells import SURRENDER
+from gym_generals.core.custom_map import NOBODY, Terrain
+from gym_generals.core.fog import look
+from gym_generals.core.state import MAX_STEPS, Rules, State, no_move, target_of
 from playfield.kernels import inline, kernel, wide
 
 CITIES_REGROW, PRIORITIES, TRADES = 5, 15, 16  # the only version with the first, and the first with each of the others

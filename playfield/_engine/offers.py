@@ -82,7 +82,6 @@ class Training:
     network: str | None = None  # `module:Class`, made as `Class(encoder, settings)`; by default one that fits
     forward: Callable[[Any, Any], Any] | None = None  # (weights, inputs) -> `network`'s logits, in NumPy
     self_play: Callable[..., Any] | None = None  # (num_envs, **params) -> a batch whose caller plays every seat
-    flatten: Callable[[Any, str, Any], Any] | None = None  # (game, agent, action) -> that action in flat form
     eval_opponents: tuple[str, ...] = ()  # whom `--eval-every` scores against; by default the game's own opponent
     also_plays: tuple[str, ...] = ()  # the names of other games that `encoder` serves, and so its checkpoints too
 
@@ -93,7 +92,6 @@ class Contest:
 
     env_ids: str
     make: Callable[..., Any]  # (**params) -> a PettingZoo parallel environment; it gets the ID's parameters too
-    unflatten: Any = None  # (game, agent, that agent's flat action) -> the action in `game`'s form
     # For a game with a protocol for other programs: the `module:name` of each of its two ends.
     outside: str | None = None  # (game, seat, command) -> an object with `act(observation, state)` and `close()`
     export: str | None = None  # (a scripted player's name or a checkpoint, path): write it as such a program

@@ -21,7 +21,7 @@ def alias(name: str, package: str) -> None:
 
 def pickled_as(homes: Mapping[str, str]) -> None:
     """For each module that a stored pickle names and that is gone, give the one that has those classes now."""
-    sys.meta_path.append(_Finder(homes.get))
+    sys.meta_path.insert(0, _Finder(homes.get))
 
 
 class _Finder:

@@ -97,7 +97,7 @@ def training_for(env_id: str, model: str | None = None) -> Training:
     for offer in offers:
         if model is None or offer.name.lower() == str(model).strip().lower():
             # These are the game's own, whatever the model, so it need not repeat them in each offer.
-            shared = ("self_play", "flatten", "eval_opponents")
+            shared = ("self_play", "eval_opponents")
             return dataclasses.replace(offer, **{name: getattr(offer, name) or getattr(first, name) for name in shared})
     raise unknown("model", model, [offer.name for offer in offers])
 

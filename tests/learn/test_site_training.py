@@ -9,7 +9,7 @@ from site_support import own_game, write_gior
 from support import assert_same
 
 import playfield
-from gym_generals.multiplayer.observe import PLANES
+from gym_generals.core.observe import ENEMY_CELLS, OWN_CELLS
 from playfield.cli import main
 from playfield.learn import checkpoints
 
@@ -62,11 +62,11 @@ def test_a_folder_of_the_sites_replays_becomes_each_players_own_view_and_is_clon
     assert "5 episodes" in printed.out and "1 replays left out" in printed.out and "modifier 9" in printed.err
 
     (fields, boards, _), episode = games[0], minari.load_dataset("site/ours-v0")[1]
-    own = episode.observations[:, PLANES.index("own cells"), :5, :5]
+    own = episode.observations[:, OWN_CELLS, :5, :5]
     assert np.array_equal(own, [board["owner"] == 1 for board in boards])
     moves = {clock: source // 5 * 6 + source % 5 for seat, source, _, _, clock in fields[10] if seat == 1}
     assert {clock: move >> 3 for clock, move in enumerate(episode.actions.tolist()) if move < 6 * 6 * 8} == moves
-    assert not episode.observations[0, PLANES.index("enemy cells")].any()
+    assert not episode.observations[0, ENEMY_CELLS].any()
 
     assert main(["train", SITE, "--clone", "site/ours-v0", *BRIEF, "--out", str(tmp_path / "run")]) == 0
     assert checkpoints.load(tmp_path / "run").record["clone"] == "site/ours-v0"

@@ -24,6 +24,9 @@ GAMES = {
     "TD-def-small-v0": ({"max_steps": 80, "attacker_init_cost": 100}, "level1", "champion"),
     "TD-atk-small-v0": ({"max_steps": 80, "attacker_init_cost": 100}, "level1", "champion"),
     "EcoCiv-v0": ({"max_steps": 40, **SMALL_ECO}, "green", "test_players_own:Counter"),
+    "gym-generals-v0": ({"max_steps": 80}, "expander", "champion"),
+    "GeneralsIO-v0": ({"max_steps": 80, "sides": (6, 9)}, "expander", "champion"),
+    "GeneralsCompetition-v0": ({"max_steps": 80, "grid": "A....\n.#...\n....B"}, "expander", "champion"),
     "Auction-v0": ({}, "miser", "random"),
 }
 each_game = pytest.mark.parametrize("env_id", GAMES)
@@ -160,7 +163,7 @@ def test_a_player_that_cannot_play_is_refused_and_the_game_goes_on(env_id):
         (7, "a player must be"),
         (lambda: 0, "must take an observation"),
         (["random"] * 2, "a list of 1"),
-        ("exec:true", "takes no exec: agents"),
+        *[("exec:true", "takes no exec: agents")] * (not env_id.startswith("Generals")),  # Those two have a protocol.
     ):
         with pytest.raises(ValueError, match=message):
             env.opponents = player

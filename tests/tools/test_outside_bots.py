@@ -19,6 +19,7 @@ from support import PLAYFIELD, environment
 
 import gym_generals
 import playfield
+from gym_generals.bots.mind import Mind
 from gym_generals.competition import outside, process, protocol, standalone, submission
 from playfield.cli import main
 from playfield.evaluate import Episode
@@ -265,10 +266,10 @@ def test_a_zip_that_cannot_play_is_refused_each_time(files, message, monkeypatch
 def test_a_standalone_bot_remembers_what_the_game_says_that_it_knows():
     env = gym_generals.competition_env(grid="A..#...\n.#...#.\n...#...\n.#....B")
     (observations, _), state, rng = env.reset(seed=0), env.batch.state(), np.random.default_rng(0)
-    memory = standalone.Memory(env.game.shape)
+    memory = Mind(env.game.shape)
     while env.agents and state.clock.steps < 400:
         text = protocol.frame(observations["player_0"]["observation"], env.game.shape)
-        memory.take_in(protocol.read_frame(io.StringIO(text), 4))
+        standalone.take_in(memory, protocol.read_frame(io.StringIO(text), 4))
         assert (memory.known == state.known[0]).all() and (memory.army == state.known_army[0]).all()
         actions = env.game.random_action(env.action_masks(), rng)
         scripted = {150: [0, 3, 6, 0, 0], 151: [2, 2, 6, 0, 0]}.get(state.clock.steps, [1, 0, 0, 0, 0])

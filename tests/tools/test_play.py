@@ -56,7 +56,7 @@ def test_armies_move_along_the_queued_path(tmp_path):
         program.keys("plus", "plus")
         program.wait_for_changes(16)
         program.keys("p", "Left", "Right", "q", "z", "Right")
-        program.click(16 + 150 * 2.5, 98 + 75 + 75, right=True)
+        program.click(16 + 150 * 2.5, 34 + 75 + 75, right=True)
         program.keys("p")
         program.wait_for_changes(12)
     replay, state = ending(tmp_path)

@@ -15,7 +15,7 @@ from playfield._engine.layout import Array
 from playfield._engine.registry import offered
 from playfield.players.flat import of_seat
 from playfield.players.importing import imported
-from playfield.players.settings import training_for
+from playfield.players.seated_game import SeatedGame
 from playfield.replay import Replay
 from playfield.replay.format import SUFFIX
 from playfield.replay.playback import Playback
@@ -56,7 +56,6 @@ class Demonstration(contextlib.ExitStack):
         self._playback: Playback = self.enter_context(Playback(replay, alike and alike._playback.game))
         playback = self._playback
         self.batch: Batch = playback.batch
-        self._flatten = training_for(replay.env_id).flatten
         if not playback.game.config.flat:
             flat = alike.game if alike else playback.game.with_params({"flat": True})
             self.batch = type(playback.batch)(flat)
@@ -93,8 +92,9 @@ class Demonstration(contextlib.ExitStack):
 
     def _flat(self, seat: int, action: Any) -> Array:
         recorded, space = self._playback.game, of_seat(self.game, seat, self.game.action_space)
-        if self._flatten and not recorded.config.flat:
-            action = self._flatten(recorded, recorded.agents[seat] if recorded.agents else "", action)
+        if isinstance(recorded, SeatedGame) and not recorded.config.flat:
+            move = flat_action(space, recorded.move_of(action, seat))
+            action = self.game.actions_of(move.reshape(1, -1), seat)[0]
         return flat_action(space, action)
 
 

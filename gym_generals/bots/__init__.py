@@ -1,0 +1,12 @@
+"""The built-in players of all three games: the scripts, and what a trained network sees."""
+
+from pathlib import Path
+
+SCRIPTS = ("random", "expander", "hunter")
+CHAMPION = "champion"  # the trained player that ships
+PLAYERS = (*SCRIPTS, CHAMPION)
+SPLIT_PROB, IDLE_PROB = 0.25, 0.05  # the random script's, unless a game has others
+
+CHAMPION_FILE = Path(__file__).parent.with_name("champion.npz")
+SITE_CHAMPION_FILE = CHAMPION_FILE.with_stem("champion-site")  # It went on to learn the site's rules.
+MODEL = "candidates"  # the name of the model that `CandidateEncoder` serves

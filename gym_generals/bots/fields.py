@@ -1,0 +1,79 @@
+"""Distance fields for `features`: from every cell, the steps to the nearest goal, and the army gained on the best way.
+
+One number holds both, `steps * STEP + STEP / 2 - haul`, so that the search needs no branches: the lesser is the better.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from gym_generals.bots.routes import is_blocked
+from gym_generals.bots.view import Sight
+from gym_generals.core.cells import ENEMY, GENERAL, OWN, STRUCTURE, VISIBLE
+from playfield.kernels import inline, kernel, row, wide
+
+COST, BLANK, DISTANCE, ORDER, STACKS = range(5)  # the rows of `sight.work`
+STEP = 1 << 16
+UNREACHED = (1 << 15) - 1  # steps
+_FAR, _BLOCKED = UNREACHED * STEP + STEP // 2, -STEP // 2  # Both read as UNREACHED, with no haul.
+_MOST_WORTH = 2000
+
+
+@kernel
+def price_cells(sight: Sight) -> None:
+    """A step costs STEP, less what the cell adds to a stack. An enemy stack that is out of sight has moved on."""
+    cost, blank = row(sight.work, COST), row(sight.work, BLANK)
+    for cell in range(len(sight.known)):
+        bits, army = sight.known[cell], min(wide(sight.army[cell]), _MOST_WORTH)
+        stale = bits & (ENEMY | VISIBLE | GENERAL | STRUCTURE) == ENEMY
+        cost[cell] = STEP - (army - 1 if bits & OWN else -3 if stale else -army - 1)
+        blank[cell] = _BLOCKED if is_blocked(bits) else _FAR
+
+
+@inline
+def goal_at(sight: Sight, cell: int) -> int:
+    """Make one cell the goal, or none if it is negative. Returns how many goals there are."""
+    sight.work[ORDER, 0] = cell
+    return int(cell >= 0)
+
+
+@kernel
+def goals_like(sight: Sight, bits: int, wanted: int) -> int:
+    """Make goals of the cells that have just the `wanted` among these `bits`."""
+    order, goals = row(sight.work, ORDER), np.uint64(0)
+    for cell in range(len(sight.known) - 1):
+        order[goals] = cell
+        goals += np.uint64(sight.known[cell] & bits == wanted)
+    return wide(goals)
+
+
+@kernel
+def spread(sight: Sight, goals: int) -> None:
+    cost, blank = row(sight.work, COST), row(sight.work, BLANK)
+    distance, order = row(sight.work, DISTANCE), row(sight.work, ORDER)
+    for cell in range(len(distance)):
+        distance[cell] = blank[cell]
+    for i in range(goals):
+        distance[order[i]] = max(wide(cost[order[i]]), STEP) - STEP // 2  # A goal's own army is no gain.
+    done, count = np.uint64(0), np.uint64(goals)  # Unsigned, so that no index is checked for a sign.
+    while done < count:
+        here: Any = np.uint32(order[done])
+        so_far, around = wide(distance[here]), row(sight.neighbours, here)
+        done += np.uint64(1)
+        for direction in range(4):
+            near = around[direction]
+            before = wide(distance[near])
+            order[count] = near
+            count += np.uint64(before == _FAR)
+            distance[near] = min(before, so_far + wide(cost[near]))
+
+
+@inline
+def steps_from(sight: Sight, cell: int) -> int:
+    return (wide(sight.work[DISTANCE, cell]) >> 16) & UNREACHED
+
+
+@inline
+def haul_from(sight: Sight, cell: int) -> int:
+    """What a stack gains from this cell to the goal, both included."""
+    return STEP // 2 - (wide(sight.work[DISTANCE, cell]) & (STEP - 1))

@@ -1,0 +1,62 @@
+"""All that a built-in player is given. It holds no part of the board that the player has not seen."""
+
+from typing import NamedTuple
+
+from gym_generals.core.cells import OWN
+from gym_generals.core.state import Rules, State, rival_of
+from playfield.kernels import Array, inline, row
+
+NOWHERE = -1  # in place of a cell, or of a move
+
+
+class View(NamedTuple):
+    """For a script."""
+
+    known: Array  # (cells + 1,) bits, as last seen
+    army: Array  # (cells + 1,) as last seen
+    neighbours: Array
+    tick: int
+    rng: Array
+    work: Array
+    moves: Array
+    split_prob: float
+    idle_prob: float
+
+
+class Sight(NamedTuple):
+    """For a network's features."""
+
+    known: Array
+    army: Array
+    neighbours: Array
+    tick: int
+    land: int
+    total: int  # of the player's army
+    enemy_land: int
+    enemy_total: int
+    last_move: int  # the player's own
+    work: Array
+
+
+@inline
+def view_of(state: State, rules: Rules, seat: int, rng: Array, chances: tuple[float, float]) -> View:
+    known, army = row(state.known, seat), row(state.known_army, seat)
+    return View(known, army, rules.neighbours, state.clock.steps, rng, state.work, state.moves, *chances)
+
+
+@inline
+def sight_of(state: State, rules: Rules, seat: int) -> Sight:
+    known, army = row(state.known, seat), row(state.known_army, seat)
+    own, enemy = state.players[seat], state.players[rival_of(state, rules, seat)]
+    totals = own.land, own.army, enemy.land, enemy.army
+    return Sight(known, army, rules.neighbours, state.clock.steps, *totals, own.last_move, state.work)
+
+
+@inline
+def no_move(view: View) -> int:
+    return (len(view.known) - 1) * 8
+
+
+@inline
+def can_move(view: View, cell: int) -> bool:
+    return (view.known[cell] & OWN != 0) & (view.army[cell] >= 2)

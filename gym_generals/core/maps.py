@@ -1,0 +1,91 @@
+"""Put a map on the board: a given one, or one that a game draws with these parts."""
+
+from gym_generals.core.board import add_town, set_owner
+from gym_generals.core.cells import FAR, ORDER, STEPS
+from gym_generals.core.custom_map import CELL_SIZE, NOBODY, Terrain
+from gym_generals.core.fog import light, look, survey
+from gym_generals.core.state import Rules, State, no_move
+from playfield.kernels import Array, below, fill, inline, kernel, row, wide
+
+
+@inline
+def between(rng: Array, least: int, most: int) -> int:
+    return least + below(rng, most - least + 1)
+
+
+@kernel
+def clear(state: State, rules: Rules, height: int, width: int) -> None:
+    """Plains of this size, and mountains beyond them."""
+    state.map.height, state.map.width = height, width
+    fill(state.terrain, Terrain.MOUNTAIN.value)
+    fill(state.owner, NOBODY)
+    fill(state.army, 0)
+    for line in range(height):
+        for cell in range(line * rules.params.width, line * rules.params.width + width):
+            state.terrain[cell] = Terrain.PLAIN.value
+    for seat in range(rules.params.players):
+        state.players[seat].general = rules.params.cells
+
+
+@kernel
+def lay(state: State, rules: Rules, encoded: Array) -> None:
+    height, width = encoded[0], encoded[1]
+    clear(state, rules, height, width)
+    for i in range(height * width):
+        cell, at = i // width * rules.params.width + i % width, 2 + CELL_SIZE * i
+        state.terrain[cell], state.army[cell] = encoded[at], encoded[at + 2]
+        if encoded[at + 1] != NOBODY:
+            state.players[encoded[at + 1]].general = cell
+        if encoded[at + 3]:
+            light(state, rules, cell)
+
+
+@kernel
+def any_cell(state: State, rules: Rules, terrain: int) -> int:
+    """A random cell of the map with this terrain, of which there must be one."""
+    while True:
+        cell = below(state.rng, state.map.height) * rules.params.width + below(state.rng, state.map.width)
+        if state.terrain[cell] == terrain:
+            return cell
+
+
+@kernel
+def walk(state: State, rules: Rules, starts: int, farthest: int) -> int:
+    """Over plains, from the first `starts` cells of the row ORDER. Returns how many cells that row then lists.
+
+    They are the ones within `farthest` steps, nearest first, and the row STEPS has their distances.
+    """
+    order, steps, done, count = row(state.work, ORDER), row(state.work, STEPS), 0, starts
+    fill(steps, FAR)
+    for i in range(starts):
+        steps[order[i]] = 0
+    while done < count and steps[order[done]] < farthest:
+        cell = order[done]
+        done += 1
+        for direction in range(4):
+            near = rules.neighbours[cell, direction]
+            if steps[near] == FAR and state.terrain[near] == Terrain.PLAIN:
+                steps[near], order[count] = steps[cell] + 1, near
+                count += 1
+    return count
+
+
+@kernel
+def settle(state: State, rules: Rules) -> None:
+    """Begin the game on the terrain that is there, with each player on the cell that is `general`."""
+    cells = rules.params.cells
+    survey(state, rules)
+    for seat in range(rules.params.players):
+        player = state.players[seat]
+        player.last_move, player.dead = no_move(rules), player.general == cells
+        if not player.dead:
+            state.terrain[player.general], state.army[player.general] = Terrain.GENERAL.value, 1
+            set_owner(state, rules, player.general, seat)
+    for cell in range(cells):
+        exits, terrain = 0, wide(state.terrain[cell])
+        for direction in range(4):
+            exits |= int(state.terrain[rules.neighbours[cell, direction]] != Terrain.MOUNTAIN) << (8 * direction)
+        state.exits[cell] = exits
+        if terrain == Terrain.GENERAL or terrain == Terrain.CITY or terrain == Terrain.SWAMP:
+            add_town(state, cell)
+    look(state, rules)

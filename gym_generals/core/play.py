@@ -1,0 +1,162 @@
+"""Around a rule set: how an episode starts, who moves what, and what is paid."""
+
+import functools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gym_generals.bots import IDLE_PROB, SCRIPTS, SPLIT_PROB
+from gym_generals.bots.scripts import SCRIPT_NAMED, sit_out
+from gym_generals.bots.view import view_of
+from gym_generals.core.cells import NOT_GIVEN, OFF_THE_BOARD, move_of
+from gym_generals.core.maps import lay, settle
+from gym_generals.core.observe import observe_flat, write_flat_mask, write_mask
+from gym_generals.core.state import OUTSIDE, STAYED, Rules, State, is_sound, no_move
+from playfield.envs import Kernels
+from playfield.kernels import Array, Kernel, Record, inline, kernel
+from playfield.players import Turn
+
+ACTION_SIZE = 5  # kind, row, column, direction, split
+MOVE, PASS, BUILD = range(3)
+RANDOM, EXPANDER, HUNTER = range(len(SCRIPTS))
+
+
+class RuleSet(NamedTuple):
+    """The kernels that make one of the three games what it is."""
+
+    generate: Kernel  # (state, rules): draw the terrain, and each player's `general`
+    tick: Kernel  # (state, rules): carry out the `chosen` moves, and all else in a turn
+    observe: Kernel  # (state, rules, seat, out): the observation that is not flat
+    mask: Kernel = write_mask  # (state, rules, seat, out), like the next
+    flat_mask: Kernel = write_flat_mask
+
+    def kernels(self, flat: bool, scripts: frozenset[str]) -> Kernels:
+        """Of the scripts, only those that are named get compiled."""
+        observe, mask = (observe_flat, self.flat_mask) if flat else (self.observe, self.mask)
+        return Kernels(_start(self.generate), _play(self.tick, scripts), observe, is_sound, _masks(mask), _idle)
+
+
+def _made_of(function: Kernel, *parts: Kernel) -> Kernel:
+    """Name a closure after the kernels that it calls, since machine code is linked by name."""
+    function.__qualname__ += "".join(f".{part.__module__}.{part.__name__}" for part in parts)
+    return function
+
+
+@functools.cache
+def _start(generate: Kernel) -> Kernel:
+    def start(state: State, rules: Rules, setup: Array) -> None:
+        state.revision[0] = rules.params.revision
+        given = setup if len(setup) else rules.grid
+        if given[0]:
+            lay(state, rules, given)
+        else:
+            generate(state, rules)
+        settle(state, rules)
+
+    return kernel(_made_of(start, generate))
+
+
+@functools.cache
+def _play(tick: Kernel, scripts: frozenset[str]) -> Kernel:
+    random, expander, hunter = (script if name in scripts else sit_out for name, script in SCRIPT_NAMED.items())
+
+    def play(state: State, rules: Rules, action: Array, rewards: Array) -> None:
+        params = rules.params
+        for seat in range(params.players):
+            script, player = rules.scripts[seat], state.players[seat]
+            if script == OUTSIDE or player.dead:
+                move = _given(rules, action, seat)
+            else:
+                view = view_of(state, rules, seat, state.rng, (params.split_prob, params.idle_prob))
+                if script == HUNTER:
+                    move = hunter(view, state.plans[seat])
+                elif script == EXPANDER:
+                    move = expander(view, state.plans[seat])
+                else:
+                    move = random(view, state.plans[seat])
+            state.chosen[seat] = move
+            state.sent[seat] = STAYED
+            player.last_move = no_move(rules)
+        tick(state, rules)
+        _pay(state, rules, rewards)
+
+    return inline(_made_of(play, tick, random, expander, hunter))
+
+
+@functools.cache
+def asked_from_outside(script: Kernel) -> Kernel:
+    """The script as the engine calls it for one of the caller's seats."""
+
+    def answer(state: State, rules: Rules, seat: int, turn: Turn) -> None:
+        turn.move[0] = script(view_of(state, rules, seat, turn.rng, (SPLIT_PROB, IDLE_PROB)), turn.memory)
+
+    return inline(_made_of(answer, script))
+
+
+@functools.cache
+def _masks(write: Kernel) -> Kernel:
+    def masks(state: State, rules: Rules, out: Array) -> None:
+        size = len(out) // rules.params.callers
+        for seat in range(rules.params.callers):
+            write(state, rules, seat, out[seat * size : (seat + 1) * size])
+
+    return kernel(_made_of(masks, write))
+
+
+@inline
+def _given(rules: Rules, action: Array, seat: int) -> int:
+    """`action` holds the caller's actions. Any columns after them are the last seats' moves, which go before those."""
+    params = rules.params
+    size = 1 if params.numbered else ACTION_SIZE
+    column = len(action) - params.players + seat
+    if column >= params.callers * size and action[column] != NOT_GIVEN:
+        return action[column]
+    if seat >= params.callers:
+        return no_move(rules)
+    return action[seat] if params.numbered else numbered(params, action[seat * size :])
+
+
+@inline
+def numbered(params: Record, action: Array | Sequence[int]) -> int:
+    """The move that five integers stand for, whatever they are."""
+    kind, line, col, direction, split = action[0], action[1], action[2], action[3], action[4]
+    if kind == PASS:
+        return params.cells * 8
+    if 0 <= line < params.height and 0 <= col < params.width:
+        if kind == BUILD:
+            return params.cells * 8 + 1 + line * params.width + col
+        if kind == MOVE and 0 <= direction < 4 and 0 <= split < 2:
+            return move_of(line * params.width + col, direction, split)
+    return OFF_THE_BOARD
+
+
+@inline
+def _pay(state: State, rules: Rules, rewards: Array) -> None:
+    """+1 for a win, and -1 in the turn in which the last of a team falls. The episode ends with the caller's seats."""
+    playing = False
+    for seat in range(rules.params.players):
+        player, fallen = state.players[seat], _is_fallen(state, rules, seat)
+        if seat < len(rewards):
+            rewards[seat] = int(player.won) - int(fallen and not player.out)
+            playing |= not fallen
+        player.out = fallen
+    state.clock.terminated |= not playing
+
+
+@inline
+def _is_fallen(state: State, rules: Rules, seat: int) -> bool:
+    """Whether the seat's team has lost. Where the last players all die at once, the game is drawn instead."""
+    if not state.players[seat].dead or state.players[seat].out:
+        return bool(state.players[seat].out)
+    others_live = False
+    for other in range(rules.params.players):
+        if not state.players[other].dead:
+            if rules.teams[other] == rules.teams[seat]:
+                return False
+            others_live = True
+    return others_live
+
+
+@kernel
+def _idle(state: State, rules: Rules) -> None:
+    for seat in range(rules.params.players):
+        state.illegal[seat] = False

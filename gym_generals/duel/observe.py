@@ -1,0 +1,51 @@
+"""The duel's observation."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gym_generals.core.cells import CITY, ENEMY, GENERAL, NEUTRAL, OWN, STRUCTURE, VISIBLE
+from gym_generals.core.observe import mark_cells, write_exits
+from gym_generals.core.state import Rules, State
+from playfield.kernels import Array, inline, row, wide
+
+
+class Observation(NamedTuple):
+    army: Array
+    general: Array
+    city: Array
+    owned_cells: Array
+    opponent_cells: Array
+    neutral_cells: Array
+    visible_cells: Array
+    structure: Array
+    owned_land_count: Array
+    owned_army_count: Array
+    opponent_land_count: Array
+    opponent_army_count: Array
+    is_winner: Array
+    timestep: Array
+    action_mask: Array
+
+
+@inline
+def observe(state: State, rules: Rules, seat: int, out: Observation) -> None:
+    known, known_army, army = row(state.known, seat), row(state.known_army, seat), out.army.flat
+    for cell in range(len(known) - 1):
+        last = known_army[cell]
+        army[cell] = last if known[cell] & VISIBLE else np.int32(0)
+    mark_cells(out.general, known, wide(VISIBLE | GENERAL))
+    mark_cells(out.city, known, wide(VISIBLE | CITY))
+    mark_cells(out.owned_cells, known, wide(OWN))
+    mark_cells(out.opponent_cells, known, wide(VISIBLE | ENEMY))
+    mark_cells(out.visible_cells, known, wide(VISIBLE))
+    mark_cells(out.structure, known, wide(STRUCTURE))
+    mark_cells(out.neutral_cells, known, wide(NEUTRAL))
+    own, enemy = state.players[seat], state.players[1 - seat]
+    out.owned_land_count[0] = own.land
+    out.owned_army_count[0] = own.army
+    out.opponent_land_count[0] = enemy.land
+    out.opponent_army_count[0] = enemy.army
+    out.is_winner[0] = own.won
+    out.timestep[0] = state.clock.steps
+    write_exits(state, seat, out.action_mask)
