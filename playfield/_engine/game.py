@@ -174,6 +174,10 @@ class Game(Table, ABC):
         """Whether the seat has left a game that the others play on."""
         return False
 
+    def measures(self, state: Any, seat: int) -> dict[str, float]:
+        """The game's own figures of a finished episode, for `playfield eval`. One that does not apply is left out."""
+        return {}
+
     @abstractmethod
     def outcome(self, state: Any, seat: int) -> Outcome:
         """How a finished game went for the seat."""

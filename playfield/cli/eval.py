@@ -26,8 +26,17 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _print_table(report: dict[str, Any]) -> None:
+    agents = report["agents"] + report["over_runs"]
     rows = [
         (row["label"], reports.interval(row["return"], ".3f"), *reports.outcomes(row), f"{row['length']['value']:.0f}")
-        for row in report["agents"] + report["over_runs"]
+        for row in agents
     ]
     reports.print_table([("agent", "return", *reports.OUTCOMES, "length"), *rows])
+    measures = [row["measures"] for row in agents]
+    lines = [
+        [name, *(reports.interval(each[name], ".2f") if name in each else "" for each in measures)]
+        for name in dict.fromkeys(name for each in measures for name in each)
+    ]
+    if lines:
+        print()
+        reports.print_table([["", *(row["label"] for row in agents)], *lines])

@@ -27,6 +27,7 @@ class Episode:
         self.observation, self.info = env.reset(seed=seed)
         self.total, self.length = 0.0, 0
         self.outcome: Outcome | None = None  # None while it goes on
+        self.measures: dict[str, float] = {}  # the game's own, once it has ended
 
     def play(self, agents: Sequence[Agent], show: Callable[[], bool] = lambda: True) -> None:
         """Let an agent for each seat play to the end, or until `show`, which follows each choice, returns False."""
@@ -46,6 +47,8 @@ class Episode:
         if not self.env.agents if self._seats else terminated or truncated:
             bare = self.env.unwrapped
             own = bare.outcome() if hasattr(bare, "game_class") else None
+            if own:
+                self.measures = bare.game.measures(bare.batch.state(), 0)
             self.outcome = own or Outcome(None, "terminated" if terminated else "truncated")
 
     def choice(self, agents: Sequence[Agent]) -> Any:

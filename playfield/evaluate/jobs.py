@@ -38,6 +38,7 @@ class Result(NamedTuple):
     outcome: Outcome
     conduct: tuple[Conduct | None, ...]  # by seat; None for a player that is no outside bot
     replay: bytes | None
+    measures: dict[str, float]  # see `Game.measures`
 
 
 @dataclasses.dataclass(frozen=True)
@@ -90,7 +91,8 @@ class Table(contextlib.ExitStack):
             episode.play(agents)
             replay = path.read_bytes() if recorded else None
         assert episode.outcome is not None
-        return Result(seed, episode.total, episode.length, episode.outcome, tuple(map(_conduct, agents)), replay)
+        conduct = tuple(map(_conduct, agents))
+        return Result(seed, episode.total, episode.length, episode.outcome, conduct, replay, episode.measures)
 
     def _agents(self, players: LineUp, seed: int) -> list[Agent]:
         env = self.env(len(players), len(players) == 1 and players[0].flat)

@@ -10,6 +10,7 @@ from playfield.evaluate import intervals
 from playfield.evaluate.jobs import Conduct, Result
 
 RESULTS = {"wins": "win", "losses": "loss", "draws": "draw"}
+_ANY = (-math.inf, math.inf)
 Row = dict[str, Any]  # as `--json` prints it
 
 
@@ -20,6 +21,7 @@ def of_agent(episodes: Sequence[Result], game: Game | None) -> Row:
         **means,
         **tally([episode.outcome.result for episode in episodes]),
         **misconduct(episode.conduct[0] for episode in episodes),
+        "measures": {name: intervals.of_episodes(values, _ANY) for name, values in _measures(episodes).items()},
         "endings": dict(sorted(Counter(episode.outcome.reason for episode in episodes).items())),
         "returns": [episode.total for episode in episodes],
     }
@@ -34,6 +36,9 @@ def of_runs(runs: Sequence[Sequence[Result]], game: Game | None) -> Row:
     results = [[episode.outcome.result for episode in episodes] for episodes in runs]
     for key, result in RESULTS.items() if any(map(any, results)) else ():
         row[key] = intervals.of_runs([[each == result for each in run] for run in results], (0.0, 1.0))
+    measured = [_measures(episodes) for episodes in runs]
+    shared = [name for name in measured[0] if all(name in run for run in measured)]
+    row["measures"] = {name: intervals.of_runs([run[name] for run in measured], _ANY) for name in shared}
     return row
 
 
@@ -61,9 +66,18 @@ def distinct(labels: Mapping[str, str]) -> dict[str, str]:
 
 def _figures(episodes: Sequence[Result], game: Game | None) -> dict[str, tuple[list[float], intervals.Range]]:
     """Each episode's return and length, and what each can be."""
-    returns = game.return_range if game else (-math.inf, math.inf)
+    returns = game.return_range if game else _ANY
     longest = game.max_steps if game else None
     return {
         "return": ([episode.total for episode in episodes], returns),
         "length": ([episode.length for episode in episodes], (1, longest or math.inf)),
     }
+
+
+def _measures(episodes: Sequence[Result]) -> dict[str, list[float]]:
+    """Each of the game's own figures, in the episodes that have it."""
+    found: dict[str, list[float]] = {}
+    for episode in episodes:
+        for name, value in episode.measures.items():
+            found.setdefault(name, []).append(float(value))
+    return found

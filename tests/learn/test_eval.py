@@ -218,3 +218,12 @@ def test_an_error_in_an_agents_own_code_keeps_its_traceback(tmp_path, monkeypatc
     with pytest.raises(RuntimeError, match="faulty:bug failed") as caught:
         command("eval", "DiskRaising-v0", "--agent", "faulty:bug")
     assert "invalid literal" in str(caught.value.__cause__)
+
+
+def test_a_games_own_measures_are_means_over_the_episodes_that_have_them(monkeypatch):
+    given = iter([{"luck": 1, "rare": 7}, {"luck": 2}, {"luck": 6}] * 2)
+    monkeypatch.setattr("gym_alttp_gridworld.game.Gridworld.measures", lambda *_: next(given))
+    luck, rare = report("eval", "LinkToThePastEnv-v0", "random", episodes=3)["agents"][0]["measures"].values()
+    assert (luck["value"], rare["value"]) == (3, 7)
+    printed = command("eval", "LinkToThePastEnv-v0", "--agent", "random", "--episodes", "3")
+    assert [line.split() for line in printed.splitlines()[-2:]] == [["luck", "3.00"], ["rare", "7.00"]]
