@@ -141,8 +141,8 @@ def lowest(folder: Path) -> None:
     wanted = [need for needs in extras for need in needs if not need.startswith(WITH_PYTORCH)]
     environment = Environment(folder, "--no-deps", f"git+{ROOT.as_uri()}")
     venv = environment.folder / "venv"
-    uv = "uv", "pip", "install", "-q", "--python", venv, "--resolution", "lowest-direct", "--upgrade"
-    subprocess.run([*uv, "-r", ROOT / "requirements.txt", *wanted], check=True)
+    uv = "uv", "pip", "install", "-q", "--python", str(venv), "--resolution", "lowest-direct", "--upgrade"
+    subprocess.run([*uv, "-r", str(ROOT / "requirements.txt"), *wanted], check=True)
     (packages,) = venv.glob("lib/*/site-packages")
     (packages / "outer.pth").write_text(sysconfig.get_path("purelib"), "utf-8")
     environment.play(GAMES)

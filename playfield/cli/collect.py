@@ -61,12 +61,12 @@ def _read(env_id: str, arguments: argparse.Namespace, refusals: list[str]) -> It
 
 def _played(env_id: str, arguments: argparse.Namespace) -> Iterator[tuple[str, Any]]:
     from playfield.evaluate.jobs import Job, play
-    from playfield.players.names import player_for
+    from playfield.players.names import is_code, player_for
     from playfield.players.settings import training_for
     from playfield.replay import Replay
 
     player, first = player_for(arguments.agent), arguments.seed or 0
-    flat = {"flat": player.flat or not (player.function or player.command)}  # The user's code may want the other.
+    flat = {"flat": player.flat or not is_code(arguments.agent)}  # The user's code may want the other.
     params = {**training_for(env_id).params, **flat, **dict(arguments.settings)}
     seeds = range(first, first + (arguments.episodes or _EPISODES))
     with tempfile.TemporaryDirectory() as folder:

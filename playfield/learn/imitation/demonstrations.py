@@ -53,7 +53,7 @@ class Demonstration(contextlib.ExitStack):
         super().__init__()
         self.replay = replay
         alike = after if after and _game_named(after.replay) == _game_named(replay) else None
-        self._playback: Playback = self.enter_context(Playback(replay, alike and alike._playback.game))
+        self._playback: Playback = self.enter_context(Playback(replay, alike._playback.game if alike else None))
         playback = self._playback
         self.batch: Batch = playback.batch
         if not playback.game.config.flat:
