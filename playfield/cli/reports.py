@@ -12,8 +12,9 @@ from playfield.cli import options
 if TYPE_CHECKING:
     from playfield.evaluate.plan import EvaluationPlan
 
-RATES, _COUNTS = ("wins", "losses", "draws"), ("faults", "forfeits")
-OUTCOMES = (*RATES, *_COUNTS)
+RATES = ("wins", "losses", "draws")
+_COUNTS = ("faults", "forfeits", "opponent_faults", "opponent_forfeits")
+OUTCOMES = (*RATES, *(key.replace("_", " ") for key in _COUNTS))
 
 
 def add_arguments(parser: argparse.ArgumentParser, agent_help: str, episodes_help: str) -> None:

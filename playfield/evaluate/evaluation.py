@@ -1,7 +1,7 @@
 """Score agents on the same seeds."""
 
 import dataclasses
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from playfield._engine.game import Game
@@ -23,7 +23,7 @@ class _Variant(NamedTuple):
     changes: Mapping[str, Any]  # to the plan's parameters
     names: Sequence[str]  # of those who play it
     where: str = ""  # what their rows add to the name
-    unseen: Sequence[str] = ()  # those of whom it is known that they have never met this game's maps
+    unseen: Sequence[str] = ()  # those of whom it is known that they have never met this game's maps or starts
 
     def suffix(self, names: Sequence[str]) -> str:
         return self.where.replace("other", "unseen") if set(names) <= set(self.unseen) else self.where
@@ -33,21 +33,22 @@ def evaluate(plan: EvaluationPlan, names: Sequence[str]) -> dict[str, Any]:
     """The report that `playfield eval --json` prints."""
     groups = {name: entrants(name) for name in names}
     players = {name: player_for(name) for group in groups.values() for name in group}
-    report = _Report(plan.new_to(players.values()), players, groups)
+    game = game_of(plan.env_id, plan.params) if plan.env_id in IDS else None
+    report = _Report(plan.new_to(players.values()), game, players, groups)
     report.add(_Variant({}, list(players)))
-    for variant in _other_maps(plan, players):
+    for variant in *_other_maps(plan, players), *_other_starts(game, players):
         report.add(variant)
-    if plan.env_id in IDS and (starts := game_of(plan.env_id, plan.params).unseen_starts()):
-        report.add(_Variant(starts, list(players), " on unseen starts"))
     return report.as_json()
 
 
 class _Report:
-    def __init__(self, plan: EvaluationPlan, players: dict[str, Player], groups: dict[str, list[str]]) -> None:
+    def __init__(
+        self, plan: EvaluationPlan, game: Game | None, players: dict[str, Player], groups: dict[str, list[str]]
+    ) -> None:
         self._plan, self._players = plan, players
         self._groups = {name: runs for name, runs in groups.items() if len(runs) > 1}
         self._labels = scores.distinct({name: player.label for name, player in players.items()})
-        self._game: Game | None = game_of(plan.env_id, plan.params) if plan.env_id in IDS else None
+        self._game = game
         self._agents: list[scores.Row] = []
         self._over_runs: list[scores.Row] = []
         self._notes = notes.unknown_pasts(players.values())
@@ -111,6 +112,19 @@ def _other_maps(plan: EvaluationPlan, players: Mapping[str, Player]) -> Iterator
         alike = [each for each in pools if pools[each] == pool]
         if name == alike[0] and (pool["maps"] or pool["num_maps"]):
             yield _Variant(pool, alike, " on its training maps")
+
+
+def _other_starts(game: Game | None, players: Mapping[str, Player]) -> Iterator[_Variant]:
+    """Beside a game whose seeds all draw from the same few starts, the one in which each has its own."""
+    if game and (changes := game.unseen_starts()):
+        records = {name: player.checkpoint.record for name, player in players.items() if player.checkpoint}
+        unseen = [name for name, record in records.items() if _never_had(record, changes)]
+        yield _Variant(changes, list(players), " on other starts", unseen)
+
+
+def _never_had(record: Mapping[str, Any], parameters: Iterable[str]) -> bool:
+    """Whether a run is known to have learnt without these. It does not record those of its `init` or `clone`."""
+    return not (record.get("init") or record.get("clone") or any(map(record.get("all_params", {}).get, parameters)))
 
 
 def _pool(checkpoint: Checkpoint) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from playfield._engine.game import Outcome
 from playfield._engine.registry import IDS, offer_for
 from playfield.evaluate.episode import Episode, closing_all
 from playfield.players.player import Agent, Player
+from playfield.players.programs import connections_in
 from playfield.replay import record
 from playfield.replay.format import SUFFIX
 
@@ -36,7 +37,7 @@ class Result(NamedTuple):
     total: float
     length: int
     outcome: Outcome
-    conduct: tuple[Conduct | None, ...]  # by seat; None for a player that is no outside bot
+    conduct: tuple[Conduct | None, ...]  # of each player (None unless it is a bot), then of the bots among opponents
     replay: bytes | None
     measures: dict[str, float]  # see `Game.measures`
 
@@ -67,36 +68,47 @@ class Table(contextlib.ExitStack):
         self._env_id, self._params = env_id, params
         self._envs: dict[tuple[int, bool], Any] = {}
 
-    def env(self, seats: int, flat: bool = False) -> Any:
-        """A Gymnasium environment for one seat, and a PettingZoo one for two."""
-        flat = flat and self._env_id in IDS
-        if (seats, flat) not in self._envs:
-            env = make(self._env_id, {**self._params, "flat": True} if flat else self._params, seats)
-            self._envs[seats, flat] = self.enter_context(contextlib.closing(env))
-        return self._envs[seats, flat]
-
     def check(self, players: LineUp) -> None:
         """Refuse a game that cannot be made, or a player who cannot take its seat."""
         closing_all(self._agents(players, 0)).close()
 
     def play(self, players: LineUp, seed: int, recorded: bool) -> Result:
-        """The replay comes back as bytes, because a worker may not share the caller's disk."""
-        env = self.env(len(players), len(players) == 1 and players[0].flat)
-        agents = self._agents(players, seed)
-        with contextlib.ExitStack() as stack:
-            if recorded:
-                path = Path(stack.enter_context(tempfile.TemporaryDirectory()), f"episode{SUFFIX}")
-                env = record(env, path, players=[player.name for player in players])
-            episode = Episode(env, seed)
-            episode.play(agents)
-            replay = path.read_bytes() if recorded else None
+        env, agents = self._env(players), self._agents(players, seed)
+        episode, replay = _recorded(env, players, agents, seed) if recorded else (_played(env, agents, seed), None)
         assert episode.outcome is not None
-        conduct = tuple(map(_conduct, agents))
+        opponents = connections_in(env).values() if self._env_id in IDS else ()
+        conduct = tuple(map(_conduct, [*agents, *opponents]))
         return Result(seed, episode.total, episode.length, episode.outcome, conduct, replay, episode.measures)
 
+    def _env(self, players: LineUp) -> Any:
+        """A Gymnasium environment for one player, and a PettingZoo one for two."""
+        seats = len(players)
+        flat = seats == 1 and players[0].flat and self._env_id in IDS
+        if (seats, flat) not in self._envs:
+            env = make(self._env_id, {**self._params, "flat": True} if flat else self._params, seats)
+            self._envs[seats, flat] = self.enter_context(contextlib.closing(env))
+        return self._envs[seats, flat]
+
     def _agents(self, players: LineUp, seed: int) -> list[Agent]:
-        env = self.env(len(players), len(players) == 1 and players[0].flat)
+        env = self._env(players)
         return [player.agent(env, seed + seat * _SEAT_STRIDE, seat) for seat, player in enumerate(players)]
+
+
+def _played(env: Any, agents: list[Agent], seed: int) -> Episode:
+    episode = Episode(env, seed)
+    episode.play(agents)
+    return episode
+
+
+def _recorded(env: Any, players: LineUp, agents: list[Agent], seed: int) -> tuple[Episode, bytes]:
+    """The replay comes back as bytes, because a worker may not share the caller's disk."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"episode{SUFFIX}")
+        try:
+            return _played(record(env, path, [player.name for player in players]), agents, seed), path.read_bytes()
+        finally:  # An unfinished recording would otherwise be saved later, when its folder is gone.
+            for recorder in env.unwrapped.batch.recorders:
+                recorder.close()
 
 
 def make(env_id: str, params: Mapping[str, Any], seats: int = 1) -> Any:

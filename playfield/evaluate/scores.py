@@ -17,10 +17,12 @@ Row = dict[str, Any]  # as `--json` prints it
 def of_agent(episodes: Sequence[Result], game: Game | None) -> Row:
     """`game` is None in another package's environment."""
     means = {key: intervals.of_episodes(*figure) for key, figure in _figures(episodes, game).items()}
+    of_opponents = misconduct(conduct for episode in episodes for conduct in episode.conduct[1:])
     return {
         **means,
         **tally([episode.outcome.result for episode in episodes]),
         **misconduct(episode.conduct[0] for episode in episodes),
+        **{f"opponent_{key}": counts for key, counts in of_opponents.items()},
         "measures": {name: intervals.of_episodes(values, _ANY) for name, values in _measures(episodes).items()},
         "endings": dict(sorted(Counter(episode.outcome.reason for episode in episodes).items())),
         "returns": [episode.total for episode in episodes],

@@ -166,9 +166,9 @@ def test_dice_give_each_seed_a_game_of_its_own_and_a_wait_does_not():
     assert gymnasium.make("Pyboy-v0", game=CAVES).game.unseen_starts() == {}
 
 
-def test_an_evaluation_of_star_catch_adds_a_row_of_unseen_starts():
+def test_an_evaluation_of_star_catch_adds_a_row_of_other_starts():
     found = report("eval", "Pyboy-v0", "catcher", episodes=2, max_steps=2)
-    assert [row["agent"] for row in found["agents"]] == ["catcher", "catcher on unseen starts"]
+    assert [row["agent"] for row in found["agents"]] == ["catcher", "catcher on other starts"]
 
 
 def test_dice_are_written_in_work_ram_and_high_ram_and_nowhere_else():
