@@ -70,7 +70,7 @@ class Environment:
             self.install(*arguments)
 
     def run(self, program: str, *arguments: object) -> str:
-        command = [self.folder / "venv" / "bin" / program, *map(str, arguments)]
+        command = [str(self.folder / "venv" / "bin" / program), *map(str, arguments)]
         variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
         variables["NUMBA_DISABLE_JIT"] = "0" if self.compiles else "1"
         variables["MINARI_DATASETS_PATH"] = str(self.folder / "datasets")
