@@ -1,14 +1,16 @@
 """The models that the learner can train on the two games."""
 
 import dataclasses
+import itertools
 from typing import Any
 
 import numpy as np
 
 import eco_civ
 from eco_civ.config import CommonsConfig
-from playfield.plugin import Array, Board, Training
+from playfield.plugin import Array, Board, Column, Training
 
+STANDING = ("gdp", "impact", "resources_destroyed", "eco_projects", "destructive_projects")
 SELF_PLAY: dict[str, Any] = {"EcoCiv-v0": eco_civ.self_play_env, "EcoCivCommons-v0": eco_civ.commons_self_play_env}
 _FOR_OPTIONS: dict[str, float] = {
     "n_envs": 256,
@@ -62,6 +64,22 @@ def still_to_come(game: Any, states: Any) -> Array:
     return worth * playing
 
 
+def columns(game: Any) -> list[Column]:
+    """Each term of the reward, the final standing, and the share of each type of action."""
+    from eco_civ.moves import Act
+
+    def term(name: str, place: int) -> Column:
+        return Column(f"term_{name}", lambda states: states.terms[..., place], "sum")
+
+    def standing(key: str) -> Column:
+        return Column(key, lambda states: states.players[key], "last")
+
+    def share(kind: Act) -> Column:
+        return Column(f"share_{kind.name.lower()}", lambda states: states.ledgers["kind"] == kind.value, "mean")
+
+    return [*itertools.starmap(term, game.terms.items()), *map(standing, STANDING), *map(share, Act)]
+
+
 def _board(game: Any) -> Board:
     return Board("map", (4 * game.config.num_agents + 3, *game.config.map_size), planes_last=True)
 
@@ -77,6 +95,7 @@ def models(env_id: str) -> dict[str, Training]:
         name="options",
         encoder=_options,
         self_play=SELF_PLAY[env_id],
+        columns=columns,
         eval_opponents=("pragmatist",),
     )
     recurrent = finite | {"n_epochs": 2, "batch_size": 512, "learning_rate": 2e-3, "value_clip": 0.2, "pool_share": 0}

@@ -23,9 +23,9 @@ TRAINING = [offer for env_id in offers.SELF_PLAY for offer in offers.models(env_
 def _mappo_checkpoint(path: Path) -> Any:
     if find_spec("torch") is None:
         raise ValueError(f'{path} needs PyTorch: in the checkout, run pip install "./eco_civ[train]"')
-    from eco_civ.mappo.checkpoint import as_player
+    from eco_civ.mappo.earlier import read
 
-    return as_player(path)
+    return read(path)
 
 
 CHECKPOINT_READERS = [("checkpoint.pt", _mappo_checkpoint)]

@@ -2,7 +2,7 @@
 
 from playfield._engine.encoder import Encoded, Encoder
 from playfield._engine.layout import Array
-from playfield._engine.offers import Benchmark, Board, Contest, Demo, Run, Scaling, Training
+from playfield._engine.offers import Benchmark, Board, Column, Contest, Demo, Run, Scaling, Training
 from playfield._engine.registry import IDS, register, register_pettingzoo
 from playfield._util.aliases import alias, pickled_as
 from playfield._util.extras import UnsupportedVersion
@@ -30,6 +30,7 @@ __all__ = [
     "Benchmark",
     "Board",
     "Check",
+    "Column",
     "Contest",
     "Demo",
     "Encoded",

@@ -9,12 +9,11 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-import torch
-
 from eco_civ.config import TERMS
-from eco_civ.mappo import checkpoint, commons_study, evaluate, plots, runs, study
-from eco_civ.mappo.settings import GAME_FIELDS, Settings, joined, split
+from eco_civ.mappo import commons_study, evaluate, plots, runs, study
+from eco_civ.mappo.settings import GAME_FIELDS, Settings, flags_of, joined, split
 from playfield.cli import INTERRUPTED, at_least, available_cores, exit_status, user_path
+from playfield.learn import checkpoints
 from playfield.plugin import integer
 
 _COMMANDS = {
@@ -64,13 +63,15 @@ def _run(arguments: argparse.Namespace) -> None:
         print(commons_study.table(rows))
         print(f"Wrote commons.csv, commons.png, schelling.csv and schelling.png in {folder}.")
         return
-    torch.set_num_threads(arguments.threads)
     if arguments.command == "evaluate":
-        run, _ = runs.load(folder / checkpoint.FILE_NAME if folder.is_dir() else folder, {}, device)
+        run = checkpoints.load(folder)
+        flags_of(run)
     else:
-        run, seconds = runs.train(folder, given, device, arguments.checkpoint_every)
-        plots.plot_run(run.log, folder)
-        print(f"{run.steps:,} rounds took {seconds:.0f} CPU seconds. The checkpoint, log and plots are in {folder}.")
+        machine = {"device": device, "threads": arguments.threads, "save_every": arguments.checkpoint_every}
+        run, log = runs.train(folder, given, **machine)
+        plots.plot_run(log, folder)
+        steps, seconds = run.record["steps_done"], run.record["cpu_seconds"]
+        print(f"{steps:,} rounds took {seconds:.0f} CPU seconds. The checkpoint, log and plots are in {folder}.")
     print(evaluate.comparison(run, episodes))
 
 
@@ -84,7 +85,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     default = " (default: %(default)s)"
     train.add_argument("--out", type=user_path, default="runs/mappo", help="the run's folder" + default)
-    train.add_argument("--checkpoint-every", type=at_least(1), default=10, metavar="N", help="updates" + default)
+    train.add_argument("--checkpoint-every", type=at_least(1), metavar="N", help="updates (default: each minute)")
     compare.add_argument("out", type=user_path, metavar="RUN", help="a run's folder or its checkpoint")
     sweep.add_argument("--out", type=user_path, default="runs/study", help="the folder of all the runs" + default)
     sweep.add_argument("--gammas", type=float, nargs="+", default=study.GAMMAS, metavar="G", help="prices" + default)
@@ -97,9 +98,9 @@ def _parser() -> argparse.ArgumentParser:
     for command in (sweep, taxed):
         command.add_argument("--jobs", type=at_least(1), default=available_cores(), help="runs at once" + default)
     for command in (train, compare):
-        command.add_argument("--threads", type=at_least(1), default=1, help="PyTorch's" + default)
+        command.add_argument("--threads", type=at_least(1), default=1, help="for training" + default)
     for command in (train, compare, sweep, taxed):
-        command.add_argument("--device", default="cpu", help="such as cpu or cuda" + default)
+        command.add_argument("--device", default="cpu", help="for training, such as cpu or cuda" + default)
         command.add_argument("--episodes", type=int, default=200, help="unseen seeds to evaluate on" + default)
     _add_settings(train, {}, without=())
     _add_settings(sweep, {}, without=("gamma", "seed", "game", "harm", "tax"))
@@ -120,7 +121,7 @@ def _add_settings(parser: argparse.ArgumentParser, kind: dict[str, str], without
                 "metavar": {float: "X", str: "NAME"}.get(type(default), "N"),
             }
             (game if field.name in _GAME_HELP else learner).add_argument(
-                *dict.fromkeys([f"--{field.name.replace('_', '-')}", f"--{field.name}"]),
+                f"--{field.name.replace('_', '-')}",
                 **{"action": "store_true"} if isinstance(default, bool) else form,
                 default=argparse.SUPPRESS,
                 help=f"{_GAME_HELP.get(field.name) or field.metadata['help']} (default: {default})",

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from eco_civ.mappo import checkpoint, evaluate, plots, runs
-from eco_civ.mappo.study import Row, each_of, planned, trained
-from eco_civ.mappo.trainer import Run
-from playfield.learn import locked
+from eco_civ.mappo import evaluate, plots
+from eco_civ.mappo.log import Row, write_table
+from eco_civ.mappo.study import each_of, planned, require_own, trained
+from playfield.learn import checkpoints, locked
 
 TAXES = (0.0, 2.0, 4.0, 8.0, 16.0)
 
@@ -23,12 +23,13 @@ def study(
         for seed in range(seeds)
         for name, varied in groups.items()
     ]
-    pairs = [(folder / f"tax-{taxes[0]}-seed-{s}", folder / f"team-seed-{s}", episodes, device) for s in range(seeds)]
+    pairs = [(folder / f"tax-{taxes[0]}-seed-{s}", folder / f"team-seed-{s}", episodes) for s in range(seeds)]
+    require_own(folder, "tax-*-seed-*", ["commons.csv", "commons.png", "schelling.csv", "schelling.png"])
     with locked(folder):
         rows = sorted(each_of(_run, calls, jobs), key=lambda row: (row["team"], row["tax"], row["seed"]))
         mixes = [row for found in each_of(_schelling, pairs, jobs) for row in found]
-        runs.write_table(folder / "commons.csv", rows)
-        runs.write_table(folder / "schelling.csv", mixes)
+        write_table(folder / "commons.csv", rows)
+        write_table(folder / "schelling.csv", mixes)
         plots.plot_commons(rows, folder / "commons.png")
         plots.plot_schelling(mixes, folder / "schelling.png")
     return rows
@@ -52,24 +53,25 @@ def _run(folder: Path, plan: dict[str, Any], episodes: int, device: str) -> Row:
     run, row = trained(folder, plan, device)
     players: dict[str, evaluate.Player] = {"": run, "pragmatist_": "pragmatist"}
     for prefix, player in players.items():
-        measures: Row = evaluate.summary(evaluate.play(run, [player] * len(run.agents), episodes))
-        measures["income"] = measures.pop("return") / run.config.max_steps
+        measures: Row = evaluate.summary(evaluate.play(run, [player] * len(run.sides), episodes))
+        measures["income"] = measures.pop("return") / plan["max_steps"]
         row |= {prefix + name: value for name, value in measures.items()}
     return {"team": plan["team"], "tax": plan["tax"], **row}
 
 
-def _schelling(selfish: Path, team: Path, episodes: int, device: str) -> list[Row]:
+def _schelling(selfish: Path, team: Path, episodes: int) -> list[Row]:
     """What a cooperator and a defector get a round, by the number of cooperators among the other players."""
-    run, other = (runs.load(folder / checkpoint.FILE_NAME, {}, device)[0] for folder in (selfish, team))
-    kinds: dict[str, tuple[Run | str, Run | str]] = {"scripted": ("green", "polluter"), "learnt": (other, run)}
-    n, rows = len(run.agents), []
+    run, other = checkpoints.load(selfish), checkpoints.load(team)
+    rounds = run.record["all_params"]["max_steps"]
+    kinds: dict[str, tuple[evaluate.Player, ...]] = {"scripted": ("green", "polluter"), "learnt": (other, run)}
+    n, rows = len(run.sides), []
     for kind, (cooperator, defector) in kinds.items():
         incomes = [
-            evaluate.play(run, [cooperator] * count + [defector] * (n - count), episodes)[..., 0] / run.config.max_steps
+            evaluate.play(run, [cooperator] * count + [defector] * (n - count), episodes)[..., 0] / rounds
             for count in range(n + 1)
         ]
         rows += [
-            {"players": kind, "seed": run.settings.seed, "other_cooperators": others}
+            {"players": kind, "seed": run.record["seed"], "other_cooperators": others}
             | {
                 "cooperator": incomes[others + 1][:, : others + 1].mean(),
                 "defector": incomes[others][:, others:].mean(),

@@ -8,21 +8,24 @@ import torch
 
 from eco_civ import seats
 from eco_civ.config import BOTS
-from eco_civ.mappo.trainer import STANDING, Run, self_play_batch, standing
+from eco_civ.offers import SELF_PLAY, STANDING
 from playfield.envs import Batch
 from playfield.evaluate import intervals
 from playfield.kernels import Array
+from playfield.learn import TrainedPolicy, checkpoints
 from playfield.players import Seat, player_for
 
 LEARNER = "mappo"
 PLAYERS = (LEARNER, *BOTS)
 RESULTS = ("return", *STANDING, "equality")
+Run = checkpoints.Checkpoint
 Player = Run | str  # a run's network for the seat, or a scripted player's name
 
 
 def play(run: Run, players: Sequence[Player], episodes: int) -> Array:
     """The run's game with these players, on the seeds from 0. Returns `RESULTS` by (episode, seat, result)."""
-    envs = self_play_batch(run.settings.game, run.config, episodes)
+    make = SELF_PLAY[run.record["env_id"]]
+    envs = make(episodes, **run.params, num_threads=1, autoreset_mode="Disabled", copy=False, mask_in_info=False)
     envs.reset(seed=0)
     policies = {agent: _policy(envs.batch, seat, players[seat]) for seat, agent in enumerate(envs.agents)}
     returns, over, states = np.zeros((len(players), episodes)), np.zeros(episodes, bool), envs.batch.states
@@ -31,12 +34,13 @@ def play(run: Run, players: Sequence[Player], episodes: int) -> Array:
         returns += [*rewards.values()]
         over = terminated | truncated
     envs.close()
-    return np.dstack([returns.T, standing(states), states.group["equality"][:, None].repeat(len(players), 1)])
+    standing = [states.players[key] for key in STANDING]
+    return np.dstack([returns.T, *standing, states.group["equality"][:, None].repeat(len(players), 1)])
 
 
 def against(run: Run, player: Player, others: Player, episodes: int) -> tuple[Array, Array]:
     """`RESULTS` by (episode, result), of the player and of the others. The player takes each seat in turn."""
-    own = np.eye(len(run.agents), dtype=bool)
+    own = np.eye(len(run.sides), dtype=bool)
     results = np.stack([play(run, [player if mine else others for mine in row], episodes) for row in own], 1)
     return results[:, own].mean(1), results[:, ~own].mean(1)
 
@@ -76,18 +80,15 @@ def _policy(batch: Batch, seat: int, player: Player) -> Callable[[], Array]:
     if isinstance(player, str):
         script = player_for(player).seated(Seat(batch, seat), seat)
         return any_legal if player == "random" else lambda: script.moves(np.arange(batch.size))[:, 0]
-    encoder, generator = player.trainer.encoders[seat], torch.Generator().manual_seed(seat)
-    network = player.trainer.learners[encoder.side].network
-    memory = network.tensor(np.zeros((batch.size, network.memory), np.float32))
-    never = network.tensor(np.zeros((1, batch.size), np.bool_))
+    policy, draws = TrainedPolicy(player, batch.game, seat), _TorchDraws(seat)
+    return lambda: policy.act(batch, rng=draws)
 
-    @torch.no_grad()
-    def act() -> Array:
-        nonlocal memory
-        encoded = encoder.encode(batch, None)
-        inputs = network.tensors(encoded)
-        logits, _, memory = network(inputs, memory, never)
-        chances = logits.masked_fill(~inputs["mask"], -torch.inf).softmax(1).cpu()
-        return encoder.decode(encoded, torch.multinomial(chances, 1, generator=generator)[:, 0].numpy())
 
-    return act
+class _TorchDraws:
+    """The noise by which `torch.multinomial` draws, so that a run's scores are the same in every release."""
+
+    def __init__(self, seed: int) -> None:
+        self._generator = torch.Generator().manual_seed(seed)
+
+    def gumbel(self, size: tuple[int, int]) -> Array:
+        return -torch.empty(size).exponential_(generator=self._generator).log().numpy()

@@ -8,12 +8,12 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from eco_civ.mappo.evaluate import interval
-from eco_civ.mappo.trainer import ACTION_COLUMNS
 from playfield.cli import replacing
 from playfield.render import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY, as_hex
 
 Rows = Sequence[Mapping[str, Any]]
 COLORS = [as_hex(color) for color in (BLUE, ORANGE, GREEN, PURPLE, RED, SKY, GREY)]  # the players', then grey
+RUN_PLOTS = ("return.png", "reward_terms.png", "action_mix.png")
 MEASURES = {
     "return": "Return",
     "gdp": "GDP",
@@ -45,9 +45,10 @@ def plot_run(log: Rows, folder: Path) -> None:
 
     size = (11, 1 + 3.2 * ((len(players) + 1) // 2))
     figure, panels = _figure(len(players), 2, size, "Rounds of training", "Share of turns")
-    labels = [column.removeprefix("share_").replace("_", " ") for column in ACTION_COLUMNS]
+    actions = [column for column in log[0] if column.startswith("share_")]
+    labels = [column.removeprefix("share_").replace("_", " ") for column in actions]
     for panel, (player, rows) in zip(panels, players.items(), strict=True):
-        shares = [[row[column] for row in rows] for column in ACTION_COLUMNS]
+        shares = [[row[column] for row in rows] for column in actions]
         panel.stackplot([row["step"] for row in rows], shares, labels=labels, colors=COLORS)
         panel.set_title(player)
         panel.margins(0)

@@ -1,78 +1,53 @@
-"""A run's folder: its checkpoint, log and plots. Training in a folder that has a checkpoint goes on from it."""
+"""A run of Playfield's learner, given by MAPPO's flags. Training in a folder that holds one goes on with it."""
 
-import time
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
+from eco_civ import offers
+from eco_civ.mappo import earlier, log
+from eco_civ.mappo.plots import RUN_PLOTS
+from eco_civ.mappo.settings import GAMES, flags_of, joined, split
+from playfield import learn
+from playfield.learn import checkpoints
 
-from eco_civ.mappo import checkpoint
-from eco_civ.mappo.settings import joined, split
-from eco_civ.mappo.trainer import Run
-from playfield.cli import check_writable, write_csv
-from playfield.learn import locked
-
-LOG = "log.csv"
-
-
-def train(
-    folder: Path, given: Mapping[str, Any], device: str = "cpu", checkpoint_every: int = 10, progress: bool = True
-) -> tuple[Run, float]:
-    """Train up to `steps`. Returns the run, and the CPU seconds that all of its training has taken."""
-    path = folder / checkpoint.FILE_NAME
-    new = None if path.exists() else Run(given, device)  # Bad settings must leave no folder behind.
-    with locked(folder):
-        run, seconds = load(path, given, device) if new is None or path.exists() else (new, 0.0)
-        check_writable(path)
-        for draft in folder.glob(".draft-*"):  # left by a process that was killed
-            draft.unlink()
-        settings = run.settings
-        if run.steps and progress:
-            own = joined(*split({}))
-            changed = [f"{k}={v}" for k, v in joined(settings, run.config).items() if v != own.get(k)]
-            print(f"Going on from {run.steps:,} rounds in {folder}, with {', '.join(changed) or 'the defaults'}.")
-        total = max(settings.updates * settings.num_envs * settings.rollout, run.steps)
-        with tqdm(total=total, initial=run.steps, unit=" rounds", unit_scale=True, disable=not progress) as bar:
-            while run.steps < total:
-                began = time.process_time()
-                run.advance()
-                seconds += time.process_time() - began
-                latest = run.log[-len(run.agents) :]
-                if latest[0]["episodes"]:
-                    bar.set_postfix_str("return " + ", ".join(f"{row['return']:,.0f}" for row in latest), refresh=False)
-                bar.update(run.steps - bar.n)
-                if run.updates % checkpoint_every == 0 or run.steps == total:
-                    _save(folder, run, seconds)
-        write_table(folder / LOG, run.log)  # An earlier process may have been killed between the two files.
-    return run, seconds
+_RESUME_FILE = "resume.npz"
 
 
-def load(path: Path, given: Mapping[str, Any], device: str = "cpu") -> tuple[Run, float]:
-    """The run in a checkpoint, and its CPU seconds. Of the `given` settings, only `steps` may differ from its own."""
-    saved = checkpoint.read(path)
-    with checkpoint.checked(path):
-        own = joined(*split(saved["settings"]))
-        kinds = {name: given[name] for name in ("game", "actor") if given.get(name, own[name]) != own[name]}
-        settings = own | kinds if kinds else joined(*split({**own, **given}))
-        for name in own:
-            if name != "steps" and settings[name] != own[name]:
-                was = f"{name}={own[name]}, not {settings[name]}"
-                raise ValueError(f"{path} holds a run with {was}: name another folder for a new run")
-        run = Run(settings, device)
-        run.load_state_dict(saved)
-        return run, float(saved["seconds"])
+def train(folder: Path, given: Mapping[str, Any], **machine: Any) -> tuple[checkpoints.Checkpoint, list[log.Row]]:
+    """Train up to `steps`, which alone may differ from the folder's run. Returns the checkpoint and the log."""
+    path = next((folder / name for name in (_RESUME_FILE, earlier.FILE_NAME) if (folder / name).exists()), None)
+    if path is None:
+        settings, config = split(given)
+        require_absent(folder, [log.FILE_NAME, *RUN_PLOTS])
+        params, chosen = config.changed(), settings.for_learner()
+    else:
+        saved = checkpoints.load(path)
+        settings, _ = split(_going_on(folder, flags_of(saved), given))
+        params, chosen = {}, {"steps": settings.for_learner()["steps"]}
+        if path.name == earlier.FILE_NAME:
+            with learn.locked(folder):
+                saved.save(folder / _RESUME_FILE)
+    kind = GAMES[settings.game]
+    run = learn.train(kind.env_id, folder, params, chosen, settings.seed, **machine)
+    rows = log.from_curve(folder / "curve.csv", run.sides, offers.columns(kind.game))
+    log.write_table(folder / log.FILE_NAME, rows)
+    return run, rows
 
 
-def write_table(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
-    cells = ([f"{row[key]:.6g}" if isinstance(row[key], float) else row[key] for key in rows[0]] for row in rows)
-    write_csv(path, [rows[0], *cells])
+def require_absent(folder: Path, names: Iterable[str]) -> None:
+    """For a folder that holds no run yet, whose files are therefore the user's."""
+    for name in names:
+        if os.path.lexists(folder / name):
+            raise ValueError(f"training would replace {folder / name}: move it, or choose another --out")
 
 
-def _save(folder: Path, run: Run, seconds: float) -> None:
-    try:
-        checkpoint.write(folder / checkpoint.FILE_NAME, {"seconds": seconds} | run.state_dict())
-        write_table(folder / LOG, run.log)
-    except OSError as error:
-        cause = error.strerror or error
-        raise OSError(f"cannot write in {folder}: {cause}; the same command goes on from the last save") from None
+def _going_on(folder: Path, own: Mapping[str, Any], given: Mapping[str, Any]) -> Mapping[str, Any]:
+    kinds = {name: given[name] for name in ("game", "actor") if given.get(name, own[name]) != own[name]}
+    flags = {**own, **kinds} if kinds else joined(*split({**own, **given}))
+    for name in own:
+        if name != "steps" and flags[name] != own[name]:
+            was = f"{name}={own[name]}, not {flags[name]}"
+            raise ValueError(f"{folder} holds a run with {was}: name another folder for a new run")
+    return flags

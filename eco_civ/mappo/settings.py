@@ -1,19 +1,42 @@
-"""What a run is made of: the learner's settings and the game's parameters, in one flat dict of plain values."""
+"""MAPPO's flags, and the settings of the learner and the parameters of the game that they stand for."""
 
 import dataclasses
+import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from eco_civ.config import CommonsConfig, Config, World
+from eco_civ.game import Commons, EcoCiv
+from playfield.learn import checkpoints
 from playfield.plugin import Check, Params, flag, integer, number, one_of
+
+
+class Kind(NamedTuple):
+    env_id: str
+    game: type[EcoCiv]
+    config: type[World]
+    defaults: dict[str, Any]
+
 
 # A game that is learnt in a minute or two on one core.
 SMALL_GAME = {"map_size": (10, 10), "num_agents": 2, "max_cities": 4, "max_units_per_agent": 4, "max_steps": 50}
-# By the setting `game`: its ID, its parameters, and their defaults here.
-GAMES: dict[str, tuple[str, type[World], dict[str, Any]]] = {
-    "shaped": ("EcoCiv-v0", Config, SMALL_GAME),
-    "commons": ("EcoCivCommons-v0", CommonsConfig, {}),
+GAMES = {
+    "shaped": Kind("EcoCiv-v0", EcoCiv, Config, SMALL_GAME),
+    "commons": Kind("EcoCivCommons-v0", Commons, CommonsConfig, {}),
 }
+_MODELS = {"tiles": "tiles", "options": "independent"}  # by actor
+# The learner's name for each flag.
+_SETTINGS = {
+    "num_envs": "n_envs",
+    "rollout": "n_steps",
+    "epochs": "n_epochs",
+    "hidden": "width",
+    "discount": "gamma",
+    "clip": "clip_range",
+    "entropy_bonus": "ent_coef",
+}
+_SAME_NAMES = ("team", "chunk", "shaping", "learning_rate", "final_rate", "gae_lambda", "value_clip", "max_grad_norm")
+_SETTINGS |= {name: name for name in _SAME_NAMES}
 _NO_FLAGS = ("flat", "nested_info", "clock", "first_seat", "num_maps", "first_map", "maps")
 GAME_FIELDS = {
     field.name: field
@@ -39,8 +62,8 @@ class Settings(Params):
     game: str = _setting("shaped", one_of(*GAMES), "shaped, or commons, which has that game's own sizes as defaults")
     actor: str = _setting("tiles", one_of("tiles", "options"), "tiles, or options, which has other defaults")
     team: bool = _setting(False, flag, "every player learns from the mean of all their rewards")
-    steps: int = _setting(192_000, integer(1, 10**12), "rounds to train for, over all games, in whole updates")
-    seed: int = _setting(0, integer(0, 2**32), "fixes the games, the first weights and every draw")
+    steps: int = _setting(192_000, integer(1, 10**10), "rounds to train for, over all games, in whole updates")
+    seed: int = _setting(0, integer(0, 2**32 - 1), "fixes the games, the first weights and every draw")
     num_envs: int = _setting(64, integer(1, 2**16), "games played at once")
     rollout: int = _setting(50, integer(1, 10**4), "rounds of each game between updates")
     chunk: int = _setting(10, integer(1, 10**4), "rounds through which a GRU is unrolled")
@@ -65,33 +88,41 @@ class Settings(Params):
             raise ValueError(f"rollout={self.rollout} must be a multiple of chunk={self.chunk}")
         if self.minibatches > (chunks := self.num_envs * self.rollout // self.chunk):
             raise ValueError(f"minibatches={self.minibatches} is more than the {chunks} chunks of a rollout")
+        # The learner knows a minibatch by its size, which some counts share.
+        object.__setattr__(self, "minibatches", math.ceil(self.num_envs * self.rollout / self._batch_size))
 
     @property
-    def updates(self) -> int:
-        return -(-self.steps // (self.num_envs * self.rollout))
+    def _batch_size(self) -> int:
+        return math.ceil(self.num_envs * self.rollout / self.minibatches)
 
     def for_learner(self) -> dict[str, Any]:
         """The same as settings of `playfield.learn`. The last round is an end like any other."""
-        return {
-            "model": "tiles" if self.actor == "tiles" else "independent",
-            "n_envs": self.num_envs,
-            "n_steps": self.rollout,
-            "n_epochs": self.epochs,
-            "batch_size": -(-self.num_envs * self.rollout // self.minibatches),
-            "width": self.hidden,
-            "depth": 1,
-            "gamma": self.discount,
-            "clip_range": self.clip,
-            "ent_coef": self.entropy_bonus,
+        update = self.num_envs * self.rollout
+        return {name: getattr(self, flag) for flag, name in _SETTINGS.items()} | {
+            "model": _MODELS[self.actor],
+            "steps": math.ceil(self.steps / update) * update,
+            "batch_size": self._batch_size,
             "final_entropy": self.final_rate,
-            **{name: getattr(self, name) for name in _SAME_NAMES},
+            "depth": 1,
             "scaling": "values",
             "bootstrap": False,
-            "stagger": False,
+            "stagger": self.actor == "options",
+            "self_play": True,
+            "pool_share": 0,
         }
 
 
-_SAME_NAMES = ("chunk", "shaping", "learning_rate", "final_rate", "gae_lambda", "value_clip", "max_grad_norm")
+def flags_of(run: checkpoints.Checkpoint) -> dict[str, Any]:
+    """The flags that give this run."""
+    record, own = run.record, run.settings
+    game = {kind.env_id: name for name, kind in GAMES.items()}.get(record["env_id"])
+    actor = {model: name for name, model in _MODELS.items()}.get(own.model)
+    if not (game and actor and own.self_play):
+        raise ValueError("that is a run of playfield train, and not of MAPPO: use playfield train or playfield eval")
+    flags = {flag: getattr(own, name) for flag, name in _SETTINGS.items()}
+    flags |= {"game": game, "actor": actor, "steps": own.steps, "seed": record["seed"]}
+    flags["minibatches"] = math.ceil(own.n_envs * own.n_steps / own.batch_size)
+    return joined(*split(flags | {name: value for name, value in record["all_params"].items() if name in GAME_FIELDS}))
 
 
 def split(given: Mapping[str, Any]) -> tuple[Settings, World]:
@@ -99,7 +130,7 @@ def split(given: Mapping[str, Any]) -> tuple[Settings, World]:
     kind = Settings.build({name: given[name] for name in ("game", "actor") if name in given} | {"chunk": 1})
     own = FOR_OPTIONS[kind.game] if kind.actor == "options" else {}
     settings = Settings.build(own | {name: value for name, value in given.items() if name not in GAME_FIELDS})
-    _, config_class, defaults = GAMES[settings.game]
+    config_class, defaults = GAMES[settings.game].config, GAMES[settings.game].defaults
     params = {name: value for name, value in given.items() if name in GAME_FIELDS}
     if others := params.keys() - {field.name for field in dataclasses.fields(config_class)}:
         raise ValueError(f"the {settings.game} game has no {min(others)}: see --game")

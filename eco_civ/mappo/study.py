@@ -5,16 +5,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 from tqdm import tqdm
 
 from eco_civ.mappo import evaluate, plots, runs
+from eco_civ.mappo.log import Row, write_table
 from eco_civ.mappo.settings import joined, split
-from eco_civ.mappo.trainer import Run
 from playfield.learn import locked, side_by_side
 
 GAMMAS = (1e-5, 1e-3, 1.0, 10.0, 100.0)
-Row = dict[str, Any]
 
 
 def study(
@@ -23,9 +21,10 @@ def study(
     """Train what is not trained yet, then write study.csv and study.png. Returns a row for each run."""
     plans = [planned(given, gamma=gamma, seed=seed) for seed in range(seeds) for gamma in sorted(set(gammas))]
     calls = [(folder / f"gamma-{plan['gamma']}-seed-{plan['seed']}", plan, episodes, device) for plan in plans]
+    require_own(folder, "gamma-*-seed-*", ["study.csv", "study.png"])
     with locked(folder):
         rows = sorted(each_of(_run, calls, jobs), key=lambda row: (row["gamma"], row["seed"]))
-        runs.write_table(folder / "study.csv", rows)
+        write_table(folder / "study.csv", rows)
         plots.plot_study(rows, folder / "study.png")
     return rows
 
@@ -37,20 +36,23 @@ def planned(given: Mapping[str, Any], **varied: Any) -> dict[str, Any]:
 
 def each_of(function: Callable[..., Any], calls: Sequence[Sequence[Any]], jobs: int) -> list[Any]:
     """The calls' results, in the calls' order."""
-    try:
-        results = dict(tqdm(side_by_side(function, calls, jobs), total=len(calls), unit=" runs"))
-    except ChildProcessError:
-        raise OSError("a run's process was killed: if memory ran out, lower --jobs") from None
+    results = dict(tqdm(side_by_side(function, calls, jobs), total=len(calls), unit=" runs"))
     return [results[index] for index in range(len(calls))]
 
 
-def trained(folder: Path, plan: Mapping[str, Any], device: str) -> tuple[Run, Row]:
+def require_own(folder: Path, pattern: str, names: Sequence[str]) -> None:
+    """A study replaces its tables and plots only beside the runs that they came from."""
+    if not any(folder.glob(pattern)):
+        runs.require_absent(folder, names)
+
+
+def trained(folder: Path, plan: Mapping[str, Any], device: str) -> tuple[evaluate.Run, Row]:
     """The run, and the start of its row."""
-    torch.set_num_threads(1)
-    run, seconds = runs.train(folder, plan, device, progress=False)
-    if run.updates > run.settings.updates:
-        raise ValueError(f"{folder} holds a run of {run.steps:,} rounds: raise --steps, or name another folder")
-    return run, {"seed": plan["seed"], "steps": run.steps, "cpu_seconds": seconds}
+    run, _ = runs.train(folder, plan, device=device, progress=False)
+    steps = run.record["steps_done"]
+    if steps > split(plan)[0].for_learner()["steps"]:
+        raise ValueError(f"{folder} holds a run of {steps:,} rounds: raise --steps, or name another folder")
+    return run, {"seed": plan["seed"], "steps": steps, "cpu_seconds": run.record["cpu_seconds"]}
 
 
 def table(rows: Sequence[Mapping[str, Any]]) -> str:
@@ -68,7 +70,7 @@ def _run(folder: Path, plan: dict[str, Any], episodes: int, device: str) -> Row:
     run, row = trained(folder, plan, device)
     players: dict[str, evaluate.Player] = {"": run, "random_": "random", "pragmatist_": "pragmatist"}
     for prefix, player in players.items():
-        measures = evaluate.summary(evaluate.play(run, [player] * len(run.agents), episodes))
+        measures = evaluate.summary(evaluate.play(run, [player] * len(run.sides), episodes))
         mean, margin = evaluate.interval(evaluate.against(run, player, "random", episodes)[0][:, 0])
         measures |= {"versus_random": mean, "versus_random_margin": margin}
         row |= {prefix + name: value for name, value in measures.items() if name != "equality"}

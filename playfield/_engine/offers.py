@@ -1,9 +1,9 @@
 """What a game can offer to the tools, in lists in its `tools` module. See `registry.offered`."""
 
 import dataclasses
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import Any, Literal
 
 Run = Callable[[int], int]  # make this many calls, and return how many game steps they were
 
@@ -65,6 +65,16 @@ class Board:
 
 
 @dataclasses.dataclass(frozen=True)
+class Column:
+    """A figure of the game's own, for the learning curve. It has the mean over the episodes that an update ended."""
+
+    name: str
+    read: Callable[[Any], Any]  # (states) -> the figure after a step, by game and seat
+    # What an episode counts for: the sum over its steps, or its last figure. "mean" is over the update's steps instead.
+    kind: Literal["sum", "last", "mean"]
+
+
+@dataclasses.dataclass(frozen=True)
 class Training:
     """In `TRAINING`: how `playfield train` learns the IDs that match the shell pattern `env_ids`.
 
@@ -84,6 +94,7 @@ class Training:
     self_play: Callable[..., Any] | None = None  # (num_envs, **params) -> a batch whose caller plays every seat
     eval_opponents: tuple[str, ...] = ()  # whom `--eval-every` scores against; by default the game's own opponent
     also_plays: tuple[str, ...] = ()  # the names of other games that `encoder` serves, and so its checkpoints too
+    columns: Callable[[Any], Sequence[Column]] | None = None  # of a `Game`: what it adds to the learning curve
 
 
 @dataclasses.dataclass(frozen=True)

@@ -93,7 +93,7 @@ def _training(row: Benchmark, settings: Mapping[str, Any]) -> Iterator[Run]:
     from playfield.learn.runs.run import Machine, opened
 
     with tempfile.TemporaryDirectory() as unused:
-        plan = plans.plan(row.env_id, row.params, settings, 0, Path(unused))
+        plan = plans.plan(plans.Request(row.env_id, row.params, settings), 0, Path(unused))
     with opened(plan, Machine()) as training:
         trainer = training.trainer
 

@@ -5,20 +5,22 @@ versions. This needs the train extra.
 """
 
 import argparse
+import dataclasses
 from pathlib import Path
 from typing import Any
 
 from playfield._util.command import at_least, user_path
 from playfield._util.extras import require
 from playfield.cli import options
+from playfield.players.settings import Settings
 
-_SETTINGS = ("steps", "cpu_seconds", "self_play", "opponents", "network", "eval_every", "eval_opponents", "keep")
+_SETTINGS = {field.name for field in dataclasses.fields(Settings)}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("env_id", metavar="ID", help="the game to learn")
-    add("--seed", type=at_least(0), nargs="+", action="extend", help="a run for each (default: 0)")
+    add("--seed", type=at_least(0), nargs="+", action="extend", help="a run for each (default: 0, or all to resume)")
     budget = parser.add_mutually_exclusive_group().add_argument
     budget("--steps", type=at_least(0), help="how many in all (default: the game's own)")
     budget("--cpu-seconds", type=float, metavar="N", help="a budget in place of --steps; the schedules follow it")
@@ -34,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a setting of the learner, such as learning_rate=3e-4; may be repeated",
     )
     add("--self-play", action="store_true", default=None, help="play itself, and a pool of its earlier selves")
+    add("--team", action="store_true", default=None, help="in self-play, pay each seat the mean of all their rewards")
     add("--opponent", dest="opponents", action="append", metavar="NAME", help=f"{options.AGENT_HELP}; may be repeated")
     add("--init", metavar="CHECKPOINT", help="begin from these weights")
     add("--clone", metavar="DATASET", help="begin by imitating a Minari dataset, or a folder of replays")
@@ -49,31 +52,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    require("train", "torch", "matplotlib", "tqdm", "tensorboard", "filelock")
-    from playfield.learn.runs.folders import RunFolder
-    from playfield.learn.runs.plans import plan as planned
+    require("train", "torch", "matplotlib", "tqdm", "tensorboard", "filelock", "loky")
+    from playfield.learn.runs.plans import Request, plans_in
 
     env_id = options.known_id(arguments.env_id)
-    out, params = arguments.out or Path("runs", env_id), dict(arguments.settings)
-    settings = dict(arguments.learner) | {
-        name: given for name in _SETTINGS if (given := getattr(arguments, name)) is not None
-    }
-    seeds = dict.fromkeys(arguments.seed or [0])
-    start = arguments.init, arguments.clone
-    plans = [planned(env_id, params, settings, seed, out, arguments.resume, *start) for seed in seeds]
-    for plan in plans:
-        if plan.resumed and plan.is_done:
-            with RunFolder(plan.folder, plan.resumed) as folder:  # Its last save may have been cut between two files.
-                folder.save(plan.resumed, keep=True)
-            budget = "--cpu-seconds" if plan.settings.cpu_seconds else "--steps"
-            done = plan.resumed.record["steps_done"]
-            print(f"{plan.folder}: {done:,} steps are done already; raise {budget} to train on")
+    flags = {name: given for name, given in vars(arguments).items() if name in _SETTINGS and given is not None}
+    settings = dict(arguments.learner) | flags
+    request = Request(env_id, dict(arguments.settings), settings, arguments.init, arguments.clone)
+    plans = plans_in(arguments.out or Path("runs", env_id), request, arguments.seed or (), arguments.resume)
+
     from playfield.learn.runs.launch import train_all
     from playfield.learn.runs.run import Machine
 
     machine = Machine(arguments.threads, arguments.device)
-    for plan, record in train_all([plan for plan in plans if not plan.is_done], machine, arguments.jobs, arguments.ray):
-        _print_result(plan.folder, record)
+    for plan, record in train_all(plans, machine, arguments.jobs, arguments.ray):
+        if plan.is_done:
+            budget = "--cpu-seconds" if plan.settings.cpu_seconds else "--steps"
+            print(f"{plan.folder}: {record['steps_done']:,} steps are done already; raise {budget} to train on")
+        else:
+            _print_result(plan.folder, record)
 
 
 def _print_result(folder: Path, record: dict[str, Any]) -> None:

@@ -10,8 +10,7 @@ from playfield._util.map_params import MAP_PARAMETERS
 from playfield.evaluate import notes, scores
 from playfield.evaluate.jobs import Result
 from playfield.evaluate.plan import EvaluationPlan
-from playfield.learn.runs.plans import game_of
-from playfield.learn.runs.validation import unseen_maps
+from playfield.learn.runs.games import game_of, unseen_maps
 from playfield.players.checkpoints import Checkpoint
 from playfield.players.names import entrants, player_for
 from playfield.players.player import Player

@@ -6,7 +6,7 @@ from playfield._util.map_params import MAP_PARAMETERS
 from playfield.evaluate.jobs import Result
 from playfield.evaluate.plan import EvaluationPlan
 from playfield.evaluate.scores import Row
-from playfield.learn.runs.plans import differences
+from playfield.learn.runs.games import differences
 from playfield.players.checkpoints import Checkpoint
 from playfield.players.player import Player
 

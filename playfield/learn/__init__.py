@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from playfield.learn.libraries.workers import side_by_side
     from playfield.learn.ppo.trainer import Trainer
     from playfield.learn.runs.folders import locked
+    from playfield.learn.runs.launch import train
     from playfield.players.networks.layers import unrolled
     from playfield.players.settings import Settings
     from playfield.players.trained import TrainedPolicy
@@ -28,6 +29,7 @@ __all__ = [
     "make_vec_env",
     "scores",
     "side_by_side",
+    "train",
     "unrolled",
 ]
 
@@ -35,6 +37,7 @@ __getattr__ = lazy_names(
     __name__,
     {
         "playfield.learn.runs.folders": "locked",
+        "playfield.learn.runs.launch": "train",
         "playfield.players.networks.layers": "unrolled",
         "playfield.players.settings": "Settings",
         "playfield.players.trained": "TrainedPolicy",

@@ -2,14 +2,14 @@
 
 import functools
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from playfield._engine.layout import Array
 from playfield._engine.seats import Seat
-from playfield.learn.seats import BatchPlayer, SeatedBatch
+from playfield.learn.seats import BatchPlayer, Opponent, SeatedBatch
 from playfield.players import checkpoints
 from playfield.players.called import Called
 from playfield.players.flat import rows_of
@@ -17,10 +17,8 @@ from playfield.players.names import player_for
 from playfield.players.player import Player
 from playfield.players.trained import TrainedPolicy
 
-PlayerMaker = Callable[[str, SeatedBatch, Sequence[int], int], BatchPlayer]  # (name, batch, its seats, seed)
 
-
-def batch_player(name: str, seated: SeatedBatch, seats: Sequence[int], seed: int) -> BatchPlayer:
+def batch_player(name: str, seated: SeatedBatch, seats: Sequence[int], seed: int) -> Opponent:
     """Any player that a name stands for, in these seats of a training batch."""
     return _AnyPlayer(player_for(name), seated, seats, seed)
 

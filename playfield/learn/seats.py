@@ -157,3 +157,10 @@ class _Rows(dict[str, Array]):
 class BatchPlayer(Protocol):
     def act(self, seated: SeatedBatch, wanted: Array) -> None:
         """Write the next action of each game and seat that is `wanted` to `seated.actions`."""
+
+
+class Opponent(BatchPlayer, Protocol):
+    """In training. What it remembers is saved with the run."""
+
+    def state(self) -> dict[str, Array]: ...
+    def load_state(self, arrays: Mapping[str, Array]) -> None: ...

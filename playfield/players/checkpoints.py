@@ -9,14 +9,17 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import gymnasium
 import numpy as np
+from gymnasium.envs.registration import load_env_creator
 
 from playfield._engine.layout import Array
-from playfield._engine.registry import offered
+from playfield._engine.registry import IDS, import_games, offered
 from playfield._util.files import replacing
+from playfield.players.seen import Seen
 from playfield.players.settings import Settings
 
-FORMAT, VERSION = "playfield-checkpoint", 2
+FORMAT, VERSION = "playfield-checkpoint", 3
 FILE_NAME = "checkpoint.npz"
 MAX_BYTES = 2**30
 ANY_SIDE = "player"  # the side of a game whose seats are alike, and of every checkpoint of version 1
@@ -37,6 +40,23 @@ class Checkpoint:
     @property
     def sides(self) -> list[str]:
         return self.record.get("sides", [ANY_SIDE])
+
+    @property
+    def params(self) -> dict[str, Any]:
+        """The parameters that it was trained with. The user's own maps come as text, so they serve in any folder."""
+        given, whole = self.record["params"], self.record.get("all_params", {})
+        return given | {name: whole[name] for name in ("maps", "map") if name in given and whole.get(name)}
+
+    @property
+    def seen(self) -> Seen | None:
+        """None if that is not known: before version 3, what a run had from `--init` or `--clone` was not noted."""
+        record = self.record
+        try:
+            if record.get("seen"):
+                return Seen.from_json(record["seen"])
+            return None if record.get("init") or record.get("clone") else Seen.in_pool(self.params)
+        except (KeyError, TypeError):
+            raise ValueError("the checkpoint is damaged: its record does not say what it has seen") from None
 
     def weights(self, side: str) -> dict[str, Array]:
         """One side's arrays, or KeyError."""
@@ -62,6 +82,10 @@ class Checkpoint:
 def prefix_of(side: str, sides: Sequence[str]) -> str:
     """What the names of a side's arrays begin with."""
     return f"{side}/" if len(sides) > 1 else ""
+
+
+def prefixed(prefix: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
+    return {prefix + name: array for name, array in arrays.items()}
 
 
 def under(prefix: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
@@ -92,15 +116,29 @@ def load(name: str | os.PathLike[str]) -> Checkpoint:
         raise ValueError(f"{path} has format {version!r:.20} and this release reads {VERSION}: upgrade Playfield")
     checkpoint = Checkpoint(record, arrays, network)
     named = isinstance(checkpoint.sides, list) and all(isinstance(side, str) for side in checkpoint.sides)
-    if kind != FORMAT or not named or not all(isinstance(record.get(name), form) for name, form in _REQUIRED.items()):
+    whole = all(isinstance(record.get(name), form) for name, form in _REQUIRED.items())
+    if kind != FORMAT or not (named and whole and isinstance(record.get("all_params", {}), dict)):
         raise ValueError(f"{path} is damaged: its record is not that of a checkpoint")
     # The curve has NaN where an update had no figure.
     if not all(
-        each.dtype.kind in "fib" and (key == "curve" or np.isfinite(each).all()) for key, each in arrays.items()
+        each.dtype.kind in "fiub" and (key == "curve" or np.isfinite(each).all()) for key, each in arrays.items()
     ):
         raise ValueError(f"{path} is damaged: its weights are not all finite numbers")
     Settings.build(record["settings"])
+    if version < 3:
+        record |= _params_of_today(record)
     return checkpoint
+
+
+def _params_of_today(record: Mapping[str, Any]) -> dict[str, Any]:
+    """Some defaults changed with version 3. An earlier checkpoint keeps the rules and the form that it learnt under."""
+    if record["env_id"] not in IDS:
+        import_games()
+    if record["env_id"] not in IDS:
+        return {}
+    env_class: Any = load_env_creator(str(gymnasium.spec(record["env_id"]).entry_point))
+    stored = (name for name in ("params", "all_params") if name in record)
+    return {name: env_class.game_class.stored_params(record[name]) for name in stored}
 
 
 def is_checkpoint(name: str) -> bool:

@@ -22,12 +22,19 @@ class ForeignGame:
     agents: tuple[str, ...] = ()
     bots: tuple[str, ...] = ()
     max_steps: None = None
+    compact_flat: bool = True
+
+    def opponent_names(self) -> tuple[str, ...]:
+        return ()
 
     def empty_action(self) -> Any:
         raise NotImplementedError(f"{self.name} has no action that does nothing")
 
 
-def encoder_for(offer: Training, game: Any, seat: int) -> Encoder:
+def encoder_for(offer: Training, game: Any, seat: int, flat: bool | str | None = None) -> Encoder:
+    """Where `flat="bytes"` and `flat=True` differ, `flat` chooses the form that a `FlatEncoder` gives."""
+    if flat and not offer.encoder and game.compact_flat == "bytes" and flat != game.config.flat:
+        game = game.with_params({"flat": flat})
     return (offer.encoder or FlatEncoder)(game, seat)
 
 
@@ -71,6 +78,8 @@ class FlatEncoder(Encoder):
     def encode(self, batch: Any, observation: Any, mask: Array | None = None) -> Encoded:
         """`mask` takes the place of the batch's own."""
         encoded = {key: _at(observation, path) for key, (path, _) in self._paths.items()}
+        if self.game.compact_flat == "bytes":
+            encoded = {key: _in_form(array, self.leaves[key].dtype) for key, array in encoded.items()}
         if mask is None and batch is not None and self.game.kernels.mask:
             mask = of_seat(self.game, self.seat, batch.masks(slice(None)))
         return encoded if mask is None else encoded | {"mask": mask.reshape(len(mask), -1)}
@@ -81,6 +90,13 @@ class FlatEncoder(Encoder):
         places = actions.reshape(len(actions), -1) + np.cumsum([0, *choice_counts(self.choices)[:-1]])
         allowed: Any = np.take_along_axis(encoded["mask"], places, 1)
         return actions, allowed.all(1)
+
+
+def _in_form(array: Array, dtype: Any) -> Array:
+    """A game's bytes are 255 times the numbers of its other flat form."""
+    if array.dtype == dtype:
+        return array
+    return np.rint(array * 255).astype(dtype) if dtype == np.uint8 else (array / 255).astype(dtype)
 
 
 def _at(observation: Any, path: tuple[str, ...]) -> Array:

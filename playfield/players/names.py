@@ -107,5 +107,5 @@ def params_for(env_id: str, name: str) -> dict[str, Any]:
     """The parameters that the player called `name` wants: for a checkpoint, those that it was trained with."""
     player = player_for(name)
     if player.checkpoint and player.checkpoint.record["env_id"] == env_id:
-        return without_code(player.checkpoint.record["params"])
+        return without_code(player.checkpoint.params)
     return {"flat": True} if player.flat and env_id in IDS else {}

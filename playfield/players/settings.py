@@ -30,7 +30,7 @@ def _names(name: str, value: Any) -> tuple[str, ...]:
 
 @dataclasses.dataclass(frozen=True)
 class Settings(Params):
-    """`docs/training.md` explains each. Those that Stable-Baselines3 has too have its names."""
+    """`docs/learner.md` explains each. Those that Stable-Baselines3 has too have its names."""
 
     noun = "setting"
 
@@ -81,6 +81,7 @@ class Settings(Params):
     keep: int = param(0, integer(0, 10**6))
     clone_epochs: int = param(10, integer(1, 10**4))
     clone_rate: float = param(5e-3, number(0, 1))
+    team: bool = param(False, flag)
 
     def share_spent(self, steps: int, cpu_seconds: float) -> float:
         """How much of the budget is used, which the schedules follow."""
@@ -97,7 +98,7 @@ def training_for(env_id: str, model: str | None = None) -> Training:
     for offer in offers:
         if model is None or offer.name.lower() == str(model).strip().lower():
             # These are the game's own, whatever the model, so it need not repeat them in each offer.
-            shared = ("self_play", "eval_opponents")
+            shared = ("self_play", "columns", "eval_opponents")
             return dataclasses.replace(offer, **{name: getattr(offer, name) or getattr(first, name) for name in shared})
     raise unknown("model", model, [offer.name for offer in offers])
 

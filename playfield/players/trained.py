@@ -38,7 +38,8 @@ class TrainedPolicy:
         offer = training_for(checkpoint.record["env_id"], self.settings.model)
         if encoder is None and game.name not in (checkpoint.record["game"], *offer.also_plays):
             raise misfit(checkpoint)
-        self.encoder = encoder = encoder or encoder_for(offer, game, seat)
+        flat = checkpoint.params.get("flat") if self.settings.network else None  # Ours scale either form.
+        self.encoder = encoder = encoder or encoder_for(offer, game, seat, flat)
         try:
             weights = checkpoint.weights(encoder.side)
             self._forward, width = _forward(checkpoint, weights, offer, encoder)

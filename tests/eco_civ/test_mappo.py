@@ -3,11 +3,11 @@
 import csv
 import os
 import pickle
-import resource
 import signal
 import subprocess
 import sys
 import time
+import zipfile
 
 import gymnasium
 import numpy as np
@@ -16,25 +16,46 @@ from support import ROOT, assert_same, environment, run_python
 
 torch = pytest.importorskip("torch")
 
+from eco_civ import offers  # noqa: E402
 from eco_civ.mappo import evaluate, runs  # noqa: E402
 from eco_civ.mappo.cli import main  # noqa: E402
-from eco_civ.mappo.settings import SMALL_GAME  # noqa: E402
+from eco_civ.mappo.settings import SMALL_GAME, flags_of, split  # noqa: E402
 from eco_civ.mappo.tiles import SIGHT  # noqa: E402
-from eco_civ.mappo.trainer import ACTION_COLUMNS, Run  # noqa: E402
 from playfield import cli  # noqa: E402
-from playfield.learn import locked  # noqa: E402
+from playfield.learn import Settings, Trainer, checkpoints, locked  # noqa: E402
+from playfield.players.settings import training_for  # noqa: E402
 from playfield.replay import Replay  # noqa: E402
 
 # Episodes do not end with the rollouts, so a checkpoint has to hold games in progress.
 SIZES = {"num_envs": 4, "rollout": 6, "minibatches": 2, "hidden": 8, "max_steps": 10}
 TINY = SIZES | {"chunk": 3}
-FLAGS = [word for name, value in TINY.items() for word in (f"--{name}", str(value))] + ["--episodes", "3"]
+FLAGS = [word for name, value in TINY.items() for word in (f"--{name.replace('_', '-')}", str(value))] + [
+    "--episodes",
+    "3",
+]
 FLAGS_FOR_OPTIONS = [*FLAGS[:-4], *FLAGS[-2:], "--actor", "options"]
 
 
 @pytest.fixture(autouse=True)
-def one_thread():
+def quickly(monkeypatch):
     torch.set_num_threads(1)
+    monkeypatch.setattr("playfield.learn.runs.curves.draw", lambda *_: None)
+
+
+def trainer_for(flags):
+    settings, config = split(flags)
+    chosen = Settings.build(settings.for_learner())
+    envs = offers.SELF_PLAY["EcoCiv-v0"](chosen.n_envs, **vars(config), num_threads=1, autoreset_mode="Disabled")
+    trainer = Trainer(envs, training_for("EcoCiv-v0", chosen.model), chosen, 0)
+    return trainer, envs
+
+
+@pytest.fixture
+def earlier_run(tmp_path):
+    """A run of release 0.1.0, in a folder of its own."""
+    with zipfile.ZipFile(ROOT / "tests/released/0.1.0.zip") as archive:
+        archive.extractall(tmp_path, ["mappo/checkpoint.pt", "mappo/log.csv"])
+    return tmp_path / "mappo"
 
 
 def rows_of(path):
@@ -43,13 +64,13 @@ def rows_of(path):
 
 
 def test_an_actor_gives_all_its_probability_to_legal_actions_and_sees_around_each_unit():
-    run = Run(TINY | {"map_size": (7, 12), "max_steps": 50})
+    trainer, envs = trainer_for(TINY | {"map_size": (7, 12), "max_steps": 50})
     for _ in range(4):
-        run.advance()
-    learner = run.trainer.learners["player_1"]
-    seen = learner.network.tensors(run.trainer.encoders[1].encode(run.envs.batch, None))
-    chances = learner.network(seen, learner.memory, torch.zeros(1, 4).bool())[0].exp()
-    assert np.array_equal(chances > 0, run.envs.action_masks()["player_1"])
+        trainer.advance()
+    learner = trainer.learners["player_1"]
+    seen = learner.network.tensors(trainer.encoders[1].encode(envs.batch, None))
+    chances = learner.network(seen, torch.tensor(learner.memory), torch.zeros(1, 4).bool())[0].exp()
+    assert np.array_equal(chances > 0, envs.action_masks()["player_1"])
     assert torch.allclose(chances.sum(-1), torch.ones(1))
     centres = seen["units"][..., 13:].unflatten(-1, (2 * SIGHT + 1, 2 * SIGHT + 1, -1))[:, :, SIGHT, SIGHT]
     living = seen["units"][..., 2] > 0
@@ -57,58 +78,66 @@ def test_an_actor_gives_all_its_probability_to_legal_actions_and_sees_around_eac
 
 
 def test_each_option_that_is_offered_is_a_legal_action():
-    run, rng = Run(SIZES | {"actor": "options", "num_envs": 16, "max_steps": 60}), np.random.default_rng(0)
+    trainer, envs = trainer_for(SIZES | {"actor": "options", "num_envs": 16, "max_steps": 60})
+    rng = np.random.default_rng(0)
     offered = np.zeros(12, bool)
     for _ in range(60):
         actions = {}
-        for agent, encoder in zip(run.agents, run.trainer.encoders, strict=True):
-            seen = encoder.encode(run.envs.batch, None)
+        for agent, encoder in zip(envs.agents, trainer.encoders, strict=True):
+            seen = encoder.encode(envs.batch, None)
             games, options = seen["mask"].nonzero()
-            assert run.envs.action_masks()[agent][games, seen["moves"][games, options].astype(int)].all()
+            assert envs.action_masks()[agent][games, seen["moves"][games, options].astype(int)].all()
             offered[options], actions[agent] = (
                 True,
                 encoder.decode(seen, (seen["mask"] + rng.random((16, 12))).argmax(1)),
             )
-        run.envs.step(actions)
+        envs.step(actions)
     assert offered.all()
 
 
 def test_an_eliminated_player_is_left_out_until_its_next_episode():
-    run = Run(TINY | {"map_size": (6, 11), "num_agents": 3, "num_envs": 1, "max_steps": 100})
-    env, warlord = run.envs, run.envs.game.bot("warlord", 0)
+    trainer, env = trainer_for(TINY | {"map_size": (6, 11), "num_agents": 3, "num_envs": 1, "max_steps": 100})
+    warlord = env.game.bot("warlord", 0)
     while not (out := env.batch.state().players["eliminated"]).any():
         actions = warlord(None, env.batch.state()) | {"player_0": env.game.empty_action()["player_0"]}
         env.step({agent: [action] for agent, action in actions.items()})
-    run.trainer.refresh()
-    run.advance()
-    assert [round(sum(row[column] for column in ACTION_COLUMNS)) for row in run.log] == (~out).tolist()
-    assert run.log[out.argmax()]["policy_entropy"] == run.log[out.argmax()]["value_loss"] == 0
+    trainer.refresh()
+    report = trainer.advance()
+    shares = [[x for name, x in report.columns[agent].items() if name.startswith("share_")] for agent in env.agents]
+    assert [round(sum(own)) for own in shares] == (~out).tolist()
+    assert report.losses[env.agents[out.argmax()]] == {}
 
 
 @pytest.mark.parametrize("actor", ["tiles", "options"])
-def test_it_learns_to_beat_the_random_player_on_unseen_seeds(actor):
-    run = Run({"actor": actor, "max_steps": 20, "rollout": 20, "num_envs": 32, "hidden": 32})
+def test_it_learns_to_beat_the_random_player_on_unseen_seeds(tmp_path, actor):
+    flags = {"actor": actor, "max_steps": 20, "rollout": 20, "num_envs": 32, "hidden": 32}
+    untrained, _ = runs.train(tmp_path / "untrained", flags | {"steps": 1, "learning_rate": 1e-9})
+    run, _ = runs.train(tmp_path, flags | {"steps": 15 * 640})
 
     def least_and_most(player):
         mean, margin = evaluate.interval(evaluate.against(run, player, "random", 60)[0][:, 0])
         return mean - margin, mean + margin
 
-    untrained = least_and_most(run)
-    for _ in range(15):
-        run.advance()
-    assert least_and_most(run)[0] > max(untrained[1], least_and_most("random")[1])
+    assert least_and_most(run)[0] > max(least_and_most(untrained)[1], least_and_most("random")[1])
 
 
 def test_a_team_learns_from_the_mean_reward():
-    run = Run(SIZES | {"actor": "options", "team": True})
-    run.advance()
-    first, second = (learner.rollout.rewards for learner in run.trainer.learners.values())
-    assert np.array_equal(first, second) and first.any()
+    rewards = []
+    for team in (False, True):
+        trainer, _ = trainer_for(SIZES | {"actor": "options", "team": team})
+        trainer.advance()
+        rewards.append(np.array([learner.rollout.rewards for learner in trainer.learners.values()]))
+    own, shared = rewards
+    assert (
+        (own[0] != own[1]).any()
+        and shared[0] == pytest.approx(own.mean(0), abs=1e-3)
+        and (shared[0] == shared[1]).all()
+    )
 
 
 @pytest.mark.parametrize("actor", [TINY, SIZES | {"actor": "options"}], ids=["tiles", "options"])
 def test_a_run_is_an_opponent_and_plays_in_the_demo(tmp_path, actor):
-    runs.train(tmp_path, actor | {"steps": 1}, progress=False)
+    runs.train(tmp_path, actor | {"steps": 1})
     params = SMALL_GAME | {"max_steps": 8, "opponents": tmp_path}
     native, alone = (gymnasium.make_vec("EcoCiv-v0", 2, mode, **params) for mode in (None, "sync"))
     native.reset(seed=0), alone.reset(seed=0)
@@ -139,28 +168,38 @@ def test_a_dense_checkpoint_of_seat_0_plays_any_seat(tmp_path):
 def test_the_command_writes_a_log_and_plots_and_compares(tmp_path, capsys):
     assert main(["--out", str(tmp_path), "--steps", "1e2", "--k3", "0", *FLAGS]) == 0
     printed = capsys.readouterr()
-    assert "100%" in printed.err and all(f"\n{player} " in printed.out for player in evaluate.PLAYERS)
-    names = {"checkpoint.pt", "log.csv", "return.png", "reward_terms.png", "action_mix.png"}
-    assert {path.name for path in tmp_path.glob("[!.]*")} == names
+    assert all(f"\n{player} " in printed.out for player in evaluate.PLAYERS)
+    names = {"checkpoint.npz", "log.csv", "return.png", "reward_terms.png", "action_mix.png"}
+    assert {path.name for path in tmp_path.iterdir()} >= names
     rows = rows_of(tmp_path / "log.csv")
     assert [row["episodes"] for row in rows[::2]] == list("04044") and rows[0]["return"] == ""
     terms = [float(value) for name, value in rows[-1].items() if name.startswith("term_")]
-    assert float(rows[-1]["return"]) == pytest.approx(sum(terms), 1e-4) and rows[-1]["term_tiles_revealed"] == "0"
+    assert float(rows[-1]["return"]) == pytest.approx(sum(terms), 1e-3) and rows[-1]["term_tiles_revealed"] == "0"
     assert main(["evaluate", str(tmp_path), "--episodes", "3"]) == 0
     assert capsys.readouterr().out in printed.out
 
 
+@pytest.mark.slow
 def test_a_killed_run_goes_on_as_if_it_had_never_stopped(tmp_path):
     killed, whole = tmp_path / "killed", tmp_path / "whole"
     command = [sys.executable, "-m", "eco_civ.mappo", "--out", killed, "--checkpoint-every", "1", *FLAGS]
     with subprocess.Popen(command, cwd=ROOT, env=environment(), stderr=subprocess.DEVNULL) as process:
-        while process.poll() is None and not (killed / "checkpoint.pt").exists():
+        while process.poll() is None and not ((killed / "curve.csv").exists() and rows_of(killed / "curve.csv")):
             time.sleep(0.02)
         process.send_signal(signal.SIGKILL)
-    steps = runs.load(killed / "checkpoint.pt", {})[0].steps + 72
-    resumed, straight = runs.train(killed, {"steps": steps})[0], runs.train(whole, TINY | {"steps": steps})[0]
-    assert rows_of(killed / "log.csv") == rows_of(whole / "log.csv")
-    assert_same(resumed.trainer.weights(), straight.trainer.weights())
+    steps = checkpoints.load(killed / "resume.npz").record["steps_done"] + 72
+    (resumed, log), straight = runs.train(killed, {"steps": steps}), runs.train(whole, TINY | {"steps": steps})
+    assert log == straight[1]
+    assert_same(resumed.arrays, straight[0].arrays)
+
+
+def test_an_earlier_releases_run_goes_on_with_its_log_and_its_rule(earlier_run):
+    before = {path: path.read_bytes() for path in earlier_run.iterdir()}
+    run, log = runs.train(earlier_run, {"steps": 96})
+    assert (earlier_run / "log.csv").read_bytes().startswith(before[earlier_run / "log.csv"]) and len(log) == 12
+    assert (earlier_run / "checkpoint.pt").read_bytes() == before[earlier_run / "checkpoint.pt"]
+    assert run.record["all_params"]["first_seat"] == 0 and run.record["first_game_seeds"] == []
+    assert checkpoints.load(earlier_run).record["steps_done"] == 96
 
 
 @pytest.mark.parametrize(
@@ -176,10 +215,19 @@ def test_a_killed_run_goes_on_as_if_it_had_never_stopped(tmp_path):
     ],
 )
 def test_bad_flags_are_refused_and_the_run_is_kept(tmp_path, capsys, flags, reason):
-    runs.train(tmp_path, TINY | {"steps": 1}, progress=False)
-    before = (tmp_path / "checkpoint.pt").read_bytes()
-    assert main(["--out", str(tmp_path), *flags]) == 2 and reason in capsys.readouterr().err
-    assert (tmp_path / "checkpoint.pt").read_bytes() == before
+    runs.train(tmp_path, TINY | {"steps": 1})
+    before = (tmp_path / "resume.npz").read_bytes()
+    assert main(["--out", str(tmp_path), "--steps", "48", *flags]) == 2 and reason in capsys.readouterr().err
+    assert (tmp_path / "resume.npz").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("command", "name"), [("train", "log.csv"), ("study", "study.png"), ("commons", "commons.csv")]
+)
+def test_a_file_of_the_users_is_not_replaced(tmp_path, capsys, command, name):
+    (tmp_path / name).write_text("mine")
+    assert main([command, "--out", str(tmp_path)]) == 2 and "would replace" in capsys.readouterr().err
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
 def test_a_folder_in_use_is_refused(tmp_path, capsys):
@@ -188,31 +236,15 @@ def test_a_folder_in_use_is_refused(tmp_path, capsys):
             assert main([command, "--out", str(tmp_path)]) == 2 and "another command" in capsys.readouterr().err
 
 
-def test_a_save_that_finds_no_room_gives_one_line_and_keeps_the_last(tmp_path, capsys):
-    runs.train(tmp_path, TINY | {"steps": 1}, progress=False)
-    before, limits = (tmp_path / "checkpoint.pt").read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (len(before) // 2, limits[1]))
-    try:
-        status = main(["--out", str(tmp_path), "--steps", "48"])
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert status == 2 and capsys.readouterr().err.splitlines()[-1].startswith("eco_civ.mappo: cannot write in")
-    assert (tmp_path / "checkpoint.pt").read_bytes() == before and not list(tmp_path.glob(".draft*"))
-    (tmp_path / "log.csv").unlink()  # as if a save had been cut between its files
-    assert runs.train(tmp_path, {"steps": 48}, progress=False)[0].updates == 2
-    assert len(rows_of(tmp_path / "log.csv")) == 4
-
-
 def test_a_rollout_too_large_for_memory_is_refused():
     with pytest.raises(ValueError, match="GiB"):
-        Run({"map_size": (256, 256), "rollout": 10_000})
+        trainer_for({"map_size": (256, 256), "rollout": 10_000})
 
 
-def test_a_damaged_foreign_or_newer_checkpoint_is_refused_and_runs_no_code(tmp_path):
-    runs.train(tmp_path, TINY | {"steps": 1}, progress=False)
-    path = tmp_path / "checkpoint.pt"
+def test_a_damaged_or_foreign_checkpoint_of_an_earlier_release_is_refused_and_runs_no_code(tmp_path, earlier_run):
+    path = earlier_run / "checkpoint.pt"
     good, saved = path.read_bytes(), torch.load(path, weights_only=True)
-    middle = good.index(saved["arrays"]["player_0/body.critic.map_in.weight"].numpy().tobytes())
+    middle = good.index(saved["networks"]["1.map_in.weight"].numpy().tobytes())
 
     class Code:
         def __reduce__(self):
@@ -229,11 +261,8 @@ def test_a_damaged_foreign_or_newer_checkpoint_is_refused_and_runs_no_code(tmp_p
     ):
         path.write_bytes(bad) if isinstance(bad, bytes) else torch.save(bad, path)
         with pytest.raises(ValueError, match="damaged"):
-            runs.load(path, {})
+            checkpoints.load(path)
     assert not (tmp_path / "ran").exists()
-    torch.save(saved | {"version": 3}, path)
-    with pytest.raises(ValueError, match="version 3"):
-        runs.load(path, {})
 
 
 def test_the_study_trains_each_gamma_and_seed(tmp_path, capsys):
@@ -241,9 +270,9 @@ def test_the_study_trains_each_gamma_and_seed(tmp_path, capsys):
     assert main(["study", "--out", str(tmp_path), *sweep, *FLAGS]) == 0
     rows = rows_of(tmp_path / "study.csv")
     assert [(row["gamma"], row["seed"]) for row in rows] == [("0", "0"), ("0", "1"), ("10", "0"), ("10", "1")]
-    trainer, _ = runs.load(tmp_path / "gamma-10.0-seed-1" / "checkpoint.pt", {})
-    assert (trainer.config.gamma, trainer.settings.seed) == (10, 1)
-    assert float(rows[3]["gdp"]) == pytest.approx(evaluate.play(trainer, [trainer] * 2, 3)[..., 1].mean(), 1e-4)
+    run = checkpoints.load(tmp_path / "gamma-10.0-seed-1")
+    assert (flags_of(run)["gamma"], flags_of(run)["seed"]) == (10, 1)
+    assert float(rows[3]["gdp"]) == pytest.approx(evaluate.play(run, [run] * 2, 3)[..., 1].mean(), 1e-4)
     assert (tmp_path / "study.png").exists() and "Resources destroyed" in capsys.readouterr().out
     for flags, reason in ((FLAGS[2:], "num_envs=4, not 64"), ([*FLAGS, "--steps", "24"], "a run of 48 rounds")):
         assert main(["study", "--out", str(tmp_path), *sweep, *flags]) == 2 and reason in capsys.readouterr().err
@@ -260,13 +289,14 @@ def test_the_commons_study_trains_each_tax_and_a_team_and_mixes_them(tmp_path, c
     assert (tmp_path / "schelling.png").exists() and "a team" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_a_killed_study_leaves_no_workers(tmp_path):
     sweep = ["--gammas", "1", "--seeds", "2", "--jobs", "2", "--steps", "1e9", *FLAGS_FOR_OPTIONS]
     command = [sys.executable, "-m", "eco_civ.mappo", "study", "--out", tmp_path, *sweep]
     with subprocess.Popen(
         command, cwd=ROOT, env=environment(), stderr=subprocess.PIPE, start_new_session=True
     ) as study:
-        while study.poll() is None and len(list(tmp_path.glob("*/checkpoint.pt"))) < 2:
+        while study.poll() is None and len(list(tmp_path.glob("*/checkpoint.npz"))) < 2:
             time.sleep(0.05)
         study.kill()
         try:

@@ -11,6 +11,8 @@ from support import ROOT, assert_same, play
 
 from playfield import agent_for
 from playfield.learn import checkpoints
+from playfield.players.flat import encoder_for
+from playfield.plugin import Training
 from playfield.replay import Replay, record
 
 pytestmark = needs("torch")
@@ -55,7 +57,7 @@ def test_opening_a_checkpoint_runs_no_code(run, tmp_path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"version": 3}, "upgrade Playfield"),
+        ({"version": 4}, "upgrade Playfield"),
         ({"settings": None}, "damaged"),
         ({"settings": {"width": 10**9}}, "width must be"),
         ({"settings": {"width": 5}}, "does not fit"),
@@ -85,6 +87,24 @@ def test_a_checkpoint_of_another_game_or_side_is_refused(run, tmp_path):
 def test_the_first_formats_checkpoint_still_plays():
     stored = ROOT / "tests/learn/disk-raising-v1.npz"
     assert report("eval", "DiskRaising-v0", stored, episodes=10)["agents"][0]["wins"]["count"] == 10
+
+
+@pytest.mark.parametrize(
+    ("env_id", "kept"), [("EcoCiv-v0", {"first_seat": 0}), ("TD-def-small-v0", {"flat": "bytes"})], ids=["eco", "td"]
+)
+def test_an_earlier_checkpoint_keeps_the_rule_and_the_form_that_it_learnt_under(run, tmp_path, env_id, kept):
+    stored = {"env_id": env_id, "params": {"flat": True}, "all_params": {"flat": True}}
+    old, new = (checkpoints.load(rewritten(run, tmp_path / f"{v}.npz", version=v, **stored)) for v in (2, 3))
+    assert kept.items() <= old.params.items() and kept.items() <= old.record["all_params"].items()
+    assert new.params == {"flat": True}
+
+
+def test_an_encoder_gives_the_form_that_is_asked_for():
+    envs = {flat: gymnasium.make("TD-def-small-v0", flat=flat) for flat in (True, "bytes")}
+    seen = {flat: env.reset(seed=0)[0] for flat, env in envs.items()}
+    for given, wanted in (True, "bytes"), ("bytes", True):
+        encoder = encoder_for(Training("TD-def-small-v0"), envs[given].game, 0, wanted)
+        assert_same(encoder.encode(None, seen[given]), {"observation": seen[wanted]})
 
 
 def test_a_checkpoint_makes_only_legal_moves(run):

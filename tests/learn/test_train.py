@@ -5,7 +5,7 @@ import shutil
 import gymnasium
 import numpy as np
 import pytest
-from learning import EVERY_ID, TINY, command, needs, report, settings, trained
+from learning import EVERY_ID, command, needs, report, settings, trained
 from PIL import Image
 from support import assert_same
 
@@ -81,8 +81,8 @@ def test_training_never_draws_an_evaluation_seed(tmp_path, monkeypatch):
     drawn, seeded = [], batch.seeded
     monkeypatch.setattr(batch, "seeded", lambda seed: drawn.append(seed) or seeded(seed))
     trained(tmp_path, DISK, "--seed", 0, 1)
-    trained(tmp_path, DISK, "--resume", steps=64)
-    assert len(set(drawn)) == len(drawn) == 6
+    trained(tmp_path, DISK, "--resume", "--seed", 0, "--learner=n_envs=3", steps=64)  # This needs new games.
+    assert len(set(drawn)) == len(drawn) == 7
     assert min(drawn) == seeds.first_training_seed(0, 0) > seeds.EVALUATION[-1]
     assert record(tmp_path / "seed0")["first_game_seeds"] == [drawn[0], drawn[4]]
 
@@ -100,25 +100,6 @@ def test_resuming_keeps_the_weights_the_optimizer_and_the_curve(tmp_path, env_id
     assert after["reward_scale"][2] == pytest.approx(64, abs=0.01)
 
 
-def test_an_interrupted_run_is_saved_and_resumed(tmp_path, monkeypatch):
-    from playfield.learn.seats import SeatedBatch
-
-    calls, step = iter(range(20)), SeatedBatch.step
-
-    def interrupted(self):
-        if next(calls, None) is None:
-            raise KeyboardInterrupt
-        return step(self)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(SeatedBatch, "step", interrupted)
-        command("train", DISK, "--out", tmp_path, "--steps", 80, *TINY, status=130)
-    assert record(tmp_path / "seed0")["steps_done"] == 32
-    assert "stopped at 32 of 80 steps" in report("eval", DISK, tmp_path, episodes=1)["notes"][0]
-    command("train", DISK, "--out", tmp_path, "--resume")
-    assert record(tmp_path / "seed0")["steps_done"] == 80
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -133,6 +114,9 @@ def test_an_interrupted_run_is_saved_and_resumed(tmp_path, monkeypatch):
         (["--seed", 5, "--init", "absent.npz"], "no checkpoint at"),
         (["--seed", 5, "--network", "json:loads"], "not a subclass of torch.nn.Module"),
         (["--seed", 5, "--cpu-seconds", "nan"], "cpu_seconds must be"),
+        (["--resume", "--init", "nothing.npz"], "another --init"),
+        (["--resume", "--clone", "nothing"], "another --clone"),
+        (["--seed", 5, "--team"], "several seats"),
         (["--resume", "--out", "mistyped"], "no seed's folder"),
         (["--seed", 5, "--learner=gama=0.9"], "did you mean 'gamma'"),
         (["--seed", 5, "--learner=gamma=2"], "gamma must be"),
@@ -155,7 +139,7 @@ def test_resuming_trains_a_late_seed_like_the_first_and_records_what_changed(tmp
     first, late = record(tmp_path / "seed0"), record(tmp_path / "seed1")
     assert all(first[key] == late[key] for key in ("settings", "all_params", "steps_done"))
     assert report("eval", DISK, tmp_path, max_steps=50)["notes"] == []
-    command("train", DISK, "--out", tmp_path, "--resume", "--steps", 48, "--learner=gamma=0.1")
+    command("train", DISK, "--out", tmp_path, "--resume", "--seed", 0, "--steps", 48, "--learner=gamma=0.1")
     assert record(tmp_path / "seed0")["earlier_settings"] == [{"until_step": 32, "steps": 32, "gamma": 0.5}]
     (note,) = report("eval", DISK, tmp_path, max_steps=50)["notes"]
     assert "differ in steps, gamma" in note

@@ -1,82 +1,65 @@
-"""Calls in processes of their own, which end when this one does."""
+"""Calls in loky's pool of processes. Left to itself, it would kill them unsaved, or leave them running as orphans."""
 
+import itertools
 import multiprocessing
 import os
 import signal
 import threading
-import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from multiprocessing.connection import wait
-from typing import Any, TypeVar
+from multiprocessing.connection import Connection, wait
+from typing import TypeVar
+
+import loky
 
 R = TypeVar("R")
+_stopped = threading.Event()  # in a worker
 
 
-def side_by_side(function: Callable[..., R], calls: Iterable[Sequence[Any]], jobs: int) -> Iterator[tuple[int, R]]:
+def side_by_side(function: Callable[..., R], calls: Iterable[Sequence[object]], jobs: int) -> Iterator[tuple[int, R]]:
     """Yield each call's index and result as it ends, with `jobs` calls at a time. One job needs no other process.
 
     If a call fails or this process is interrupted, the others get a KeyboardInterrupt, and time to save their work.
     """
-    waiting = list(enumerate(calls))
-    if min(jobs, len(waiting)) <= 1:
-        yield from ((index, function(*arguments)) for index, arguments in waiting)
+    calls = list(calls)
+    if (jobs := min(jobs, len(calls))) <= 1:
+        yield from enumerate(itertools.starmap(function, calls))
         return
-    context = multiprocessing.get_context("spawn")
-    running: dict[Any, tuple[int, Any]] = {}
-    try:
-        while waiting or running:
-            while waiting and len(running) < jobs:
-                (index, arguments), (reader, writer) = waiting.pop(0), context.Pipe(duplex=False)
-                process = context.Process(target=_work, args=(function, arguments, writer))
-                process.start()
-                running[reader] = index, process
-                writer.close()
-            ready: Any = wait(list(running))[0]
-            index, process = running.pop(ready)
-            yield index, _result(ready, process)
-    finally:
-        for reader, (_, process) in running.items():
-            process.terminate()
-            reader.close()
-        for _, process in running.values():
-            process.join()
+    stop, working = multiprocessing.Pipe(duplex=False)
+    end, alive = multiprocessing.Pipe(duplex=False)
+    with stop, end, alive, loky.ProcessPoolExecutor(jobs, initializer=_follow, initargs=(stop, end)) as pool, working:
+        futures = {pool.submit(_work, function, arguments): index for index, arguments in enumerate(calls)}
+        try:
+            yield from ((futures[future], future.result()) for future in loky.as_completed(futures))
+        except loky.BrokenProcessPool:
+            raise ChildProcessError("a worker was killed: if memory ran out, lower --jobs") from None
 
 
-def _result(reader: Any, process: Any) -> Any:
-    try:
-        with reader:
-            result, error = reader.recv()
-    except EOFError:
-        process.join()
-        raise ChildProcessError(f"a worker ended with the status {process.exitcode} before its work was done") from None
-    process.join()
-    if error:
-        raise error
-    return result
+def _follow(stop: Connection, end: Connection) -> None:
+    """Ctrl-C and a closed terminal reach every process, so only the parent heeds them. It then closes these pipes."""
 
+    def watch() -> None:
+        wait([stop])
+        _stopped.set()
+        os.kill(os.getpid(), signal.SIGTERM)
+        wait([end])
+        os._exit(1)
 
-def _work(function: Callable[..., Any], arguments: Sequence[Any], writer: Any) -> None:
-    """Ctrl-C and a closed terminal reach every process, so only the parent heeds them, and passes them on once."""
     for ending in signal.Signals:
-        if ending.name in ("SIGINT", "SIGHUP"):
+        if ending.name in ("SIGINT", "SIGHUP", "SIGTERM"):
             signal.signal(ending, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _work(function: Callable[..., R], arguments: Sequence[object]) -> R:
     signal.signal(signal.SIGTERM, _interrupt_once)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
-        writer.send((function(*arguments), None))
-    except (KeyboardInterrupt, BrokenPipeError):
-        pass
-    except Exception as error:
-        error.add_note(traceback.format_exc())
-        writer.send((None, error))
+        if _stopped.is_set():
+            raise KeyboardInterrupt
+        return function(*arguments)
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
 
 
-def _interrupt_once(number: int, frame: Any) -> None:
+def _interrupt_once(number: int, frame: object) -> None:
     signal.signal(number, signal.SIG_IGN)
     raise KeyboardInterrupt
-
-
-def _end_with_parent() -> None:
-    parent: Any = multiprocessing.parent_process()
-    parent.join()
-    os._exit(1)

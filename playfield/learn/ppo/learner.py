@@ -70,17 +70,19 @@ class Learner:
         apart = network.body.clipped_apart() if hasattr(network.body, "clipped_apart") else [network]
         self._clipped = [list(module.parameters()) for module in apart]
         self.rollout = Rollout(settings.n_steps, network.read_from(example), network.memory)
-        self.memory = network.tensor(self.rollout.memories[0].copy())
+        self.memory = self.rollout.memories[0].copy()
         self.moments = np.zeros(3, np.float32)  # for scaling="values": the returns' weight, mean and mean square
-        self._reward_scale, self._discounted = RunningMeanStd(), np.zeros(len(self.memory))
+        self._reward_scale = RunningMeanStd()
+        self.discounted = np.zeros(len(self.memory))  # each row's return so far, which scales the rewards
 
     @torch.no_grad()
     def act(self, time: int, fresh: Array) -> Array:
         """Draw a choice for each row from the rollout's inputs at this time, and note it there."""
         rollout, network = self.rollout, self.network
         inputs = {key: network.tensor(array[time]) for key, array in rollout.inputs.items()}
-        rollout.fresh[time], rollout.memories[time] = fresh, self.memory.cpu().numpy()
-        outputs, values, self.memory = network(inputs, self.memory, network.tensor(fresh[None]))
+        rollout.fresh[time], rollout.memories[time] = fresh, self.memory
+        outputs, values, memory = network(inputs, network.tensor(self.memory), network.tensor(fresh[None]))
+        self.memory = memory.cpu().numpy()
         distribution = network.distribution(outputs, inputs.get("mask"))
         choices = distribution.sample(self._generator)
         rollout.choices[time:] = [choices]
@@ -91,7 +93,8 @@ class Learner:
     def values(self, inputs: Encoded, fresh: Array, rows: Any = slice(None)) -> Array:
         """The critic's word on what follows the last step."""
         network = self.network
-        return network(network.tensors(inputs), self.memory[rows], network.tensor(fresh[None]))[1].cpu().numpy()
+        _, values, _ = network(network.tensors(inputs), network.tensor(self.memory[rows]), network.tensor(fresh[None]))
+        return values.cpu().numpy()
 
     def update(self, last_values: Array, spent: float) -> dict[str, float]:
         """Learn from the rollout, with this share of the budget `spent`. Returns the means of `LOSSES`."""
@@ -158,8 +161,8 @@ class Learner:
         """In units of the running deviation of the discounted return so far."""
         rollout, returns = self.rollout, np.empty(self.rollout.rewards.shape)
         for time, (rewards, ended) in enumerate(zip(rollout.rewards, rollout.ended, strict=True)):
-            returns[time] = self._discounted * self._settings.gamma + rewards
-            self._discounted = returns[time] * ~ended
+            returns[time] = self.discounted * self._settings.gamma + rewards
+            self.discounted = returns[time] * ~ended
         self._reward_scale.update(returns[rollout.playing])
         return (rollout.rewards / math.sqrt(self._reward_scale.var + 1e-8)).clip(-_MOST_REWARD, _MOST_REWARD)
 
@@ -169,8 +172,9 @@ class Learner:
         chunks = np.arange(steps * rows).reshape(-1, self._chunk, rows).transpose(1, 0, 2).reshape(self._chunk, -1)
         places = torch.as_tensor(chunks[:, self.rollout.playing.ravel()[chunks].any(0)])
         count = min(math.ceil(places.numel() / self._settings.batch_size), places.shape[1])
+        device = self.network.offset.device
         orders = (torch.randperm(places.shape[1], generator=self._generator) for _ in range(self._settings.n_epochs))
-        return [places[:, part].to(self.memory.device) for order in orders for part in order.tensor_split(count)]
+        return [places[:, part].to(device) for order in orders for part in order.tensor_split(count)]
 
     def state(self) -> dict[str, Array]:
         """What a resumed run needs besides the weights."""

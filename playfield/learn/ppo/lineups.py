@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from playfield._engine.layout import Array
 from playfield.learn.ppo.pool import Pool
-from playfield.learn.seats import BatchPlayer, SeatedBatch
+from playfield.learn.seats import Opponent, SeatedBatch
+from playfield.players.checkpoints import prefixed
 from playfield.players.settings import Settings
 
 
@@ -19,11 +21,14 @@ class Lineups:
         self,
         settings: Settings,
         seated: SeatedBatch,
-        opponents: Sequence[BatchPlayer],
+        opponents: Sequence[Opponent],
         own_seats: Sequence[int],
         rng: np.random.Generator,
     ) -> None:
-        self._seated, self._opponents, self._rng, size = seated, opponents, rng, seated.size
+        self._seated = seated
+        self.opponents = opponents
+        self._rng = rng
+        size = seated.size
         self.pool: Pool | None = None
         share = settings.opponent_share if settings.self_play else 1
         fixed = round(share * size) if opponents else 0
@@ -46,15 +51,19 @@ class Lineups:
         """Let the others choose their actions. Returns whether there are any."""
         if self.pool:
             self.pool.act(self._seated, ~self.learning & self.pooled[:, None])
-        for index, opponent in enumerate(self._opponents):
+        for index, opponent in enumerate(self.opponents):
             if (games := self._opponent_of == index).any():
                 opponent.act(self._seated, ~self.learning & games[:, None])
-        return bool(self.pool or self._opponents)
+        return bool(self.pool or self.opponents)
+
+    def in_play(self) -> dict[str, Array]:
+        """The live arrays that follow the games in progress."""
+        return {"opponent_of": self._opponent_of} | prefixed("pool/", self.pool.in_play() if self.pool else {})
 
     def draw(self, game: int, side: str, score: float | None) -> None:
         """Choose the opponent of a game's next episode, after one in which the learner's `side` had this score."""
         if self._fixed[game]:
-            self._opponent_of[game] = self._rng.integers(len(self._opponents))
+            self._opponent_of[game] = self._rng.integers(len(self.opponents))
         elif self.pool and self.pooled[game]:
             if score is not None:
                 self.pool.note(game, side, score)

@@ -9,7 +9,7 @@ import torch
 from playfield._engine.encoder import Encoder
 from playfield._engine.layout import Array
 from playfield.learn.seats import SeatedBatch, places_of
-from playfield.players.checkpoints import under
+from playfield.players.checkpoints import prefixed, under
 from playfield.players.flat import rows_of
 from playfield.players.networks.actor_critic import ActorCritic
 from playfield.players.settings import Settings
@@ -37,7 +37,8 @@ class Pool:
         self.members: list[Mapping[str, ActorCritic]] = []
         self.scores = np.zeros((0, len(networks)))  # the learner's against each member, by the learner's side
         self._member_of = np.zeros(settings.n_envs, np.int64)
-        self._queues: dict[str, list[int]] = {side: [] for side in networks}  # whom each side meets next
+        self._next = np.zeros(len(networks), np.int64)  # the member that each side meets next
+        self._left = np.zeros(len(networks), np.int64)  # and in how many more episodes
         self._streak = max(round(settings.pool_share * settings.n_envs / len(networks)), 1)
         shape = settings.n_envs, len(encoders)
         self._memories = {side: np.zeros((*shape, each.memory), np.float32) for side, each in networks.items()}
@@ -58,10 +59,13 @@ class Pool:
         self.scores[place] += _FORGETTING * (score - self.scores[place])
 
     def draw(self, game: int, side: str) -> None:
-        if not self._queues[side]:
-            weights = (1 - self.scores[:, self._sides.index(side)]) ** 2 + _LEAST_WEIGHT
-            self._queues[side] = [self._rng.choice(len(weights), p=weights / weights.sum())] * self._streak
-        self._member_of[game] = self._queues[side].pop()
+        own = self._sides.index(side)
+        if not self._left[own]:
+            weights = (1 - self.scores[:, own]) ** 2 + _LEAST_WEIGHT
+            self._next[own] = self._rng.choice(len(weights), p=weights / weights.sum())
+            self._left[own] = self._streak
+        self._member_of[game] = self._next[own]
+        self._left[own] -= 1
 
     @torch.no_grad()
     def act(self, seated: SeatedBatch, wanted: Array) -> None:
@@ -87,6 +91,11 @@ class Pool:
                 own.tensor(outputs), own.tensor(encoded["mask"]) if "mask" in encoded else None
             )
             seated.choose_all(seats, distribution.sample(self._generator).cpu().numpy())
+
+    def in_play(self) -> dict[str, Array]:
+        """The live arrays that follow the games in progress."""
+        draws = {"member_of": self._member_of, "next": self._next, "left": self._left}
+        return draws | prefixed("memory/", self._memories)
 
     def state(self) -> dict[str, Array]:
         return {"scores": self.scores.copy()} | {

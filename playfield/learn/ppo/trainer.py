@@ -1,5 +1,6 @@
 """The loop of training: play a rollout on a batch, and let each side learn from it."""
 
+import json
 import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -14,11 +15,15 @@ from playfield._engine.offers import Training
 from playfield.learn.ppo.learner import Learner
 from playfield.learn.ppo.lineups import Lineups
 from playfield.learn.ppo.pool import Pool
-from playfield.learn.seats import BatchPlayer, SeatedBatch, places_of
-from playfield.players.checkpoints import prefix_of, under
+from playfield.learn.ppo.tally import Tally
+from playfield.learn.seats import Opponent, SeatedBatch, places_of
+from playfield.players.checkpoints import prefix_of, prefixed, under
 from playfield.players.flat import encoder_for, rows_of
 from playfield.players.networks.actor_critic import ActorCritic
 from playfield.players.settings import Settings
+
+IN_PLAY = "play/"  # what the names of the arrays of the games in progress begin with
+_NEVER = 1e18  # a cut that no episode reaches, even when it is shared out among the games
 
 
 class Episode(NamedTuple):
@@ -32,6 +37,7 @@ class Episode(NamedTuple):
 class Report(NamedTuple):
     losses: dict[str, dict[str, float]]  # by side
     episodes: list[Episode]
+    columns: dict[str, dict[str, float]]  # the game's own figures, by side
 
 
 class Trainer:
@@ -48,12 +54,13 @@ class Trainer:
         settings: Settings,
         seed: int,
         device: str = "cpu",
-        opponents: Sequence[BatchPlayer] = (),
+        opponents: Sequence[Opponent] = (),
         own_seats: Sequence[int] | None = None,
     ) -> None:
         self.seated = seated = SeatedBatch(envs)
         self._offer, self._settings, self.updates = offer, settings, 0
-        self.generator, rng = torch.Generator().manual_seed(seed % 2**63), np.random.default_rng(seed)
+        self.generator = torch.Generator().manual_seed(seed % 2**63)
+        self._rng = rng = np.random.default_rng(seed)
         self.seconds: dict[str, float] = defaultdict(float)  # of CPU time, by part of the loop
         self.encoders = [encoder_for(offer, seated.game, seat) for seat in seated.seats]
         self._check()
@@ -75,8 +82,10 @@ class Trainer:
             self.lineups.pool = Pool(networks, self.encoders, settings, rng, self.generator)
         self._returns = np.zeros(self.lineups.learning.shape)
         # Games that last to `max_steps` would stay in step, and each update would see one phase of the game alone.
-        longest = (seated.game.max_steps or np.inf) if settings.stagger else np.inf
+        longest = (seated.game.max_steps or _NEVER) if settings.stagger else _NEVER
         self._cuts = np.arange(1, seated.size + 1) / seated.size * longest
+        columns = offer.columns(seated.game) if offer.columns else ()
+        self._tally = Tally(columns, seated.size, [encoder.side for encoder in self.encoders]) if columns else None
 
     def advance(self, spent: float = 0.0) -> Report:
         """One rollout and one update, with this share of the budget `spent`."""
@@ -93,7 +102,7 @@ class Trainer:
         if self.lineups.pool and self.updates % settings.pool_every == 0:
             self.lineups.pool.add()
         self._spend("update")
-        return Report(losses, episodes)
+        return Report(losses, episodes, self._tally.take() if self._tally else {})
 
     def refresh(self) -> None:
         """Take up the games as they stand, after `set_state`."""
@@ -103,19 +112,55 @@ class Trainer:
         return self._joined({side: learner.network.weights() for side, learner in self.learners.items()})
 
     def state(self) -> dict[str, Array]:
-        """The weights, the optimizers and the pool. The games in progress are no part of it."""
-        pool = self.lineups.pool.state() if self.lineups.pool else {}
-        rest = self._joined({side: learner.state() for side, learner in self.learners.items()})
-        return self.weights() | rest | {f"pool/{name}": array for name, array in pool.items()}
+        """A copy of all that training goes on from. Another package's games have no snapshots, and are left out."""
+        arrays = self.weights() | self._joined({side: learner.state() for side, learner in self.learners.items()})
+        if self.lineups.pool:
+            arrays |= prefixed("pool/", self.lineups.pool.state())
+        return arrays | prefixed(IN_PLAY, self._play_state() if self.seated.batch else {})
 
     def load_state(self, arrays: Mapping[str, Array]) -> None:
-        """Raises RuntimeError or KeyError if it does not fit."""
+        """Raises RuntimeError or KeyError if it does not fit. If it has no games, the present ones go on."""
         for side, learner in self.learners.items():
             own = under(prefix_of(side, list(self.learners)), arrays)
             learner.network.load_weights(own)
             learner.load_state(own)
         if self.lineups.pool:
             self.lineups.pool.load_state(under("pool/", arrays))
+        if play := under(IN_PLAY, arrays):
+            self._load_play_state(play)
+
+    def _in_play(self) -> dict[str, Array]:
+        """The live arrays that follow the games in progress."""
+        arrays = {"returns": self._returns, "cuts": self._cuts, **self.lineups.in_play()}
+        if self._tally:
+            arrays["sums"] = self._tally.sums
+        for side, learner in self.learners.items():
+            arrays |= {f"memory/{side}": learner.memory, f"discounted/{side}": learner.discounted}
+        return arrays
+
+    def _play_state(self) -> dict[str, Array]:
+        snapshots = self.seated.envs.unwrapped.get_state()
+        arrays = {name: live.copy() for name, live in self._in_play().items()}
+        arrays["games"] = np.frombuffer(b"".join(snapshots), np.uint8)
+        arrays["sizes"] = np.array([len(snapshot) for snapshot in snapshots])
+        arrays["generator"] = self.generator.get_state().numpy()
+        arrays["rng"] = np.frombuffer(json.dumps(self._rng.bit_generator.state).encode(), np.uint8)
+        for index, opponent in enumerate(self.lineups.opponents):
+            arrays |= prefixed(f"opponent/{index}/", opponent.state())
+        return arrays
+
+    def _load_play_state(self, arrays: Mapping[str, Array]) -> None:
+        """What a run of an earlier release does not hold stays as it is in a new one."""
+        games = np.split(arrays["games"], np.cumsum(arrays["sizes"])[:-1])
+        self.seated.envs.unwrapped.set_state([game.tobytes() for game in games])
+        self.refresh()
+        for name, live in self._in_play().items():
+            live[...] = arrays.get(name, live)
+        self.generator.set_state(torch.tensor(arrays["generator"], dtype=torch.uint8))
+        if "rng" in arrays:
+            self._rng.bit_generator.state = json.loads(arrays["rng"].tobytes())
+        for index, opponent in enumerate(self.lineups.opponents):
+            opponent.load_state(under(f"opponent/{index}/", arrays))
 
     def _choose(self, step: int) -> None:
         for side, learner in self.learners.items():
@@ -130,18 +175,24 @@ class Trainer:
     def _play(self, step: int, shaping: float) -> list[Episode]:
         """One step of the learner, which is `interval` steps of the game. Those after a game's end change nothing."""
         seated, before, rewards = self.seated, self._potential(shaping), np.zeros(self._returns.shape)
+        playing = self.lineups.learning & ~self._out()
         for phase in range(self._settings.interval):
             for encoder in self.encoders if phase == 1 else ():
                 seated.actions[encoder.seat][:] = encoder.idle()
             if self.lineups.act():
                 self._spend("opponents")
             paid, terminated, truncated = seated.step()
+            if self._tally:
+                self._tally.note_step(seated.batch.states, playing)
+                playing &= ~(terminated | truncated)[:, None]
             rewards += paid
             self._spend("game")
         self._returns += rewards
         if limit := self._settings.reward_clip:
             rewards = rewards.clip(-limit, limit)
         rewards += self._potential(shaping) - before
+        if self._settings.team:
+            rewards[:] = rewards.mean(1, keepdims=True)
         finished, out = terminated | truncated, self._out()
         over = finished | (seated.steps >= self._cuts)
         cut = over & ~(terminated if self._settings.bootstrap else finished)
@@ -165,8 +216,13 @@ class Trainer:
                 side, totals = self.encoders[seat].side, self._returns[game]
                 if counted:
                     episodes.append(Episode(side, float(totals[seat]), seated.result(game, seat)))
+                if counted and self._tally:
+                    self._tally.note_episode(seated.batch.states, game, seat)
                 self.lineups.draw(game, side, _score(episodes[-1], totals) if counted else None)
-        self._returns[over], self._cuts[over] = 0, np.inf
+        self._returns[over] = 0
+        self._cuts[over] = _NEVER
+        if self._tally:
+            self._tally.sums[over] = 0
         seated.reset(chosen=over)
         return episodes
 
@@ -190,6 +246,8 @@ class Trainer:
         settings, game = self._settings, self.seated.game
         if self._offer.check:
             self._offer.check(game)
+        if settings.team and len(self.encoders) == 1:
+            raise ValueError("a team needs several seats: add --self-play")
         if settings.shaping and self._offer.progress is None:
             raise ValueError(f"shaping must be 0: {game.name} has no measure of progress")
         if settings.interval > 1 or settings.idle_bias:

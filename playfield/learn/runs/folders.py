@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,6 +15,8 @@ from playfield.players import checkpoints
 from playfield.players.checkpoints import Checkpoint
 
 RESUME_FILE, BEST_FILE, _LOCK = "resume.npz", "best.npz", ".lock"
+_ALWAYS_WRITTEN = ("run.json", "curve.csv", "curve.png")
+_DRAFT = f".draft-{'[0-9a-f]' * 8}.*"
 
 
 @contextlib.contextmanager
@@ -37,12 +40,27 @@ def require_unused(folder: Path) -> None:
             pass
 
 
+def require_free(folder: Path, resumed: Checkpoint | None, keeps: bool) -> None:
+    """Refuse a folder in which the run might replace a file that it did not write. `keeps`: it has `--keep`."""
+    record = resumed.record if resumed else {}
+    names = [] if resumed else list(_ALWAYS_WRITTEN)
+    if keeps and "best" not in record:
+        names.append(BEST_FILE)
+    for path in folder.glob("step*.npz") if keeps else ():
+        if (found := re.fullmatch(r"step(\d+)", path.stem)) and int(found[1]) > record.get("steps_done", 0):
+            names.append(path.name)
+    for name in names:
+        if (folder / name).exists():
+            raise ValueError(f"training would replace {folder / name}: move it, or choose another --out")
+
+
 class RunFolder:
     """Holds the folder while it is open. `resumed` is what its `resume.npz` held when the run was planned."""
 
     def __init__(self, folder: Path, resumed: Checkpoint | None) -> None:
         self._folder, self._resumed, self._stack = folder, resumed, contextlib.ExitStack()
         self._events: curves.EventWriter | None = None
+        self._kept: list[int] = resumed.record.get("kept", []) if resumed else []
 
     def __enter__(self) -> Self:
         with contextlib.ExitStack() as stack:
@@ -50,7 +68,7 @@ class RunFolder:
             path = self._folder / RESUME_FILE
             if (checkpoints.load(path).record if path.exists() else None) != (self._resumed and self._resumed.record):
                 raise ValueError(f"another command has trained in {self._folder} since this one began")
-            for draft in self._folder.glob(".draft-*"):  # left by a process that was killed
+            for draft in self._folder.glob(_DRAFT):  # left by a process that was killed
                 draft.unlink()
             self._stack = stack.pop_all()
         return self
@@ -66,8 +84,8 @@ class RunFolder:
                 self._events = curves.EventWriter(self._stack.enter_context(path.open("wb", buffering=0)), first_step)
             self._events.add(row)
 
-    def save(self, whole: Checkpoint, keep: bool = False) -> None:
-        """With `keep`, the weights also stay under the number of their step, if the setting `keep` asks for any."""
+    def save(self, whole: Checkpoint) -> None:
+        """The record lists the steps whose weights are `kept`. Only a file that it has listed is ever deleted."""
         folder, record = self._folder, whole.record
         rows = curves.as_rows(record, whole.arrays["curve"])
         columns = record.get("curve_columns", curves.FIRST_COLUMNS)
@@ -77,10 +95,12 @@ class RunFolder:
             player.save(folder / checkpoints.FILE_NAME)
             if record.get("best", {}).get("steps") == record["steps_done"]:
                 player.save(folder / BEST_FILE)
-            if keep and (count := whole.settings.keep):
+            kept = record.get("kept", [])
+            if record["steps_done"] in kept:
                 player.save(folder / f"step{record['steps_done']}.npz")
-                for old in sorted(folder.glob("step[0-9]*.npz"), key=lambda path: (len(path.name), path))[:-count]:
-                    old.unlink()
+            for steps in set(self._kept) - set(kept):
+                (folder / f"step{steps}.npz").unlink(missing_ok=True)
+            self._kept = kept
             write_text(
                 folder / "run.json", json.dumps({"version": checkpoints.VERSION, **player.record}, indent=2) + "\n"
             )

@@ -3,7 +3,8 @@
 import contextlib
 import importlib
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,17 +14,41 @@ from playfield._engine.registry import IDS
 from playfield.learn.libraries.ray_cluster import connected
 from playfield.learn.libraries.workers import side_by_side
 from playfield.learn.runs.folders import RunFolder
-from playfield.learn.runs.plans import Plan
+from playfield.learn.runs.plans import Plan, Request, plan
+from playfield.learn.runs.records import Record
 from playfield.learn.runs.run import Machine, Update, opened
+from playfield.players import checkpoints
+from playfield.players.checkpoints import Checkpoint
 
-Record = dict[str, Any]
+
+def train(
+    env_id: str,
+    folder: str | Path,
+    params: Mapping[str, Any] | None = None,
+    settings: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    **machine: Any,
+) -> Checkpoint:
+    """Train one run in this folder, or go on with the one that it holds. Returns its last checkpoint.
+
+    `machine` may give `threads`, `device`, `save_every` and `progress`.
+    """
+    chosen = plan(Request(env_id, params or {}, settings or {}), seed, Path(folder), resume=True)
+    list(train_all([chosen], Machine(**machine)))
+    return checkpoints.load(chosen.folder / checkpoints.FILE_NAME)
 
 
 def train_all(
     plans: Sequence[Plan], machine: Machine, jobs: int = 1, ray: str | None = None
 ) -> Iterator[tuple[Plan, Record]]:
     """Each plan and its run's record, as they end."""
-    if ray:
+    for done in plans:
+        if done.resumed and done.is_done:
+            with RunFolder(done.folder, done.resumed) as folder:  # Its last save may have been cut between two files.
+                folder.save(done.resumed)
+            yield done, done.resumed.record
+    plans = [plan for plan in plans if not plan.is_done]
+    if ray and plans:
         yield from _on_ray(plans, machine, ray)
         return
     calls = [(IDS.get(plan.env_id), plan, machine, index % jobs) for index, plan in enumerate(plans)]
@@ -34,7 +59,7 @@ def train_all(
 def _train(package: str | None, plan: Plan, machine: Machine, line: int) -> Record:
     """An interrupted run is saved too."""
     importlib.import_module(package or "gymnasium")
-    with opened(plan, machine) as run, _Follower(plan, line) as follower:
+    with opened(plan, machine) as run, _Follower(plan, line if machine.progress else None) as follower:
         try:
             for update in run.updates():
                 follower.take(update)
@@ -70,9 +95,9 @@ def _updates(package: str | None, plan: Plan, machine: Machine) -> Iterator[Upda
 
 
 class _Follower(RunFolder):
-    """A run's folder, and its progress bar on this `line` of the terminal."""
+    """A run's folder, and its progress bar on this `line` of the terminal, if any."""
 
-    def __init__(self, plan: Plan, line: int) -> None:
+    def __init__(self, plan: Plan, line: int | None) -> None:
         super().__init__(plan.folder, plan.resumed)
         self.plan, self._line, self._bar, self._score = plan, line, None, ""
         self.record: Record = {}
@@ -80,12 +105,13 @@ class _Follower(RunFolder):
 
     def take(self, update: Update) -> None:
         if update.save:
-            self.save(update.save, update.keep)
+            self.save(update.save)
             self.record = update.save.record
             scores = list(self.record.get("scores", {}).items())
             self._score = "".join(f", {name} {value:.3g}" for name, value in scores[-1:])
         if update.row:
             self.note(update.row)
+        if update.row and self._line is not None:
             self._show(update.row)
 
     def _show(self, row: dict[str, float]) -> None:

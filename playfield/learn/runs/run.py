@@ -2,54 +2,72 @@
 
 import contextlib
 import math
-import platform
 import time
 from collections.abc import Iterator
-from importlib.metadata import version
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 
+from playfield._engine.layout import Array
 from playfield._engine.registry import IDS
-from playfield._util.version import __version__
-from playfield.learn.players import PlayerMaker, batch_player
-from playfield.learn.ppo.trainer import Report, Trainer
+from playfield.learn.players import batch_player
+from playfield.learn.ppo.trainer import IN_PLAY, Report, Trainer
 from playfield.learn.runs import curves, validation
-from playfield.learn.runs.plans import Plan, game_of
+from playfield.learn.runs.games import game_of
+from playfield.learn.runs.plans import Plan
+from playfield.learn.runs.records import Record, first_record, time_spent
 from playfield.learn.runs.seeds import first_training_seed
 from playfield.learn.seats import SeatedBatch, batch_of
 from playfield.players import checkpoints
 from playfield.players.checkpoints import Checkpoint
 from playfield.players.flat import encoder_for
 from playfield.players.networks.actor_critic import torch_threads
-from playfield.players.settings import Settings, training_for
+from playfield.players.seen import Seen
+from playfield.players.settings import training_for
 from playfield.players.trained import misfit
 
 SAVE_SECONDS = 60
-_LIBRARIES = ("gymnasium", "numpy", "numba", "torch")
+# The games in progress go on only where these are the same.
+_OF_THE_LINEUPS = ("n_envs", "interval", "self_play", "opponents", "opponent_share", "pool_share", "pool_size")
 
 
 class Update(NamedTuple):
     row: curves.Row | None  # of the curve
     save: Checkpoint | None = None
-    keep: bool = False  # whether the save is one of those that the setting `keep` counts
 
 
 class Machine(NamedTuple):
-    """What a run is given besides its plan."""
+    """What a run is given besides its plan. None of it is a setting of the learner."""
 
     threads: int = 1
     device: str = "cpu"
-    players: PlayerMaker = batch_player
+    save_every: int | None = None  # updates; it saves every minute anyway
+    progress: bool = True  # whether a terminal shows a bar
+
+
+class Progress(NamedTuple):
+    """A run between two updates. It is replaced whole, so that an interruption at any time finds one to save."""
+
+    steps: int
+    cpu_seconds: float
+    rows: tuple[curves.Row, ...]
+    arrays: dict[str, Array]
+    notes: Record  # the last `scores`, the `best`, the steps that are `kept`, and whether a score is due
 
 
 @contextlib.contextmanager
 def opened(plan: Plan, machine: Machine) -> Iterator["Run"]:
-    if machine.device == "cuda" and not torch.cuda.is_available():
-        raise ValueError("PyTorch finds no CUDA device")
+    try:
+        torch.zeros(1, device=machine.device).cpu()
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise ValueError(f"cannot use the device {machine.device!r}: {str(error).splitlines()[0][:200]}") from None
     settings, offer = plan.settings, training_for(plan.env_id, plan.settings.model)
     params = {"num_threads": machine.threads, **plan.params}
+    if not settings.network:
+        params["flat"] = "bytes"  # Our networks scale it themselves, and a rollout takes a quarter of the memory.
+    if settings.self_play and not settings.opponents:
+        params["mask_in_info"] = False  # Nobody would read it.
     envs = batch_of(plan.env_id, settings.n_envs, params, offer if settings.self_play or settings.opponents else None)
     with contextlib.closing(envs), torch_threads(machine.threads):
         yield Run(plan, envs, machine)
@@ -57,124 +75,106 @@ def opened(plan: Plan, machine: Machine) -> Iterator["Run"]:
 
 class Run:
     def __init__(self, plan: Plan, envs: Any, machine: Machine) -> None:
-        self._plan, self._machine, settings = plan, machine, plan.settings
+        self._plan = plan
+        self._machine = machine
+        settings, saved = plan.settings, plan.resumed
         self._offer = training_for(plan.env_id, settings.model)
-        self._before: dict[str, Any] = plan.resumed.record if plan.resumed else {"steps_done": 0, "cpu_seconds": 0}
-        self.steps: int = self._before["steps_done"]
-        self._seconds: float = self._before["cpu_seconds"]
-        kept = ("best", "scores", "imitation")
-        self._notes: dict[str, Any] = {name: self._before[name] for name in kept if name in self._before}
-        self._rows = curves.as_rows(self._before, plan.resumed.arrays["curve"]) if plan.resumed else []
-        self._game = game_of(plan.env_id, plan.params) if plan.env_id in IDS else None
-        seed, seated = first_training_seed(plan.seed, self.steps), SeatedBatch(envs)
+        if settings.eval_opponents and not plan.is_scored:
+            raise ValueError("--eval-opponent needs --eval-every")
+        seed = first_training_seed(plan.seed, saved.record["steps_done"] if saved else 0)
+        seated = SeatedBatch(envs)
         own = self._own_seats(seated)
         others = [seat for seat in seated.seats if own != [seat]]
-        opponents = [machine.players(name, seated, others, seed + i + 1) for i, name in enumerate(settings.opponents)]
+        opponents = [batch_player(name, seated, others, seed + i + 1) for i, name in enumerate(settings.opponents)]
         self.trainer = Trainer(envs, self._offer, settings, seed, machine.device, opponents, own)
-        self.trainer.updates = len(self._rows)
-        self._scored = bool(settings.eval_every or validation.unseen_maps(plan.env_id, plan.params))
-        if plan.resumed:
-            self._restore(plan.resumed)
-        else:
-            self._begin()
-        if settings.eval_opponents and not self._scored:
-            raise ValueError("--eval-opponent needs --eval-every")
-        if self._scored:
-            list(validation.matches(self.checkpoint(), self._offer, machine.players))
+        self._record = first_record(plan, self.trainer, None if self._games_go_on() else seed)
+        self._record |= {"threads": machine.threads, "device": machine.device}
+        self._now = self._restored(saved) if saved else self._begun()
+        if plan.best:
+            best = Checkpoint(self.checkpoint().record, plan.best.arrays, settings.network)
+            merit = validation.merit(validation.scores_of(best))
+            self._note(best={"steps": plan.best.record["steps_done"], "score": merit})
+        elif plan.is_scored:
+            list(validation.matches(self.checkpoint()))
 
     def updates(self) -> Iterator[Update]:
         """Train to the end of the budget. The first and the last update come with a save."""
         settings, saved_at = self._plan.settings, time.monotonic()
         yield Update(None, self.checkpoint())
-        while (spent := settings.share_spent(self.steps, self._seconds)) < 1:
-            began, before = time.process_time(), self.steps
-            row = self._row(self.trainer.advance(spent), time.process_time() - began)
-            last = settings.share_spent(self.steps, self._seconds) == 1
-            every = settings.eval_every or math.inf
-            if scored := self.steps // every > before // every or (last and self._scored):
-                row |= self._score()
-            if last or scored or not np.isfinite([*row.values()]).all() or time.monotonic() - saved_at > SAVE_SECONDS:
-                yield Update(row, self.checkpoint(), last or scored or not settings.eval_every)
-                saved_at = time.monotonic()
-            else:
+        while self._now.notes["score_due"] or self._spent() < 1:
+            if not self._now.notes["score_due"]:
+                self._advance()
+            if scored := self._now.notes["score_due"]:
+                self._score()
+            row, last = self._now.rows[-1], self._spent() == 1
+            counted = self.trainer.updates % (self._machine.save_every or math.inf) == 0
+            diverged = not np.isfinite([*row.values()]).all()
+            if not (last or scored or counted or diverged or time.monotonic() - saved_at > SAVE_SECONDS):
                 yield Update(row)
+                continue
+            if settings.keep and (scored or not settings.eval_every):
+                kept = dict.fromkeys([*self._now.notes.get("kept", ()), self._now.steps])
+                self._note(kept=list(kept)[-settings.keep :])
+            yield Update(row, self.checkpoint())
+            saved_at = time.monotonic()
 
     def checkpoint(self) -> Checkpoint:
-        """All that `resume.npz` holds."""
-        plan, before, arrays = self._plan, self._before, self.trainer.state()
-        if not all(np.isfinite(array).all() for array in arrays.values()):
+        """All that `resume.npz` holds, as of the last update that has ended."""
+        plan, now = self._plan, self._now
+        if not all(np.isfinite(array).all() for array in now.arrays.values()):
             raise ValueError(f"training diverged, so {plan.folder} stays as it was: lower learning_rate")
-        columns, arrays["curve"] = curves.as_array(self._rows)
-        spent = self.trainer.seconds
-        record: dict[str, Any] = {
-            "env_id": plan.env_id,
-            "game": self.trainer.seated.game.name,
-            "sides": list(self.trainer.learners),
-            "params": plan.params,
-            "all_params": self._game.params() if self._game else plan.params,
-            "algorithm": "PPO",
-            "settings": vars(plan.settings),
-            "earlier_settings": self._earlier_settings(),
-            **{name: given for name in ("init", "clone") if (given := before.get(name, getattr(plan, name)))},
-            "seed": plan.seed,
-            "first_game_seeds": [
-                *before.get("first_game_seeds", ()),
-                first_training_seed(plan.seed, before["steps_done"]),
-            ],
-            "steps_done": self.steps,
-            "cpu_seconds": math.ceil(self._seconds * 1000) / 1000,
-            "cpu_shares": {part: round(seconds / sum(spent.values()), 3) for part, seconds in spent.items()},
-            **self._notes,
-            "threads": self._machine.threads,
-            "device": self._machine.device,
-            "versions": {"playfield": __version__, "python": platform.python_version()}
-            | {name: version(name) for name in _LIBRARIES},
-            "curve_columns": columns,
-        }
-        return Checkpoint(record, arrays, plan.settings.network)
+        columns, curve = curves.as_array(now.rows)
+        record = self._record | {"steps_done": now.steps} | time_spent(now.cpu_seconds, self.trainer.seconds)
+        record |= now.notes | {"curve_columns": columns}
+        return Checkpoint(record, now.arrays | {"curve": curve}, plan.settings.network)
 
-    def _row(self, report: Report, seconds: float) -> curves.Row:
-        """The first side's figures have the plain names."""
-        settings = self._plan.settings
-        self.steps, self._seconds = self.steps + settings.n_envs * settings.n_steps, self._seconds + seconds
-        row = {"steps": self.steps, "cpu_seconds": round(self._seconds, 3)}
-        row["steps_per_second"] = round(settings.n_envs * settings.n_steps / max(seconds, 1e-9))
-        for index, (side, losses) in enumerate(report.losses.items()):
-            own = [episode for episode in report.episodes if episode.side == side]
-            figures: curves.Row = {"episodes": len(own), "wins": sum(episode.result == "win" for episode in own)}
-            figures |= {"mean_return": np.mean([episode.total for episode in own]).item()} if own else {}
-            figures |= {name: float(f"{value:.5g}") for name, value in losses.items()}
-            row |= {f"{side}: {name}" if index else name: value for name, value in figures.items()}
-        self._rows.append(row)
-        return row
+    def _spent(self) -> float:
+        return self._plan.settings.share_spent(self._now.steps, self._now.cpu_seconds)
 
-    def _score(self) -> dict[str, float]:
-        found = validation.scores_of(self.checkpoint(), self._offer, self._machine.players)
-        self._notes["scores"] = {name.removeprefix("score: "): value for name, value in found.items()}
-        if self._plan.settings.keep and validation.merit(found) >= self._notes.get("best", {}).get("score", -math.inf):
-            self._notes["best"] = {"steps": self.steps, "score": validation.merit(found)}
-        return found
+    def _note(self, **notes: object) -> None:
+        self._now = self._now._replace(notes=self._now.notes | notes)
+
+    def _advance(self) -> None:
+        settings, before, began = self._plan.settings, self._now, time.process_time()
+        report = self.trainer.advance(self._spent())
+        seconds = time.process_time() - began
+        steps = before.steps + settings.n_envs * settings.n_steps
+        cpu_seconds = before.cpu_seconds + seconds
+        speed = round((steps - before.steps) / max(seconds, 1e-9))
+        row = {"steps": steps, "cpu_seconds": round(cpu_seconds, 3), "steps_per_second": speed} | _figures(report)
+        every = settings.eval_every or math.inf
+        last = settings.share_spent(steps, cpu_seconds) == 1
+        due = steps // every > before.steps // every or (last and self._plan.is_scored)
+        notes = before.notes | {"score_due": due}
+        self._now = Progress(steps, cpu_seconds, (*before.rows, row), self.trainer.state(), notes)
+
+    def _score(self) -> None:
+        now = self._now
+        found = validation.scores_of(self.checkpoint())
+        scores = {name.removeprefix("score: "): value for name, value in found.items()}
+        notes = now.notes | {"scores": scores, "score_due": False}
+        if self._plan.settings.keep and validation.merit(found) >= notes.get("best", {}).get("score", -math.inf):
+            notes["best"] = {"steps": now.steps, "score": validation.merit(found)}
+        self._now = now._replace(rows=(*now.rows[:-1], now.rows[-1] | found), notes=notes)
 
     def _own_seats(self, seated: SeatedBatch) -> list[int]:
         """The seats that are like the one which the ID gives its caller."""
+        plan = self._plan
         if len(seated.seats) == 1:
             return [0]
-        own, encoders = (
-            encoder_for(self._offer, self._game, 0),
-            [encoder_for(self._offer, seated.game, s) for s in seated.seats],
-        )
+        own = encoder_for(self._offer, game_of(plan.env_id, plan.params), 0)
+        encoders = [encoder_for(self._offer, seated.game, seat) for seat in seated.seats]
         alike = [each for each in encoders if each.choices == own.choices]
         seats = [each.seat for each in [each for each in alike if each.side == own.side] or alike]
-        if self._plan.settings.self_play:
+        if plan.settings.self_play:
             return seats or list(seated.seats)
         if not seats:
-            raise ValueError(
-                f"in {self._plan.env_id} the learner plays every side, so there is no seat for an opponent"
-            )
+            raise ValueError(f"in {plan.env_id} the learner plays every side, so there is no seat for an opponent")
         return seats
 
-    def _begin(self) -> None:
+    def _begun(self) -> Progress:
         plan, trainer = self._plan, self.trainer
+        seen: list[Seen | None] = [Seen.in_pool(self._record["all_params"] if plan.env_id in IDS else {})]
         if plan.init:
             first = checkpoints.load(plan.init)
             try:
@@ -184,23 +184,45 @@ class Run:
                     learner.network.load_weights(first.weights(side))
             except (RuntimeError, KeyError):
                 raise ValueError(f"{plan.init}: {misfit(first)}") from None
+            seen.append(first.seen)
         if plan.clone:
             from playfield.learn.imitation.cloning import imitate  # It needs the replays' package, and so pygame.
 
-            self._notes["imitation"] = imitate(plan.clone, trainer, self._offer, plan.settings)
+            self._record["imitation"], imitated = imitate(plan.clone, trainer, self._offer, plan.settings)
+            seen.append(imitated)
+        self._record["seen"] = Seen().union(*filter(None, seen)).to_json() if all(seen) else None
         if trainer.lineups.pool:
             trainer.lineups.pool.load_state({})
+        return Progress(0, 0, (), trainer.state(), {"score_due": False})
 
-    def _restore(self, saved: Checkpoint) -> None:
+    def _games_go_on(self) -> bool:
+        """Otherwise new games begin, from a seed that no run has had."""
+        plan, saved = self._plan, self._plan.resumed
+        if saved is None or saved.record["seed"] != plan.seed or plan.changes(_OF_THE_LINEUPS):
+            return False
+        return any(name.startswith(IN_PLAY) for name in saved.arrays)
+
+    def _restored(self, saved: Checkpoint) -> Progress:
+        plan, record, go_on = self._plan, saved.record, self._games_go_on()
         try:
-            self.trainer.load_state(saved.arrays)
+            self.trainer.load_state({k: v for k, v in saved.arrays.items() if go_on or not k.startswith(IN_PLAY)})
         except (RuntimeError, KeyError):
-            raise ValueError(f"cannot resume {self._plan.folder}: its weights do not fit this network") from None
+            raise ValueError(f"cannot resume {plan.folder}: its weights do not fit this network") from None
+        rows = curves.as_rows(record, saved.arrays["curve"])
+        self.trainer.updates = len(rows)
+        carried = ["kept", *["scores"] * plan.keeps_scores, *["best"] * (plan.keeps_scores or not plan.is_scored)]
+        notes = {name: record[name] for name in carried if name in record} | {"score_due": plan.owes_score}
+        return Progress(record["steps_done"], record["cpu_seconds"], tuple(rows), self.trainer.state(), notes)
 
-    def _earlier_settings(self) -> list[dict[str, Any]]:
-        """For each resumption that changed settings: its step, and the values that they had until then."""
-        before, now = self._before, vars(self._plan.settings)
-        then = vars(Settings.build(before["settings"])) if "settings" in before else now
-        replaced = {name: value for name, value in then.items() if value != now[name]}
-        latest = [{"until_step": before["steps_done"], **replaced}] if replaced else []
-        return [*before.get("earlier_settings", ()), *latest]
+
+def _figures(report: Report) -> curves.Row:
+    """The first side's figures have the plain names."""
+    row: curves.Row = {}
+    for index, (side, losses) in enumerate(report.losses.items()):
+        own = [episode for episode in report.episodes if episode.side == side]
+        figures: curves.Row = {"episodes": len(own), "wins": sum(episode.result == "win" for episode in own)}
+        if own:
+            figures["mean_return"] = np.mean([episode.total for episode in own]).item()
+        figures |= {name: float(f"{value:.5g}") for name, value in (losses | report.columns.get(side, {})).items()}
+        row |= {f"{side}: {name}" if index else name: value for name, value in figures.items()}
+    return row
