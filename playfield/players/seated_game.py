@@ -108,7 +108,8 @@ class SeatedGame(Game):
 
     def _values(self) -> dict[str, Any]:
         """The arguments that would make this game again, with the very same players."""
-        return Game.arguments(self) | self.objects
+        values = Game.arguments(self) | self.objects
+        return values if values.get("opponents", True) else values | {"opponents": None}
 
     @classmethod
     def _made_of(cls, params: dict[str, Any]) -> Self:
