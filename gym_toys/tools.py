@@ -31,3 +31,4 @@ TRAINING = [
 ]
 
 STORIES = [(_DISK, "gym_toys.story:DiskStory"), (_DISTRIBUTION, "gym_toys.story:DistributionStory")]
+WORDS = [("DiskRaising", "gym_toys.words:DiskWords"), ("DistributionLearning", "gym_toys.words:DistributionWords")]

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     )
     from playfield.players.names import agent_for
     from playfield.replay import Replay, record
+    from playfield.text import make_text
 
 __all__ = [
     "GameEnv",
@@ -30,6 +31,7 @@ __all__ = [
     "__version__",
     "agent_for",
     "make",
+    "make_text",
     "make_vec",
     "mask_in_observation",
     "record",
@@ -41,6 +43,7 @@ __getattr__ = lazy_names(
         "playfield.envs": "GameEnv GameParallelEnv GameVectorEnv Outcome SeatsAsRows make make_vec mask_in_observation",
         "playfield.players.names": "agent_for",
         "playfield.replay": "Replay record",
+        "playfield.text": "make_text",
     },
 )
 pickled_as(
