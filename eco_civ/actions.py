@@ -11,7 +11,7 @@ from eco_civ.config import World
 from eco_civ.moves import Act, decode, shape_of
 from eco_civ.play import FIELDS
 from playfield.envs import ActionReader
-from playfield.kernels import Array
+from playfield.kernels import Array, Kernel, compiled
 from playfield.plugin import refused
 
 # The places in `FIELDS` of the fields that each type uses: its row, then its option.
@@ -77,9 +77,12 @@ class DictReader(ActionReader):
             super().read_batch(self._cleaned(actions))
 
     def check(self) -> None:
-        by_seat: Array = self._own.reshape(len(self.rows), -1, len(FIELDS))
-        by_seat *= _USED.take(by_seat[..., 0], axis=0, mode="clip")
+        self._clear_unused(self.rows, self._own.shape[1], _USED)
         super().check()
+
+    @functools.cached_property
+    def _clear_unused(self) -> Kernel:
+        return compiled(_clear_unused, self.rows, 0, _USED, brief=True).unchecked
 
     def _plain(self, action: Any) -> list[int]:
         """The quick way, for a dict of integers in range. For anything else the list is empty."""
@@ -99,6 +102,14 @@ class DictReader(ActionReader):
         if self._agents and isinstance(action, Mapping):
             return {agent: _without_unused(each, f"action[{agent!r}]") for agent, each in action.items()}
         return _without_unused(action, "action")
+
+
+def _clear_unused(rows: Array, columns: int, used: Array) -> None:
+    for game in range(len(rows)):
+        for first in range(0, columns, used.shape[1]):
+            kind = min(max(rows[game, first], 0), len(used) - 1)
+            for field in range(used.shape[1]):
+                rows[game, first + field] *= used[kind, field]
 
 
 def _without_unused(action: Any, name: str) -> Any:

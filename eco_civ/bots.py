@@ -21,7 +21,7 @@ class Goal(IntEnum):
 
 @inline
 def choose(state: State, rules: Rules, rng: Array, seat: int, bot: int) -> tuple[int, int, int]:
-    return any_legal(state, rules, rng, seat) if bot == RANDOM else by_script(state, rules, seat, bot)
+    return any_legal(state, rules, rng, seat, bot) if bot == RANDOM else by_script(state, rules, seat, bot)
 
 
 @kernel
@@ -41,7 +41,7 @@ def by_script(state: State, rules: Rules, seat: int, bot: int) -> tuple[int, int
 
 
 @inline
-def any_legal(state: State, rules: Rules, rng: Array, seat: int) -> tuple[int, int, int]:
+def any_legal(state: State, rules: Rules, rng: Array, seat: int, bot: int) -> tuple[int, int, int]:
     """Every legal action is equally likely. Drawing until one is legal is far quicker than listing them."""
     units, cities, projects = state.players[seat].unit_rows, state.players[seat].city_rows, len(rules.projects)
     while True:

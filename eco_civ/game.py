@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 from gymnasium import spaces
 
-from eco_civ import forms, map_text, observe, play, seats, state
+from eco_civ import bots, forms, map_text, observe, play, seats, state
 from eco_civ.actions import ActionSpace, DictReader, as_dict, field_table
 from eco_civ.config import BOTS, TERMS, CommonsConfig, Config, SoloCommonsConfig, SoloConfig, World
 from eco_civ.moves import Act, decode, shape_of
@@ -45,7 +45,8 @@ class EcoCiv(SeatedGame):
         self.fogged_players = config.agents
         self.layout, self.rules = state.layout(config, self.pace), state.rules(config, self.pace)
         self.observation_class, view = forms.form_of(config)
-        start, step = (play.start_solo, play.play_solo) if self.pace == Pace.SOLO else (play.start, play.play)
+        choose = bots.choose if self.rules.bots.max() > bots.RANDOM else bots.any_legal
+        start, step = play.solo_kernels(choose) if self.pace == Pace.SOLO else (play.start, play.play)
         self.kernels = Kernels(start, step, view, is_sound, observe.mask, play.idle)
         self.observation_space = self._spaces(self.seat_observation_space)
         self.action_space = self._spaces(self.seat_action_space)

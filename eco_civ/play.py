@@ -1,10 +1,12 @@
 """An episode from start to end: whose turn it is, who chooses the action, and what is reported."""
 
-from eco_civ import bots, commons, maps
+import functools
+
+from eco_civ import commons, maps
 from eco_civ.moves import Act, decode, write_mask
 from eco_civ.rules import take_turn
 from eco_civ.state import NOBODY, NONE, Pace, Piece, Rules, State
-from playfield.kernels import Array, below, fill, inline, kernel
+from playfield.kernels import Array, Kernel, below, fill, inline, kernel
 
 FIELDS = ("action_type", "unit_id", "direction", "city_id", "project_id")
 _WIDTH = len(FIELDS)
@@ -16,12 +18,6 @@ def start(state: State, rules: Rules, setup: Array) -> None:
     first = rules.params.first_seat
     state.game.turn = state.group.first_seat = below(state.rng, len(state.players)) if first == NOBODY else first
     state.group.equality = 1.0
-
-
-@kernel
-def start_solo(state: State, rules: Rules, setup: Array) -> None:
-    start(state, rules, setup)
-    open_round(state, rules)
 
 
 @kernel
@@ -37,18 +33,43 @@ def play(state: State, rules: Rules, action: Array, rewards: Array) -> None:
     report(state, rules, mover, rewards)
 
 
-@kernel
-def play_solo(state: State, rules: Rules, action: Array, rewards: Array) -> None:
-    """One round. Scripted players who open the next one move too, so that the caller sees what they have done."""
-    round_number = state.clock.steps
-    clear_report(state)
-    while state.clock.steps == round_number:
-        if rules.bots[state.game.turn] == NONE:
-            play_turn(state, rules, *read(state, rules, action, state.game.turn))
-        else:
+@functools.cache
+def solo_kernels(choose: Kernel) -> tuple[Kernel, Kernel]:
+    """`start` and `play` for a caller in seat 0. `choose` is the opponents' script, and no other gets compiled."""
+
+    @kernel
+    def scripted_turn(state: State, rules: Rules) -> None:
+        play_turn(state, rules, *choose(state, rules, state.rng, state.game.turn, rules.bots[state.game.turn]))
+
+    @kernel
+    def open_round(state: State, rules: Rules) -> None:
+        """The turns of the scripted players who come before the caller."""
+        for seat in range(len(state.players)):
+            state.carried[seat] = -earned(state, seat)
+        while rules.bots[state.game.turn] != NONE and not is_over(state, rules):
             scripted_turn(state, rules)
-    open_round(state, rules)
-    report(state, rules, 0, rewards)
+        for seat in range(len(state.players)):
+            state.carried[seat] += earned(state, seat)
+
+    @kernel
+    def start_solo(state: State, rules: Rules, setup: Array) -> None:
+        start(state, rules, setup)
+        open_round(state, rules)
+
+    @kernel
+    def play_solo(state: State, rules: Rules, action: Array, rewards: Array) -> None:
+        """One round. Scripted players who open the next one move too, so that the caller sees what they have done."""
+        round_number = state.clock.steps
+        clear_report(state)
+        while state.clock.steps == round_number:
+            if rules.bots[state.game.turn] == NONE:
+                play_turn(state, rules, *read(state, rules, action, state.game.turn))
+            else:
+                scripted_turn(state, rules)
+        open_round(state, rules)
+        report(state, rules, 0, rewards)
+
+    return start_solo, play_solo
 
 
 @kernel
@@ -62,22 +83,6 @@ def play_turn(state: State, rules: Rules, kind: int, row: int, option: int) -> N
         deed.x, deed.y = unit.x, unit.y
     take_turn(state, rules, seat, kind, row, option)
     pass_turn(state, rules)
-
-
-@kernel
-def scripted_turn(state: State, rules: Rules) -> None:
-    play_turn(state, rules, *bots.choose(state, rules, state.rng, state.game.turn, rules.bots[state.game.turn]))
-
-
-@kernel
-def open_round(state: State, rules: Rules) -> None:
-    """The turns of the scripted players who come before the caller."""
-    for seat in range(len(state.players)):
-        state.carried[seat] = -earned(state, seat)
-    while rules.bots[state.game.turn] != NONE and not is_over(state, rules):
-        scripted_turn(state, rules)
-    for seat in range(len(state.players)):
-        state.carried[seat] += earned(state, seat)
 
 
 @inline

@@ -70,6 +70,7 @@ class _Part(NamedTuple):
     shape: tuple[int, ...]
     whole: bool  # whether it takes integers alone
     view: Array  # its columns of `rows`, in the shape (games, *shape)
+    exact: frozenset[np.dtype[Any]]  # the dtypes whose every value it can take
 
 
 class ActionReader:
@@ -103,7 +104,8 @@ class ActionReader:
 
     def read_batch(self, actions: Any) -> None:
         """Take an action for each game, in the form of Gymnasium's batched space."""
-        self._store(self._tree, actions, "action", (len(self.rows),))
+        if not self._took_arrays(self._tree, actions):
+            self._store(self._tree, actions, "action", (len(self.rows),))
         self.check()
 
     def check(self) -> None:
@@ -125,8 +127,26 @@ class ActionReader:
             return {key: self._plan(inner, f"{name}[{key!r}]") for key, inner in space.spaces.items()}
         start = sum(math.prod(part.shape) for part in self._parts)
         view = self.rows[:, start : start + math.prod(space.shape)].reshape(len(self.rows), *space.shape)
-        self._parts.append(_Part(name, start, space.shape, space.dtype.kind != "f", view))
+        whole = space.dtype.kind != "f"
+        self._parts.append(
+            _Part(name, start, space.shape, whole, view, frozenset(map(np.dtype, "bilq" if whole else "fd")))
+        )
         return self._parts[-1]
+
+    def _took_arrays(self, plan: Any, value: Any) -> bool:
+        """The quick way, for arrays of the very dtype and shape. Anything else gets the checks and their messages."""
+        if type(plan) is dict:
+            if type(value) is not dict or len(value) != len(plan):
+                return False
+            for key, inner in plan.items():  # noqa: SIM110 - a generator costs time
+                if not self._took_arrays(inner, value.get(key)):
+                    return False
+            return True
+        view = plan.view
+        if type(value) is not np.ndarray or value.shape != view.shape or value.dtype not in plan.exact:
+            return False
+        view[...] = value
+        return True
 
     def _store(self, plan: Any, value: Any, name: str, games: tuple[int, ...]) -> None:
         if type(plan) is not dict:

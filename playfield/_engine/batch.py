@@ -3,7 +3,7 @@
 import functools
 import secrets
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Protocol, Self
+from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 from gymnasium.error import ResetNeeded
@@ -13,10 +13,11 @@ from playfield._engine.callers import one_caller
 from playfield._engine.compiler import Kernel, compiled_loop
 from playfield._engine.game import NO_SETUP, Game, Kernels
 from playfield._engine.games import Games, View
+from playfield._engine.infos import Infos, InfosWithMasks
 from playfield._engine.layout import MAP, NO_LIMIT, Array, Layout, copy_by_name
-from playfield._engine.loop import Operation, RuleTable, StepBuffers, step_loop
+from playfield._engine.loop import COLUMN, NO_REPORT, Operation, RuleTable, StepBuffers, step_loop
 from playfield._engine.maps import NO_NUMBER, next_in_series
-from playfield._engine.outputs import Infos, InfosWithMasks, ObservationBuffers
+from playfield._engine.outputs import ObservationBuffers
 from playfield._engine.parameters import GameParameters, rule_table, write_rules
 from playfield._engine.seating import Seating, split_memories, with_memories
 from playfield._engine.seeds import seeded
@@ -42,6 +43,7 @@ class Batch(Games):
     A game's subclass may extend `step` and `close`, and override the hooks at the end.
     """
 
+    step_leaves_states: ClassVar[bool] = False  # whether a subclass's `step` changes no state, which makes it quicker
     _bytes: Array
     _layout: Layout
 
@@ -113,7 +115,7 @@ class Batch(Games):
             self.seating.ask()
         buffers = self.observations.allocate()
         if self.size == 1 and not (self.recorders or self.io.autoreset):
-            self._loop(self._pool.alone, self.operations, NO_SETUP, buffers, self._memory)
+            self._loop(self._pool.alone, self.operations, NO_SETUP, buffers, NO_REPORT, self._memory)
             return buffers
         if self.parameters.pending:
             self._adopt(self.parameters.take_due(self.operations == Operation.RESET))
@@ -123,7 +125,7 @@ class Batch(Games):
             if starting:
                 self._start_on_maps(starting, NO_SETUP, buffers, {})
                 self.operations[starting] = Operation.SKIP
-            self._play(self.operations, NO_SETUP, buffers)
+            self._play(self.operations, NO_SETUP, buffers, self.infos.new_report())
             for recorder in self.recorders:
                 recorder.note_step()
         except BaseException:  # Ctrl-C may have come between the step and its record.
@@ -338,6 +340,8 @@ class Batch(Games):
         payouts = np.zeros((size, game.seat_count if game.pays_opponents else seats))
         self.io = StepBuffers(
             episodes=NO_SETUP,
+            words=NO_SETUP,
+            columns=np.zeros(0, COLUMN),
             actions=self.actions.rows,
             rewards=payouts[:, :seats],
             payouts=payouts,
@@ -368,7 +372,9 @@ class Batch(Games):
         self._views: dict[tuple[int, Form], View] = {}
         for name in ("_first_state", "_memory", "_loop", "_mask_layout"):
             vars(self).pop(name, None)
-        self.infos = self.make_infos()
+        self.infos, words = self.make_infos(), memory.view(np.int64)
+        final = self.step_leaves_states or type(self).step is Batch.step
+        self.io = self.io._replace(words=words, columns=self.infos.columns_in(words) if final else self.io.columns)
         settle(self)
 
     def _make_room(self, games: Mapping[int, Game]) -> None:
@@ -473,23 +479,24 @@ class Batch(Games):
 
     def _run(self, operations: Array, setup: Array, buffers: Any) -> Any:
         setup = np.ascontiguousarray(setup, np.int64).ravel()
-        self._play(operations.astype(np.uint8), setup, buffers)
+        self.infos.report = NO_REPORT
+        self._play(operations.astype(np.uint8), setup, buffers, NO_REPORT)
         return buffers
 
-    def _play(self, operations: Array, setup: Array, buffers: Any) -> None:
+    def _play(self, operations: Array, setup: Array, buffers: Any, report: Array) -> None:
         """Games with unlike opponents may have unlike steps, since each compiles only the scripts that it seats."""
         if not self._places_by_kernels:
-            return self._pool.run(self._loop, operations, setup, buffers, self._memory)
+            return self._pool.run(self._loop, operations, setup, buffers, report, self._memory)
         for kernels, places in self._places_by_kernels.items():
             if (own := operations * places).any():  # The others are skipped.
-                self._pool.run(self._loop_of(kernels), own, setup, buffers, self._memory)
+                self._pool.run(self._loop_of(kernels), own, setup, buffers, report, self._memory)
                 operations[places] = own[places]
 
     def _loop_of(self, kernels: Kernels) -> Kernel:
         if kernels not in self._step_loops:
             run = step_loop(kernels.start, kernels.play, kernels.idle, kernels.observe)
-            examples = self._pool.alone, self.operations, NO_SETUP, self.observations.allocate(), self._memory
-            self._step_loops[kernels] = compiled_loop(run, *examples)
+            examples = self._pool.alone, self.operations, NO_SETUP, self.observations.allocate(), NO_REPORT
+            self._step_loops[kernels] = compiled_loop(run, *examples, self._memory)
         return self._step_loops[kernels]
 
     @functools.cached_property

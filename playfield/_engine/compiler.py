@@ -13,12 +13,11 @@ from numba.extending import register_jitable
 
 from playfield._engine.numba_internals import (
     OPTIONS,
-    PACKED_BYTES,
     KernelCompiler,
     Packed,
     PackedType,
     machine_code,
-    pack_into,
+    words_of,
 )
 from playfield._engine.signatures import argument_check, classes_in, type_of
 from playfield._engine.sources import digest, packages_behind, parts_of
@@ -35,13 +34,21 @@ _announced: set[str] = set()
 
 def kernel(function: F) -> F:
     """Let compiled code call `function`. Called from Python, it stays plain Python."""
-    register_jitable(pipeline_class=KernelCompiler, **OPTIONS)(function)
+    register_jitable(pipeline_class=KernelCompiler, **OPTIONS)(_named_after_its_parts(function))
     return function
 
 
 def inline(function: F) -> F:
     """Like `kernel`, for a small function on a hot path: it is always merged into its caller."""
-    register_jitable(forceinline=True, pipeline_class=KernelCompiler, **OPTIONS)(function)
+    register_jitable(forceinline=True, pipeline_class=KernelCompiler, **OPTIONS)(_named_after_its_parts(function))
+    return function
+
+
+def _named_after_its_parts(function: Any) -> Any:
+    """Machine code is linked by name, so closures of one function over other kernels need names of their own."""
+    if parts := parts_of(function)[1:]:
+        names = repr([(part.__module__, part.__qualname__) for part in parts])
+        function.__qualname__ += "_" + hashlib.sha256(names.encode()).hexdigest()[:8]
     return function
 
 
@@ -81,10 +88,7 @@ def compiled_loop(function: Kernel, *examples: Any, brief: bool = False) -> Kern
 
 
 def packed(value: Any) -> Packed:
-    memory = np.zeros(PACKED_BYTES, np.uint8)
-    if not JIT_IS_OFF:
-        compiled_loop(pack_into, memory, value)(memory, value)
-    result = Packed(memory)
+    result = Packed(np.array(words_of(value), np.int64))
     result.value, result.numba_type = value, PackedType(type_of(value))
     return result
 

@@ -4,6 +4,9 @@ Each operation here has a plain Python form, which runs under `NUMBA_DISABLE_JIT
 """
 
 import contextlib
+import functools
+import gc
+import hashlib
 import platform
 import threading
 from collections.abc import Callable, Iterator
@@ -36,13 +39,14 @@ def _private_api() -> Iterator[None]:
 
 
 with _private_api():
-    from llvmlite import ir
+    from llvmlite import binding, ir
     from numba.core.caching import FunctionCache
     from numba.core.cgutils import (
         for_range,
         get_item_pointer,
         get_or_insert_function,
         loop_nest,
+        make_anonymous_struct,
         pointer_add,
         unpack_tuple,
         voidptr_t,
@@ -52,18 +56,29 @@ with _private_api():
     from numba.core.cpu import CPUTargetOptions
     from numba.core.event import Listener, install_listener
     from numba.core.serialize import dumps
-    from numba.extending import NativeValue, intrinsic, lower_builtin, models, register_model, type_callable, unbox
-    from numba.np.arrayobj import populate_array, store_item
+    from numba.core.typing.templates import AttributeTemplate, infer_getattr
+    from numba.extending import (
+        NativeValue,
+        lower_builtin,
+        lower_getattr_generic,
+        models,
+        register_model,
+        type_callable,
+        unbox,
+    )
+    from numba.np.arrayobj import store_item
+    from numba.np.numpy_support import as_dtype
 
     # Without Numba's runtime a kernel cannot allocate, and in return arrays carry no reference counts: passing a
     # state around costs nothing, and threads do not contend.
     OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
     for _option in OPTIONS:
         getattr(CPUTargetOptions, _option)
-    for _step in ("_optimize_functions", "_optimize_final_module", "_finalize_final_module"):
+    for _step in ("_optimize_functions", "_optimize_final_module", "_get_module_for_linking"):
         getattr(JITCodeLibrary, _step)
 
 T = TypeVar("T")
+_WORD = ir.IntType(64)
 
 
 # Compiling, and the cache
@@ -73,30 +88,71 @@ def machine_code(
     function: Callable[..., Any], signature: tuple[Any, ...], nogil: bool, on_compile: Callable[[], None]
 ) -> Callable[..., Any]:
     """The bare entry point, which looks at none of its arguments. The function's name must stand for all its inputs."""
-    dispatcher = numba.njit(function, nogil=nogil, **OPTIONS)
+    dispatcher = numba.njit(function, nogil=nogil, pipeline_class=_EntryCompiler, **OPTIONS)
     with _private_api(), contextlib.suppress(RuntimeError):  # With no writable folder, each process compiles.
         dispatcher._cache = _Cache(function)
-    with install_listener("numba:compile", _CompileListener(on_compile)):
+    with install_listener("numba:compile", _CompileListener(on_compile)), _without_collection():
         dispatcher.compile(signature)
     with _private_api():
         (result,) = dispatcher.overloads.values()  # A class of the main script comes back from the cache as a copy.
         return result.entry_point
 
 
-class _LinkedLibrary(JITCodeLibrary):
-    """Code that only its callers run. Numba would optimise it and make machine code of it, and again in each caller."""
+@contextlib.contextmanager
+def _without_collection() -> Iterator[None]:
+    """The compiler makes millions of objects that live on, and the cycle collector would walk them again and again."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
+class _Library(JITCodeLibrary):
+    def add_ir_module(self, module: Any) -> None:
+        """A `Packed` can be read at any time, so reads of it can move out of loops."""
+        for argument in (argument for function in module.functions for argument in function.args):
+            words = getattr(argument.type, "pointee", None)
+            if isinstance(words, ir.ArrayType) and words.element == _WORD:
+                argument.attributes.dereferenceable = 8 * words.count
+        super().add_ir_module(module)
 
     def _optimize_functions(self, module: Any) -> None:
-        """Numba would set up its passes for each declaration too."""
-        defined = SimpleNamespace(functions=[each for each in module.functions if not each.is_declaration])
+        """The whole loop is optimised once, with all its kernels."""
         module.data_layout = self._codegen._data_layout
-        super()._optimize_functions(defined)
 
+
+class _EntryLibrary(_Library):
     def _optimize_final_module(self) -> None:
-        pass
+        """Numba would optimise it twice, to remove reference counts that we do not have."""
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
 
-    def _finalize_final_module(self) -> None:
+
+class _KernelLibrary(_Library):
+    """Code that only its callers run. Numba would link, optimise and translate it, and again in each caller."""
+
+    def finalize(self) -> None:
         self._finalized = True
+
+    def _get_module_for_linking(self) -> Any:
+        """With all that it calls."""
+        if self._shared_module is None:
+            module, reached = self._final_module.clone(), list(dict.fromkeys(self._linking_libraries))
+            for library in reached:
+                if isinstance(library, _KernelLibrary):
+                    module.link_in(library._final_module, preserve=True)
+                    reached += [each for each in dict.fromkeys(library._linking_libraries) if each not in reached]
+            for library in reached:
+                if not isinstance(library, _KernelLibrary):
+                    module.link_in(library._get_module_for_linking(), preserve=True)
+            for function in module.functions:
+                if not function.is_declaration and function.linkage == binding.Linkage.external:
+                    function.linkage = "linkonce_odr"
+            self._shared_module = module
+        return self._shared_module
 
     @property
     def codegen(self) -> Any:
@@ -105,7 +161,14 @@ class _LinkedLibrary(JITCodeLibrary):
 
 class KernelCompiler(Compiler):
     def compile_extra(self, function: Any) -> Any:
-        self.state.library = _LinkedLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library = _KernelLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
+class _EntryCompiler(Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _EntryLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
         return super().compile_extra(function)
 
 
@@ -156,6 +219,8 @@ def _compiled_row(context: Any, builder: Any, signature: Any, arguments: Any) ->
 
 
 def _row_type(batch: Any) -> Any:
+    if isinstance(batch, PackedType):
+        return PackedType(batch.inner, is_row=True)
     if isinstance(batch, types.BaseNamedTuple):
         return types.BaseTuple.from_types([_row_type(array) for array in batch], batch.instance_class)
     if batch.ndim > 1:
@@ -167,6 +232,8 @@ def _row_type(batch: Any) -> Any:
 
 def _emit_row(context: Any, builder: Any, batch: Any, value: Any, index: Any) -> Any:
     result = _row_type(batch)
+    if isinstance(batch, PackedType):
+        return builder.insert_value(value, index, 1)
     if isinstance(batch, types.BaseNamedTuple):
         arrays = zip(batch, unpack_tuple(builder, value), strict=True)
         return context.make_tuple(builder, result, [_emit_row(context, builder, *array, index) for array in arrays])
@@ -175,9 +242,23 @@ def _emit_row(context: Any, builder: Any, batch: Any, value: Any, index: Any) ->
     data = pointer_add(builder, source.data, builder.mul(index, strides[0]))
     if batch.ndim == 1:
         return builder.bitcast(data, context.get_value_type(result))
-    view = context.make_array(result)(context, builder)
-    populate_array(view, data=data, shape=shape[1:], strides=strides[1:], itemsize=source.itemsize, meminfo=None)
-    return view._getvalue()
+    return _emit_array(context, builder, result, data, shape[1:], strides[1:])
+
+
+def _emit_array(context: Any, builder: Any, kind: Any, data: Any, shape: list[Any], strides: list[Any]) -> Any:
+    """In far fewer instructions than Numba's `populate_array`."""
+    model, array = context.data_model_manager[kind], ir.Constant(context.get_value_type(kind), None)
+    members = {
+        "nitems": functools.reduce(builder.mul, shape),
+        "itemsize": _WORD(kind.dtype.size if isinstance(kind.dtype, types.Record) else as_dtype(kind.dtype).itemsize),
+        "data": builder.bitcast(data, context.get_data_type(kind.dtype).as_pointer()),
+    }
+    for name, value in members.items():
+        array = builder.insert_value(array, value, model.get_field_position(name))
+    for name, values in ("shape", shape), ("strides", strides):
+        for axis, value in enumerate(values):
+            array = builder.insert_value(array, value, [model.get_field_position(name), axis])
+    return array
 
 
 # Two operations that nearly every kernel uses. As Python functions they would be compiled anew for each type.
@@ -222,61 +303,131 @@ def _compiled_wide(context: Any, builder: Any, signature: Any, arguments: Any) -
     return context.cast(builder, arguments[0], signature.args[0], types.int64)
 
 
-# Arguments that never change, converted to their machine form once. Numba would convert each array on every call.
-
-PACKED_BYTES = 8192  # An array takes about 70.
+# Arguments that never change, as a table of their addresses and shapes. Numba would convert each array on every call
+# from Python, and copy all the arrays of a state on every call of a kernel: most of the time that compiling takes.
 
 
 class Packed(bytes):
-    """The machine form of `value`: a tuple of numbers and arrays, which it keeps alive. A kernel calls `unpacked`."""
+    """The machine form of `value`: nested tuples of integers and arrays, which it keeps alive. See `unpacked`."""
 
     value: Any
     numba_type: types.Type
 
 
-class PackedType(types.Opaque):
-    def __init__(self, inner: Any) -> None:
-        self.inner = inner
-        super().__init__(f"Packed({inner})")
-
-
-register_model(PackedType)(models.OpaqueModel)
+def words_of(value: Any) -> list[int]:
+    """For an array its address, shape and strides."""
+    if isinstance(value, np.ndarray):
+        return [value.ctypes.data, *value.shape, *value.strides]
+    return [word for item in value for word in words_of(item)] if isinstance(value, tuple) else [int(value)]
 
 
 def unpacked(argument: Packed) -> Any:
+    """Compiled, each named tuple in it is a reference: its fields can be read by name, and `row` takes one game's."""
     return argument.value
 
 
-def pack_into(memory: Array, value: Any) -> None:
-    _write(memory, value)
+def _word_count(kind: Any) -> int:
+    if isinstance(kind, types.BaseTuple):
+        return sum(map(_word_count, kind))
+    return 1 + 2 * kind.ndim if isinstance(kind, types.Array) else 1
+
+
+class PackedType(types.Type):
+    """A tuple in a `Packed`. With `is_row`, one row of each of its arrays."""
+
+    def __init__(self, inner: Any, is_row: bool = False) -> None:
+        self.inner, self.is_row = inner, is_row
+        origin = getattr(inner, "instance_class", tuple)
+        digest = hashlib.sha256(f"{origin.__module__}{getattr(inner, 'fields', '')}{inner}".encode()).hexdigest()
+        super().__init__(f"{origin.__name__}{'Row' * is_row}_{digest[:16]}")
+
+    @property
+    def key(self) -> Any:
+        return self.inner, self.is_row
+
+    def type_at(self, place: int) -> Any:
+        kind = self.inner[place]
+        if isinstance(kind, types.BaseTuple):
+            return PackedType(kind, self.is_row)
+        return _row_type(kind) if self.is_row else kind
+
+
+@register_model(PackedType)
+class _PackedModel(models.PrimitiveModel):
+    """The address of the words, and the row."""
+
+    def __init__(self, manager: Any, kind: PackedType) -> None:
+        self.address = ir.ArrayType(_WORD, _word_count(kind.inner)).as_pointer()
+        super().__init__(manager, kind, ir.LiteralStructType([self.address, _WORD]))
+
+    def get_argument_type(self) -> Any:
+        return self.address, _WORD
+
+    def as_argument(self, builder: Any, value: Any) -> Any:
+        return builder.extract_value(value, 0), builder.extract_value(value, 1)
+
+    def from_argument(self, builder: Any, value: Any) -> Any:
+        return make_anonymous_struct(builder, value)
+
+
+def _reference(context: Any, builder: Any, kind: PackedType, address: Any, index: Any) -> Any:
+    return make_anonymous_struct(builder, [builder.bitcast(address, context.data_model_manager[kind].address), index])
 
 
 @unbox(PackedType)
-def _address_of(kind: Any, argument: Any, c: Any) -> Any:
-    return NativeValue(c.pyapi.bytes_as_string(argument))
-
-
-@intrinsic
-def _write(typing: Any, memory: Any, value: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        if context.get_abi_sizeof(arguments[1].type) > PACKED_BYTES:
-            raise TypeError(f"the state and the rules have too many arrays for {PACKED_BYTES} bytes")
-        data = context.make_array(memory)(context, builder, arguments[0]).data
-        builder.store(arguments[1], builder.bitcast(data, arguments[1].type.as_pointer()), align=1)
-        return context.get_dummy_value()
-
-    return types.none(memory, value), emit
+def _address_of(kind: PackedType, argument: Any, c: Any) -> Any:
+    return NativeValue(_reference(c.context, c.builder, kind, c.pyapi.bytes_as_string(argument), _WORD(0)))
 
 
 @type_callable(unpacked)
 def _type_unpacked(context: Any) -> Any:
-    return lambda argument: argument.inner
+    return lambda argument: types.BaseTuple.from_types([*map(argument.type_at, range(len(argument.inner)))])
 
 
 @lower_builtin(unpacked, PackedType)
-def _read(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    kind = context.get_value_type(signature.return_type)
-    return builder.load(builder.bitcast(arguments[0], kind.as_pointer()), align=1)
+def _compiled_unpacked(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    kind = signature.args[0]
+    items = [_emit_item(context, builder, kind, arguments[0], place) for place in range(len(kind.inner))]
+    return context.make_tuple(builder, signature.return_type, items)
+
+
+@infer_getattr
+class _PackedFields(AttributeTemplate):
+    key = PackedType
+
+    def generic_resolve(self, kind: PackedType, name: str) -> Any:
+        return kind.type_at(kind.inner.fields.index(name)) if name in kind.inner.fields else None
+
+
+@lower_getattr_generic(PackedType)
+def _compiled_field(context: Any, builder: Any, kind: PackedType, value: Any, name: str) -> Any:
+    return _emit_item(context, builder, kind, value, kind.inner.fields.index(name))
+
+
+def _emit_item(context: Any, builder: Any, packed: PackedType, value: Any, place: int) -> Any:
+    kind, result, first = packed.inner[place], packed.type_at(place), sum(map(_word_count, packed.inner.types[:place]))
+    words, index = builder.extract_value(value, 0), builder.extract_value(value, 1)
+
+    def address(offset: int) -> Any:
+        return builder.gep(words, [_WORD(0), _WORD(first + offset)], inbounds=True)
+
+    def word(pointer: Any) -> Any:
+        loaded = builder.load(pointer, align=1)
+        loaded.set_metadata("invariant.load", builder.module.add_metadata([]))
+        return loaded
+
+    if isinstance(result, PackedType):
+        return _reference(context, builder, result, address(0), index)
+    if not isinstance(kind, types.Array):
+        return context.cast(builder, word(address(0)), types.int64, kind)
+    data = word(builder.bitcast(address(0), voidptr_t.as_pointer()))
+    if packed.is_row:
+        data = builder.gep(data, [builder.mul(index, word(address(1 + kind.ndim)))])
+    if isinstance(result, types.Record):
+        return builder.bitcast(data, context.get_value_type(result))
+    axes = range(kind.ndim - result.ndim, kind.ndim)
+    shape, strides = ([word(address(start + axis)) for axis in axes] for start in (1, 1 + kind.ndim))
+    return _emit_array(context, builder, result, data, shape, strides)
 
 
 # Processor instructions. The atomic ones take a C-contiguous int64 array, and all threads see them in one order.
@@ -290,6 +441,11 @@ def load(cells: Array, index: int) -> int:
 
 def store(cells: Array, index: int, value: int) -> None:
     cells[index] = value
+
+
+def store_byte(cells: Array, place: int, value: int) -> None:
+    """Set one byte of the array's memory. It is not atomic."""
+    cells.view(np.uint8)[place] = value
 
 
 def raise_to(cells: Array, index: int, value: int) -> int:
@@ -308,7 +464,7 @@ def prefetch(array: Array, index: int) -> None:
     """Start to bring an element into the cache, to be written."""
 
 
-def _compiles(function: Callable[..., Any], typer: Callable[..., Any]) -> Any:
+def _compiles(function: Callable[..., Any], typer: Callable[..., Any], unit: Any = None) -> Any:
     """Register `emit(builder, address of the element, *values)` as the compiled form of `function`."""
 
     def register(emit: Callable[..., Any]) -> None:
@@ -318,7 +474,7 @@ def _compiles(function: Callable[..., Any], typer: Callable[..., Any]) -> Any:
             values = [context.cast(builder, value, kind, types.int64) for value, kind in given]
             if values:
                 data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-                values[0] = builder.gep(data, values[:1])
+                values[0] = builder.gep(builder.bitcast(data, unit.as_pointer()) if unit else data, values[:1])
             result = emit(builder, *values)
             return context.get_dummy_value() if result is None else result
 
@@ -340,6 +496,11 @@ def _load(builder: Any, address: Any) -> Any:
 @_compiles(store, lambda cells, index, value: types.none)
 def _store(builder: Any, address: Any, value: Any) -> None:
     builder.store_atomic(value, address, "seq_cst", 8)
+
+
+@_compiles(store_byte, lambda cells, place, value: types.none, unit=ir.IntType(8))
+def _store_byte(builder: Any, address: Any, value: Any) -> None:
+    builder.store(builder.trunc(value, ir.IntType(8)), address)
 
 
 @_compiles(raise_to, lambda cells, index, value: types.int64)

@@ -4,10 +4,11 @@ from playfield._engine.actions import ActionReader, action_in
 from playfield._engine.batch import Batch
 from playfield._engine.callers import one_caller
 from playfield._engine.game import NO_SETUP, Game, Kernels, Outcome, Policy
+from playfield._engine.infos import Infos
 from playfield._engine.limits import MAX_BYTES
 from playfield._engine.loop import Operation
 from playfield._engine.masks import MaskLayout, sample_legal
-from playfield._engine.outputs import Infos, ObservationBuffers
+from playfield._engine.outputs import ObservationBuffers
 from playfield._engine.seats import plain_row
 from playfield._engine.seeds import reseed
 from playfield._engine.snapshots import SnapshotCodec

@@ -70,9 +70,9 @@ class _FirstSeat(SeatedGame):
 def _after_a_draw(start: Kernel) -> Kernel:
     """Opponents draw from the game's random stream, so that must move on even in a game that never uses it."""
 
+    @kernel
     def start_after_a_draw(state: Any, rules: Any, setup: Array) -> None:
         start(state, rules, setup)
         bits(state.rng)
 
-    start_after_a_draw.__qualname__ += f"_{start.__module__}_{start.__qualname__}"  # Its symbol must be unique.
-    return kernel(start_after_a_draw)
+    return start_after_a_draw
