@@ -101,9 +101,7 @@ def _other_maps(plan: EvaluationPlan, players: Mapping[str, Player]) -> Iterator
     if plan.params.keys() & set(MAP_PARAMETERS):
         if after := unseen_maps(plan.env_id, plan.params):
             game = game_of(plan.env_id, plan.params | after)
-            unseen = [
-                name for name, each in checkpoints.items() if getattr(each, "seen", None) and not each.seen.meets(game)
-            ]
+            unseen = [name for name, each in checkpoints.items() if each.seen and not each.seen.meets(game)]
             yield _Variant(after, list(players), " on other maps", unseen)
         return
     pools = {name: _pool(each) for name, each in checkpoints.items() if each.record["env_id"] == plan.env_id}

@@ -41,7 +41,5 @@ def on_open_ends(row: Row, runs: Sequence[Sequence[Result]]) -> Iterator[str]:
 
 def unknown_pasts(players: Iterable[Player]) -> list[str]:
     """That a checkpoint may have met these very games."""
-    names = dict.fromkeys(
-        player.name for player in players if player.checkpoint and getattr(player.checkpoint, "seen", 0) is None
-    )
+    names = dict.fromkeys(player.name for player in players if player.checkpoint and player.checkpoint.seen is None)
     return [f"{name} does not record what its --init or --clone saw, so it may know these games" for name in names]

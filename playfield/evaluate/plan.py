@@ -46,7 +46,7 @@ class EvaluationPlan:
 
     def new_to(self, players: Iterable[Player]) -> Self:
         """This plan on the first seeds in a row of which no player has imitated one."""
-        records = (getattr(player.checkpoint, "seen", None) for player in players if player.checkpoint)
+        records = (player.checkpoint.seen for player in players if player.checkpoint)
         first = self.first_seed
         for seed in sorted(seed for seen in records if seen for seed in seen.seeds):
             if first <= seed < first + self.episodes:
