@@ -7,6 +7,7 @@ from typing import Any
 
 from playfield.evaluate.jobs import Job, Result, play
 from playfield.learn.libraries.ray_cluster import connected
+from playfield.players.called import Called
 from playfield.players.player import Player
 
 _RETRIES = 10
@@ -17,7 +18,7 @@ def play_on_ray(jobs: Sequence[Job], address: str) -> Generator[Result, None, No
     with connected(address) as ray:
         players = {id(player): player for job in jobs for player in job.players}
         for player in players.values():  # A worker may not have the user's own file, so its code travels too.
-            module = inspect.getmodule(player.function) if player.function else None
+            module = inspect.getmodule(player.code) if isinstance(player, Called) else None
             if module and _is_loose(module):
                 ray.cloudpickle.register_pickle_by_value(module)
         shared = {key: ray.put(player) for key, player in players.items()}  # Weights are sent once.

@@ -41,7 +41,7 @@ def hold(plan: EvaluationPlan, names: Sequence[str]) -> dict[str, Any]:
             conduct[one] += [episode.conduct[seat] for episode in episodes]
         matches.append({"first": first, "second": second, **scores.tally(firsts)})
     labels = scores.distinct({name: "+".join(dict.fromkeys(each.label for each in entered[name])) for name in names})
-    standings = [
+    standings: list[scores.Row] = [
         {"agent": name, "label": labels[name], "rating": rating}
         | scores.tally(results[name])
         | scores.misconduct(conduct[name])
