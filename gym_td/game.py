@@ -29,7 +29,7 @@ from playfield.players import Form, SeatedGame
 
 _SIDES = {"attacker": (ATTACKER,), "defender": (DEFENDER,), "both": (ATTACKER, DEFENDER)}
 _STEPS = {"attacker": play.play_attacker, "defender": play.play_defender, "both": play.play_both}
-_VIEWS = {False: observe.observe, True: observe.observe_scaled, BYTES: observe.observe_flat}  # by `flat`
+_VIEWS: dict[bool | str, Kernel] = {False: observe.observe, True: observe.observe_scaled, BYTES: observe.observe_flat}
 _AGAINST_EXPERT = {"attacker": play.play_attacker_against_expert, "defender": play.play_defender_against_expert}
 _SCRIPTS = {ATTACKER: (players.attack, players.expert_attack), DEFENDER: (players.defense, players.expert_defense)}
 
