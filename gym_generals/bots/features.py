@@ -25,6 +25,7 @@ from gym_generals.bots.candidates import (
     THREAT,
 )
 from gym_generals.bots.fields import (
+    EVERYWHERE,
     ORDER,
     STACKS,
     UNREACHED,
@@ -34,6 +35,7 @@ from gym_generals.bots.fields import (
     price_cells,
     spread,
     steps_from,
+    want,
 )
 from gym_generals.bots.view import NOWHERE, Sight
 from gym_generals.core.cells import (
@@ -71,13 +73,17 @@ def describe(sight: Sight, out: Array) -> None:
     moves = out[MOVES_AT : MOVES_AT + _list_moves(sight, out)]
     home, largest, prey = _largest(sight, OWN | GENERAL), _largest(sight, OWN), _largest(sight, ENEMY | GENERAL)
     price_cells(sight)
+    wanted = want(sight, home) + want(sight, largest)
+    for i in range(1, len(moves)):
+        wanted += want(sight, wide(moves[i]) >> 3) + want(sight, _target(sight, wide(moves[i])))
     threat = distance = force = front = 0
     for field in range(FIELDS):
         if field <= THREAT or (field == PREY and prey != NOWHERE):
             goals = goal_at(sight, (home, largest, threat, prey)[min(field, 3)])
         else:
             goals = _hideouts(sight) if field == PREY else goals_like(sight, *_KINDS[field - FREE_LAND])
-        spread(sight, goals)
+        is_read_elsewhere = field == HOME or (field == ENEMY_LAND and prey == NOWHERE)
+        spread(sight, goals, EVERYWHERE if is_read_elsewhere else wanted)
         if field == HOME:
             threat, distance, force = _worst_threat(sight)
         elif field == ENEMY_LAND:

@@ -12,9 +12,10 @@ from gym_generals.bots.view import Sight
 from gym_generals.core.cells import ENEMY, GENERAL, OWN, STRUCTURE, VISIBLE
 from playfield.kernels import inline, kernel, row, wide
 
-COST, BLANK, DISTANCE, ORDER, STACKS = range(5)  # the rows of `sight.work`
+COST, BLANK, DISTANCE, ORDER, STACKS, WANTED = range(6)  # the rows of `sight.work`
 STEP = 1 << 16
 UNREACHED = (1 << 15) - 1  # steps
+EVERYWHERE = -1  # as what `spread` must reach
 _FAR, _BLOCKED = UNREACHED * STEP + STEP // 2, -STEP // 2  # Both read as UNREACHED, with no haul.
 _MOST_WORTH = 2000
 
@@ -28,6 +29,15 @@ def price_cells(sight: Sight) -> None:
         stale = bits & (ENEMY | VISIBLE | GENERAL | STRUCTURE) == ENEMY
         cost[cell] = STEP - (army - 1 if bits & OWN else -3 if stale else -army - 1)
         blank[cell] = _BLOCKED if is_blocked(bits) else _FAR
+        sight.work[WANTED, cell] = 0
+
+
+@inline
+def want(sight: Sight, cell: int) -> int:
+    """Have `spread` go on until it has reached this cell. Returns 1 if that is one more cell to reach."""
+    is_new = int(sight.work[WANTED, cell] == 0) & int(sight.work[BLANK, cell] == _FAR)
+    sight.work[WANTED, cell] |= is_new
+    return is_new
 
 
 @inline
@@ -48,7 +58,8 @@ def goals_like(sight: Sight, bits: int, wanted: int) -> int:
 
 
 @kernel
-def spread(sight: Sight, goals: int) -> None:
+def spread(sight: Sight, goals: int, wanted: int) -> None:
+    """It ends once `wanted` of the cells given to `want` are reached. The steps of further ones are then unknown."""
     cost, blank = row(sight.work, COST), row(sight.work, BLANK)
     distance, order = row(sight.work, DISTANCE), row(sight.work, ORDER)
     for cell in range(len(distance)):
@@ -56,8 +67,9 @@ def spread(sight: Sight, goals: int) -> None:
     for i in range(goals):
         distance[order[i]] = max(wide(cost[order[i]]), STEP) - STEP // 2  # A goal's own army is no gain.
     done, count = np.uint64(0), np.uint64(goals)  # Unsigned, so that no index is checked for a sign.
-    while done < count:
+    while done < count and wanted:
         here: Any = np.uint32(order[done])
+        wanted -= wide(sight.work[WANTED, here])
         so_far, around = wide(distance[here]), row(sight.neighbours, here)
         done += np.uint64(1)
         for direction in range(4):

@@ -31,6 +31,7 @@ GATHERING = 14  # moves
 SPENT = 4  # a spear with no more army than this
 CITY_REACH = 6
 ALARM_REACH = 8
+BEHIND = 3  # steps into the fog from the enemy's land, within which its general is likely
 
 
 @kernel
@@ -75,11 +76,15 @@ def _worst_threat(view: View, home: int) -> tuple[int, int, int]:
     """The enemy stack in sight that would bring the most army to the general: its cell, its distance, that army."""
     view.work[ORDER, 0] = home
     threat, distance, force = NOWHERE, 0, 0
-    for i in range(spread(view, STEPS, 1, 0)):
+    largest = 0
+    for cell in range(len(view.known)):
+        largest = max(largest, wide(view.army[cell]) * int(view.known[cell] & (ENEMY | VISIBLE) == ENEMY | VISIBLE))
+    reach = min(ALARM_REACH, largest // 2)  # From further away, nothing would arrive.
+    for i in range(spread(view, STEPS, 1, 0, reach) if reach else 0):
         cell = wide(view.work[ORDER, i])
         steps = wide(view.work[STEPS, cell])
         arriving = wide(view.army[cell]) - 2 * steps + 1
-        if view.known[cell] & (ENEMY | VISIBLE) == ENEMY | VISIBLE and steps <= ALARM_REACH and arriving > force:
+        if view.known[cell] & (ENEMY | VISIBLE) == ENEMY | VISIBLE and arriving > force:
             threat, distance, force = cell, steps, arriving
     return threat, distance, force
 
@@ -87,17 +92,26 @@ def _worst_threat(view: View, home: int) -> tuple[int, int, int]:
 @kernel
 def _strike(view: View, prey: int, kept: int) -> int:
     unseen_growth = 0 if view.known[prey] & VISIBLE else 5
-    reached = chart(view, prey, kept)
-    source = nearest_force(view, reached, wide(view.army[prey]) + unseen_growth, 0.5, FAR)
+    needed = wide(view.army[prey]) + unseen_growth
+    source = nearest_force(view, chart(view, prey, kept, FAR), needed, 0.5) if _spare_army(view) > needed else NOWHERE
     return NOWHERE if source == NOWHERE else step_from(view, source)
+
+
+@kernel
+def _spare_army(view: View) -> int:
+    """No march can bring more."""
+    spare = 0
+    for cell in range(len(view.known)):
+        spare += (wide(view.army[cell]) - 1) * int(can_move(view, cell))
+    return spare
 
 
 @kernel
 def _defend(view: View, home: int, threat: int, distance: int) -> int:
     """Destroy the stack if that can be done in time, or else bring army home."""
-    source = nearest_force(view, chart(view, threat, home), wide(view.army[threat]), 0.0, distance)
+    source = nearest_force(view, chart(view, threat, home, distance), wide(view.army[threat]), 0.0)
     if source == NOWHERE:
-        source = richest_source(view, chart(view, home, NOWHERE), distance + 1, 0.0)
+        source = richest_source(view, chart(view, home, NOWHERE, distance + 1))
     return NOWHERE if source == NOWHERE else step_from(view, source)
 
 
@@ -109,7 +123,7 @@ def _expand(view: View, kept: int, farthest: int) -> int:
         if view.known[cell] & NEUTRAL and view.army[cell] == 0 and not is_blocked(view.known[cell]):
             view.work[ORDER, count] = cell
             count += 1
-    spread(view, STEPS, count, ENEMY)
+    spread(view, STEPS, count, ENEMY, farthest)
     best, best_score = NOWHERE, 0.0
     for cell in range(len(view.known) - 1):
         if can_move(view, cell) and cell != kept and steps[cell] < FAR and steps[cell] <= farthest:
@@ -134,10 +148,10 @@ def _openness(view: View, cell: int) -> int:
 
 @kernel
 def _take_city(view: View, kept: int, reach: int) -> int:
-    best, best_steps = NOWHERE, reach + 1
+    best, best_steps, spare = NOWHERE, reach + 1, _spare_army(view)
     for cell in range(len(view.known) - 1):
-        if view.known[cell] & (CITY | OWN | VISIBLE) == CITY | VISIBLE:
-            source = nearest_force(view, chart(view, cell, kept), wide(view.army[cell]), 0.0, best_steps - 1)
+        if view.known[cell] & (CITY | OWN | VISIBLE) == CITY | VISIBLE and view.army[cell] < spare:
+            source = nearest_force(view, chart(view, cell, kept, best_steps - 1), wide(view.army[cell]), 0.0)
             if source != NOWHERE:
                 best, best_steps = step_from(view, source), wide(view.work[STEPS, source])
     return best
@@ -150,13 +164,13 @@ def _campaign(view: View, plan: Record, prey: int, kept: int) -> int:
         plan.spear = _largest(view, kept)
     if plan.gathering > 0 or prey != NOWHERE:
         plan.gathering -= 1
-        source = richest_source(view, chart(view, plan.spear, kept), FAR, 0.0)
+        source = richest_source(view, chart(view, plan.spear, kept, FAR))
         if source != NOWHERE:
             return step_from(view, source)
     goal = _likeliest(view, plan.spear)
     if goal == NOWHERE or not can_move(view, plan.spear):
         return NOWHERE
-    chart(view, goal, kept)
+    chart(view, goal, kept, FAR)
     return step_from(view, plan.spear) if view.work[STEPS, plan.spear] < FAR else NOWHERE
 
 
@@ -177,13 +191,13 @@ def _likeliest(view: View, spear: int) -> int:
         if view.known[cell] & ENEMY:
             view.work[ORDER, count] = cell
             count += 1
-    spread(view, SCENT, count, EXPLORED)
+    spread(view, SCENT, count, EXPLORED, BEHIND)
     view.work[ORDER, 0] = spear
     best, best_score = NOWHERE, 0.0
-    for i in range(spread(view, STEPS, 1, 0)):
+    for i in range(spread(view, STEPS, 1, 0, FAR)):
         cell = wide(view.work[ORDER, i])
         if view.known[cell] == 0:
-            scent = 1 + (20 if view.work[SCENT, cell] <= 3 else 0)
+            scent = 1 + (20 if view.work[SCENT, cell] <= BEHIND else 0)
             score = scent * (1 + _openness(view, cell)) / (view.work[STEPS, cell] + 3.0)
             if score > best_score:
                 best, best_score = cell, score

@@ -2,7 +2,7 @@
 
 from gym_generals.bots.view import NOWHERE, View, can_move
 from gym_generals.core.cells import CITY, ENEMY, FAR, ORDER, OWN, OWNED, STEPS, VISIBLE, is_mountain, move_of
-from playfield.kernels import fill, inline, kernel, row, wide
+from playfield.kernels import inline, kernel, row, wide
 
 # The rows of `view.work`. ORDER has the cells that `chart` reached, nearest first, and STEPS how far the target is.
 WAY = 2  # the direction of the first step
@@ -29,14 +29,20 @@ def worth(view: View, cell: int) -> int:
 
 
 @kernel
-def chart(view: View, target: int, avoid: int) -> int:
-    """Fill the first five rows for `target`, around the cell `avoid`. Returns how many cells were reached."""
+def chart(view: View, target: int, avoid: int, farthest: int) -> int:
+    """Fill the first five rows for `target`, around the cell `avoid`. Returns how many cells were reached.
+
+    It goes no further than `farthest` steps, nor beyond the last of the player's stacks.
+    """
     order, steps, way = row(view.work, ORDER), row(view.work, STEPS), row(view.work, WAY)
     haul, toll = row(view.work, HAUL), row(view.work, TOLL)
-    fill(steps, FAR)
+    stacks = 0
+    for cell in range(len(steps)):
+        steps[cell] = FAR
+        stacks += int(can_move(view, cell)) & int(cell != avoid) & int(cell != target)
     order[0], steps[target], haul[target], toll[target] = target, 0, 0, 1
     done, count = 0, 1
-    while done < count:
+    while done < count and steps[order[done]] < farthest:
         cell = wide(order[done])
         done += 1
         for direction in range(4):
@@ -48,6 +54,8 @@ def chart(view: View, target: int, avoid: int) -> int:
             if steps[near] == FAR:
                 order[count] = near
                 count += 1
+                stacks -= int(can_move(view, near))
+                farthest = farthest if stacks else min(farthest, wide(steps[cell]) + 1)
             elif total <= haul[near]:
                 continue
             steps[near], way[near], haul[near] = steps[cell] + 1, direction ^ 1, total
@@ -68,27 +76,23 @@ def step_from(view: View, cell: int) -> int:
 
 
 @kernel
-def nearest_force(view: View, reached: int, needed: int, growth: float, farthest: int) -> int:
+def nearest_force(view: View, reached: int, needed: int, growth: float) -> int:
     """The nearest cell whose march brings more than `needed`, which rises by `growth` with each step."""
     for i in range(1, reached):
         cell = wide(view.work[ORDER, i])
         steps = view.work[STEPS, cell]
-        if steps > farthest:
-            break
         if gets_through(view, cell) and view.work[HAUL, cell] > needed + growth * steps:
             return cell
     return NOWHERE
 
 
 @kernel
-def richest_source(view: View, reached: int, farthest: int, least: float) -> int:
-    """The cell whose march brings the most army for each move, if that is more than `least`."""
-    best, best_rate = NOWHERE, least
+def richest_source(view: View, reached: int) -> int:
+    """The cell whose march brings the most army for each move, if it brings any."""
+    best, best_rate = NOWHERE, 0.0
     for i in range(1, reached):
         cell = wide(view.work[ORDER, i])
         steps = view.work[STEPS, cell]
-        if steps > farthest:
-            break
         rate = view.work[HAUL, cell] / (steps + 2.0)
         if rate > best_rate and gets_through(view, cell):
             best, best_rate = cell, rate
@@ -96,18 +100,24 @@ def richest_source(view: View, reached: int, farthest: int, least: float) -> int
 
 
 @kernel
-def spread(view: View, into: int, count: int, barred: int) -> int:
-    """Into a row, each cell's distance from the first `count` cells of ORDER, through cells with no `barred` bit."""
+def spread(view: View, into: int, count: int, barred: int, farthest: int) -> int:
+    """Into a row, each cell's distance from the first `count` cells of ORDER, through cells with no `barred` bit.
+
+    A cell that is further than `farthest` has FAR or more. The search has no branches, which a processor cannot guess.
+    """
     order, steps, done = row(view.work, ORDER), row(view.work, into), 0
-    fill(steps, FAR)
+    for cell in range(len(steps)):
+        steps[cell] = FAR + (int(is_blocked(view.known[cell])) | int(view.known[cell] & barred != 0))
     for i in range(count):
         steps[order[i]] = 0
-    while done < count:
+    while done < count and steps[order[done]] < farthest:
         cell = order[done]
         done += 1
+        onward = steps[cell] + 1
         for direction in range(4):
             near = view.neighbours[cell, direction]
-            if steps[near] == FAR and not (is_blocked(view.known[near]) or view.known[near] & barred):
-                steps[near], order[count] = steps[cell] + 1, near
-                count += 1
+            is_new = steps[near] == FAR
+            steps[near] = onward if is_new else steps[near]
+            order[count] = near
+            count += int(is_new)
     return count
