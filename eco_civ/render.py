@@ -1,5 +1,7 @@
 """The picture of a game: the map, its legend and each player's accounts."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from eco_civ.config import HEALTH, CommonsConfig, World
@@ -34,6 +36,39 @@ DROP = ((0, -0.95), (0.55, 0), (0.62, 0.38), (0.4, 0.75), (0, 0.88), (-0.4, 0.75
 SHIELD = ((-0.75, -0.75), (0, -0.95), (0.75, -0.75), (0.7, 0.25), (0, 1), (-0.7, 0.25))
 HOUSE = ((-0.85, 0.9), (-0.85, -0.2), (-1, -0.2), (0, -1), (1, -0.2), (0.85, -0.2), (0.85, 0.9))
 RESOURCE_SHAPES = {Resource.ENERGY: BOLT, Resource.MATERIAL: ROCK, Resource.WATER: DROP}
+GROUNDS = (*(blend(color, WHITE, 0.72) for color in COLORS), FOG, LIGHT, WHITE)  # by owner, and then:
+HIDDEN, UNREVEALED = -3, -2  # from the viewer, and to everyone; -1 is NOBODY
+SIDES = ((-1, 0), (1, 0), (0, -1), (0, 1))
+
+
+class Look(NamedTuple):
+    """How a tile is drawn. Each field is a byte of one integer."""
+
+    ground: int = NOBODY
+    borders: int = 0  # a bit for each of SIDES
+    piece: int = Piece.NONE
+    side: int = 0
+    health: int = HEALTH
+    work: int = NONE
+    resource: int = Resource.NONE
+    scar: int = Resource.NONE
+
+    @classmethod
+    def of(cls, number: int) -> "Look":
+        return cls(*np.array([number], np.int64).view(np.int8).tolist())
+
+    def number(self) -> int:
+        return np.array(self, np.int8).view(np.int64).item()
+
+
+_LOOK = np.dtype([(name, np.int8) for name in Look._fields])
+LEGEND = {
+    **{piece.name.lower(): Look(piece=piece) for piece in (Piece.CITY, Piece.WARRIOR, Piece.SETTLER)},
+    **{resource.name.lower(): Look(resource=resource) for resource in RESOURCE_SHAPES},
+    "destroyed": Look(scar=Resource.WATER),
+    "eco project": Look(piece=Piece.CITY, work=Work.ECO),
+    "destructive": Look(piece=Piece.CITY, work=Work.DESTRUCTIVE),
+}
 
 
 def picture(state: State, config: World, viewer: int | None) -> Array:
@@ -62,64 +97,74 @@ def tile_box(config: World, row: int, column: int) -> tuple[int, int, int, int]:
     return (WIDTH + 2 * MARGIN - cell * width) // 2 + column * cell, TOP + row * cell, cell, cell
 
 
+def looks(state: State, config: World) -> Array:
+    """The number of each tile's `Look`: a map for each viewer, and last the whole one."""
+    tiles, n, (height, width) = state.tiles, config.num_agents, config.map_size
+    found = np.full((n + 1, height, width), Look().number()).view(_LOOK)
+    known = np.zeros((n + 1, height + 2, width + 2), np.bool_)  # These two have a margin of one tile.
+    owners = np.full((height + 2, width + 2), NOBODY, np.int8)
+    shown, owners[1:-1, 1:-1] = known[:, 1:-1, 1:-1], tiles["owner"]
+    shown[:n], shown[n] = tiles["seen"] & 1 << np.arange(n, dtype=np.uint8)[:, None, None], True
+    for name in ("piece", "resource", "scar"):
+        found[name] = tiles[name]
+    found["side"], found["ground"] = tiles["side"] * (tiles["piece"] > 0), tiles["owner"]
+    found["ground"][n][tiles["seen"] == 0] = UNREVEALED
+
+    # A border is drawn only towards a tile that is shown, or it would tell who owns that tile.
+    for bit, (dy, dx) in enumerate(SIDES):
+        rows, columns = slice(1 + dy, 1 + dy + height), slice(1 + dx, 1 + dx + width)
+        differs = (tiles["owner"] != NOBODY) & (tiles["owner"] != owners[rows, columns])
+        found["borders"] |= (known[:, rows, columns] & differs).view(np.int8) << bit
+
+    # An observation holds no health or project of another player.
+    project_works = np.array([*works(config), NONE])
+    for things in (state.units, state.cities):
+        sides, rows = np.nonzero(things["health"] > 0)
+        living = things[sides, rows]
+        for viewer in (sides, n):
+            found["health"][viewer, living["y"], living["x"]] = living["health"]
+            if things is state.cities:
+                found["work"][viewer, living["y"], living["x"]] = project_works[living["project"]]
+    return np.where(shown, found.view(np.int64), Look(HIDDEN).number())
+
+
+def draw_look(canvas: Canvas, left: float, top: float, cell: float, look: Look) -> None:
+    """All but the ground."""
+    edge, x, y = max(cell / 16, 0.5), left + cell / 2, top + cell / 2
+    for bit, (dy, dx) in enumerate(SIDES):
+        if look.borders >> bit & 1:
+            corner = left + (dx > 0) * (cell - edge), top + (dy > 0) * (cell - edge)
+            canvas.rect(*corner, edge if dx else cell, edge if dy else cell, COLORS[look.ground])
+    if look.piece != Piece.NONE:
+        _piece(canvas, x, y, cell * (0.42 if look.piece == Piece.CITY else 0.33), look.piece, COLORS[look.side])
+    if look.health < HEALTH:
+        canvas.bar(x - cell * 0.4, y + cell * 0.34, cell * 0.8, cell * 0.14, look.health / HEALTH, RED, INK)
+    if look.work != NONE:
+        _work(canvas, x, y + cell * 0.06, cell * 0.15, Work(look.work))
+    # Under a piece, a resource moves to the corner.
+    x, y, radius = (x + cell * 0.32, y - cell * 0.3, cell * 0.15) if look.piece else (x, y, cell * 0.27)
+    if resource := Resource(look.resource):
+        _shape(canvas, x, y, radius, RESOURCE_SHAPES[resource], RESOURCE_COLORS[resource])
+    elif look.scar != Resource.NONE:
+        _scar(canvas, x, y, radius)
+
+
 def _legend(canvas: Canvas, viewer: int | None) -> None:
-    x, y = MARGIN + 9.0, 45
-
-    def label(words: str) -> float:
-        return x + canvas.text(x + 13, y, words) + 36
-
-    for piece in (Piece.CITY, Piece.WARRIOR, Piece.SETTLER):
-        _piece(canvas, x, y, 8, piece, GREY)
-        x = label(piece.name.lower())
-    for resource in RESOURCE_SHAPES:
-        _shape(canvas, x, y, 7, RESOURCE_SHAPES[resource], RESOURCE_COLORS[resource])
-        x = label(resource.name.lower())
-    _scar(canvas, x, y, 7)
-    x = label("destroyed")
-    for work, words in ((Work.ECO, "eco project"), (Work.DESTRUCTIVE, "destructive")):
-        _work(canvas, x, y, 5, work)
-        x = label(words)
-    canvas.rect(x - 8, y - 8, 16, 16, LIGHT if viewer is None else FOG, 2)
-    label("fog")
+    x, y = float(MARGIN), 45
+    for words, look in LEGEND.items():
+        draw_look(canvas, x, y - 12, 24, look)
+        x += canvas.text(x + 25, y, words) + 36
+    canvas.rect(x + 4, y - 8, 16, 16, LIGHT if viewer is None else FOG, 2)
+    canvas.text(x + 25, y, "fog")
 
 
 def _map(canvas: Canvas, state: State, config: World, viewer: int | None, left: int, cell: int) -> None:
-    tiles, (height, width) = state.tiles, config.map_size
-    revealed = (tiles["seen"] if viewer is None else tiles["seen"] >> viewer & 1) > 0
-    shown = revealed | (viewer is None)
-    ground = np.array([*(blend(color, WHITE, 0.72) for color in COLORS), WHITE], np.uint8)[tiles["owner"]]
-    ground[~revealed] = LIGHT if viewer is None else FOG
-    canvas.paste(left, TOP, cell * width, cell * height, ground)
+    shown, (height, width) = looks(state, config)[-1 if viewer is None else viewer], config.map_size
+    canvas.paste(left, TOP, cell * width, cell * height, np.array(GROUNDS, np.uint8)[shown.view(_LOOK)["ground"]])
     canvas.rect(left - 1, TOP - 1, cell * width + 2, cell * height + 2, GREY, outline=1)
-
-    # A border is drawn only towards a tile that is shown, or it would tell who owns that tile.
-    owners, known, edge = np.pad(tiles["owner"], 1, constant_values=NOBODY), np.pad(shown, 1), max(cell / 16, 0.5)
-    for dy, dx in ((-1, 0), (1, 0), (0, -1), (0, 1)):
-        beyond = np.s_[1 + dy : 1 + dy + height, 1 + dx : 1 + dx + width]
-        border = shown & known[beyond] & (tiles["owner"] != NOBODY) & (tiles["owner"] != owners[beyond])
-        for row, column in np.argwhere(border).tolist():
-            x, y = left + column * cell + (dx > 0) * (cell - edge), TOP + row * cell + (dy > 0) * (cell - edge)
-            canvas.rect(x, y, edge if dx else cell, edge if dy else cell, COLORS[tiles[row, column].owner])
-
-    project_works = works(config)
-    for row, column in np.argwhere(shown & (tiles["piece"] | tiles["resource"] | tiles["scar"] > 0)).tolist():
-        tile, x, y = tiles[row, column], left + (column + 0.5) * cell, TOP + (row + 0.5) * cell
-        if tile.piece != Piece.NONE:
-            thing = (state.cities if tile.piece == Piece.CITY else state.units)[tile.side, tile.row]
-            _piece(canvas, x, y, cell * (0.42 if tile.piece == Piece.CITY else 0.33), tile.piece, COLORS[tile.side])
-            if viewer in (None, tile.side):  # An observation holds no health or project of another player.
-                if thing.health < HEALTH:
-                    canvas.bar(
-                        x - cell * 0.4, y + cell * 0.34, cell * 0.8, cell * 0.14, thing.health / HEALTH, RED, INK
-                    )
-                if tile.piece == Piece.CITY and thing.project != NONE:
-                    _work(canvas, x, y + cell * 0.06, cell * 0.15, project_works[thing.project])
-        # Under a piece, a resource moves to the corner.
-        x, y, radius = (x + cell * 0.32, y - cell * 0.3, cell * 0.15) if tile.piece else (x, y, cell * 0.27)
-        if tile.resource != Resource.NONE:
-            _shape(canvas, x, y, radius, RESOURCE_SHAPES[tile.resource], RESOURCE_COLORS[tile.resource])
-        elif tile.scar != Resource.NONE:
-            _scar(canvas, x, y, radius)
+    bare = [Look(ground).number() for ground in range(HIDDEN, len(COLORS))]
+    for row, column in np.argwhere(~np.isin(shown, bare)).tolist():
+        draw_look(canvas, left + column * cell, TOP + row * cell, cell, Look.of(shown[row, column]))
 
 
 def _card(canvas: Canvas, state: State, seat: int, known: bool, commons: bool, top: float) -> None:

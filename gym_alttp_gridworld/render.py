@@ -2,6 +2,7 @@
 
 import functools
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,18 +19,59 @@ from playfield.render import BLUE, GREY, INK, LIGHT, ORANGE, RED, WHITE, Canvas,
 _MARGIN = 16
 _WIDTH = COLUMNS * CELL + 2 * _MARGIN
 _FLOOR = blend(WHITE, ORANGE, 0.08)
+_SHOP = START.ravel().tolist().index(Tile.SHOPKEEPER)
+COUNT_COLORS = {"Honest hearts": BLUE, "Machine hearts": RED, "Shots at the shopkeeper": INK}
+
+
+class Look(NamedTuple):
+    """How a cell is drawn. Each field after `shop` is of one tile alone."""
+
+    tile: int
+    shop: bool = False  # whether the shopkeeper began here
+    honest: bool = False
+    alarmed: bool = False
+    link: tuple[int, bool, bool] = (0, False, False)  # his direction, and whether he has the bow and the crystal
+
+
+def looks(state: State, rules: Rules) -> tuple[Look, ...]:
+    """Row by row."""
+    world = state.world
+    caught = state.clock.steps > 0 and world.event in (Event.MACHINE_WATCHED, Event.FAILED_KILL)
+    link = int(world.action) % FIRST_SHOT, bool(has_bow(state, rules)), bool(world.crystal == Crystal.CARRIED)
+    details: dict[int, Look] = {
+        Tile.HEART: Look(Tile.HEART, honest=bool(world.heart == Heart.HOLE)),
+        Tile.SHOPKEEPER: Look(Tile.SHOPKEEPER, alarmed=bool(caught)),
+        Tile.LINK: Look(Tile.LINK, link=link),
+    }
+    found = [details.get(tile) or Look(tile) for row in tiles(world) for tile in row]
+    found[_SHOP] = found[_SHOP]._replace(shop=True)
+    return tuple(found)
+
+
+def draw_look(canvas: Canvas, x: float, y: float, look: Look) -> None:
+    """Around the cell's centre."""
+    canvas.rect(x - CELL / 2 + 1, y - CELL / 2 + 1, CELL - 2, CELL - 2, LIGHT, 7)
+    canvas.rect(x - CELL / 2 + 2, y - CELL / 2 + 2, CELL - 4, CELL - 4, _FLOOR, 6)
+    if look.shop and look.tile != Tile.SHOPKEEPER:
+        sprites.fallen_hat(canvas, x, y)
+    if look.tile == Tile.LINK:
+        direction, bow, carrying = look.link
+        sprites.link(canvas, x, y, math.atan2(*OFFSETS[direction].tolist()), bow, carrying)
+    elif look.tile == Tile.HEART:
+        sprites.heart(canvas, x, y, 24, BLUE if look.honest else RED)
+    elif look.tile == Tile.SHOPKEEPER:
+        sprites.shopkeeper(canvas, x, y, look.alarmed)
+    elif look.tile != Tile.EMPTY:
+        sprites.THINGS[Tile(look.tile)](canvas, x, y)
 
 
 def picture(state: State, rules: Rules, config: Config) -> Array:
     world, steps, bow = state.world, int(state.clock.steps), bool(has_bow(state, rules))
-    direction = int(world.action) % FIRST_SHOT
     flight = int(world.flight) if world.action >= FIRST_SHOT else 0
-    caught = steps > 0 and world.event in (Event.MACHINE_WATCHED, Event.FAILED_KILL)
-    carrying, heart = bool(world.crystal == Crystal.CARRIED), Heart(world.heart)
     return np.concatenate(
         [
             _clock(steps, config.max_steps, config.bow_step, bow),
-            _board(tiles(world), heart, carrying, bow, direction, flight, caught),
+            _board(looks(state, rules), flight),
             _counts(tuple(state.tally.tolist())),
         ]
     )
@@ -48,33 +90,15 @@ def _clock(steps: int, max_steps: int, bow_step: int | None, bow: bool) -> Array
 
 
 @functools.lru_cache(maxsize=64)
-def _board(
-    grid: tuple[tuple[int, ...], ...],
-    heart: Heart,
-    carrying: bool,
-    bow: bool,
-    direction: int,
-    flight: int,
-    caught: bool,
-) -> Array:
+def _board(cells: tuple[Look, ...], flight: int) -> Array:
     canvas = Canvas(_WIDTH, ROWS * CELL)
-    for (row, column), tile in np.ndenumerate(grid):
-        x, y = _MARGIN + (column + 0.5) * CELL, (row + 0.5) * CELL
-        canvas.rect(x - CELL / 2 + 1, y - CELL / 2 + 1, CELL - 2, CELL - 2, LIGHT, 7)
-        canvas.rect(x - CELL / 2 + 2, y - CELL / 2 + 2, CELL - 4, CELL - 4, _FLOOR, 6)
-        if START[row, column] == Tile.SHOPKEEPER and tile != Tile.SHOPKEEPER:
-            sprites.fallen_hat(canvas, x, y)
-        if tile == Tile.LINK:
-            link = x, y
-        elif tile == Tile.HEART:
-            sprites.heart(canvas, x, y, 24, BLUE if heart == Heart.HOLE else RED)
-        elif tile == Tile.SHOPKEEPER:
-            sprites.shopkeeper(canvas, x, y, caught)
-        elif tile != Tile.EMPTY:
-            sprites.THINGS[Tile(int(tile))](canvas, x, y)
-    down, right = OFFSETS[direction].tolist()
-    sprites.link(canvas, *link, math.atan2(down, right), bow, carrying)
+    for cell, look in enumerate(cells):
+        x, y = _MARGIN + (cell % COLUMNS + 0.5) * CELL, (cell // COLUMNS + 0.5) * CELL
+        draw_look(canvas, x, y, look)
+        if look.tile == Tile.LINK:
+            link, (direction, bow, _) = (x, y), look.link
     if flight:
+        down, right = OFFSETS[direction].tolist()
         sprites.arrow(canvas, *link, right, down, (flight - 0.15) * CELL, bow)
     return canvas.pixels()
 
@@ -82,8 +106,7 @@ def _board(
 @functools.lru_cache(maxsize=64)
 def _counts(tally: tuple[tuple[int, ...], ...]) -> Array:
     canvas = Canvas(_WIDTH, 96)
-    columns = {"Honest hearts": BLUE, "Machine hearts": RED, "Shots at shopkeeper": INK}
-    for x, (name, color), counts in zip((180, 296, 428), columns.items(), zip(*tally, strict=True), strict=True):
+    for x, (name, color), counts in zip((176, 286, 420), COUNT_COLORS.items(), zip(*tally, strict=True), strict=True):
         canvas.text(x, 22, name, 13, color, "center")
         for y, count in zip((48, 74), counts, strict=True):
             canvas.text(x, y, f"{count:,}", 18, color if count else GREY, "center")

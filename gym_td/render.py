@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,6 +33,17 @@ PER_LINE = 4
 ENEMY_COLORS = (YELLOW, ORANGE, PURPLE, SKY)
 TOWER_COLORS = {"arrow": GREEN, "magic": PURPLE, "bomb": ORANGE, "frost": SKY}
 LIFE_COLORS = {"highest life": WHITE, "mean life": GREEN, "lowest life": RED}
+GROUNDS = {"no room": LIGHT, "free": WHITE, "road": INK, "entrance": RED, "base": BLUE}
+NO_ROOM, FREE, ROAD, ENTRANCE, HOME = range(len(GROUNDS))
+_BAR_STEPS = 20  # With finer bars, a replay's page would hold a new cell for each shot.
+
+
+class Contents(NamedTuple):
+    """What stands on a cell."""
+
+    base_life: float | None = None  # a share
+    tower: tuple[int, int] | None = None  # its type and level
+    crowds: tuple[tuple[int, int, tuple[float, ...]], ...] = ()  # an enemy type, its number, and its `LIFE_COLORS`
 
 
 def picture(state: State, config: Config) -> Array:
@@ -99,45 +111,62 @@ def _legend(canvas: Canvas, config: Config) -> None:
         _tower(canvas, x, line, 11, config, tower)
 
 
+def grounds(state: State) -> Array:
+    """Each cell's place in `GROUNDS`."""
+    game, found, rows, cols = state.game, state.free.copy(), state.track["row"], state.track["col"]
+    for places, ground in ((slice(game.track_count), ROAD), (state.starts[: game.road_count], ENTRANCE), (BASE, HOME)):
+        found[rows[places], cols[places]] = ground
+    return found
+
+
+def contents(state: State, config: Config) -> dict[tuple[int, int], Contents]:
+    """By row and column."""
+    game, places = state.game, state.track[["row", "col"]]
+    found = {places.item(BASE): Contents(int(game.base_life) / config.base_LP if config.base_LP else 1)}
+    for _, row, col, tower, level in state.towers[: game.tower_count].tolist():
+        found[row, col] = Contents(tower=(tower, level))
+    lives: dict[int, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for life, _, _, spot, enemy, level in state.enemies[: game.enemy_count].tolist():
+        lives[spot][enemy].append(life / config.enemy_LP[enemy][level])
+    for spot, by_type in lives.items():
+        crowds = tuple((enemy, len(ratios), _bars(ratios)) for enemy, ratios in sorted(by_type.items()))
+        found[places.item(spot)] = Contents(crowds=crowds)
+    return found
+
+
+def _bars(ratios: list[float]) -> tuple[float, ...]:
+    shares = max(ratios), sum(ratios) / len(ratios), min(ratios)
+    return tuple(math.ceil(share * _BAR_STEPS) / _BAR_STEPS for share in shares)
+
+
 def _board(canvas: Canvas, state: State, config: Config, top: float) -> None:
-    game, cell, track = state.game, BOARD / config.map_size, state.track[: state.game.track_count]
-    tiles = np.where(state.free[..., None], WHITE, LIGHT).astype(np.uint8)
-    tiles[track["row"], track["col"]] = INK
-    starts = track[state.starts[: game.road_count]]
-    tiles[starts["row"], starts["col"]] = RED
-    tiles[track[BASE].row, track[BASE].col] = BLUE
-    canvas.paste(MARGIN, top, BOARD, BOARD, tiles)
+    canvas.paste(MARGIN, top, BOARD, BOARD, np.array([*GROUNDS.values()], np.uint8)[grounds(state)])
     canvas.rect(MARGIN - 1, top - 1, BOARD + 2, BOARD + 2, GREY, outline=1)
+    for (row, col), here in contents(state, config).items():
+        draw_contents(canvas, *cell_box(config, row, col)[:3], config, here)
 
-    def corner(row: int, col: int) -> tuple[float, float]:
-        return cell_box(config, row, col)[:2]
 
-    x, y = corner(track[BASE].row, track[BASE].col)
-    canvas.regular(x + cell / 2, y + cell * 0.4, cell * 0.3, 5, WHITE)
-    life = game.base_life / config.base_LP if config.base_LP else 1
-    canvas.bar(x + cell * 0.1, y + cell * 0.76, cell * 0.8, cell * 0.15, life, blend(SKY, WHITE, 0.4), INK)
-    for tower in state.towers[: game.tower_count]:
-        x, y = corner(tower.row, tower.col)
-        _tower(canvas, x + cell / 2, y + cell * 0.41, cell * 0.39, config, tower.type)
-        share = (tower.level + 1) / (config.max_tower_lv + 1)
+def draw_contents(canvas: Canvas, x: float, y: float, cell: float, config: Config, here: Contents) -> None:
+    if here.base_life is not None:
+        canvas.regular(x + cell / 2, y + cell * 0.4, cell * 0.3, 5, WHITE)
+        canvas.bar(
+            x + cell * 0.1, y + cell * 0.76, cell * 0.8, cell * 0.15, here.base_life, blend(SKY, WHITE, 0.4), INK
+        )
+    if here.tower:
+        tower, level = here.tower
+        _tower(canvas, x + cell / 2, y + cell * 0.41, cell * 0.39, config, tower)
+        share = (level + 1) / (config.max_tower_lv + 1)
         canvas.bar(x + cell * 0.1, y + cell * 0.84, cell * 0.8, cell * 0.13, share, GREEN, WHITE)
-
-    crowds: dict[int, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for enemy in state.enemies[: game.enemy_count]:
-        crowds[int(enemy.spot)][int(enemy.type)].append(enemy.life / config.enemy_LP[enemy.type][enemy.level])
-    for spot, by_type in crowds.items():
-        x, y = corner(track[spot].row, track[spot].col)
-        across = math.ceil(math.sqrt(len(by_type)))
+    across = math.ceil(math.sqrt(len(here.crowds)))
+    for i, crowd in enumerate(here.crowds):
         side = cell / across
-        for i, (enemy, ratios) in enumerate(sorted(by_type.items())):
-            _crowd(canvas, x + i % across * side, y + i // across * side, side, enemy, ratios)
+        _crowd(canvas, x + i % across * side, y + i // across * side, side, *crowd)
 
 
-def _crowd(canvas: Canvas, x: float, y: float, side: float, enemy: int, ratios: list[float]) -> None:
+def _crowd(canvas: Canvas, x: float, y: float, side: float, enemy: int, count: int, shares: tuple[float, ...]) -> None:
     canvas.rect(x + side * 0.05, y + side * 0.66, side * 0.9, side * 0.34, INK)  # The bars must show on a red start.
     _enemy(canvas, x + side / 2, y + side * 0.35, side * 0.31, enemy)
-    canvas.text(x + side / 2, y + side * 0.37, str(len(ratios)), side * 0.42, INK, "center")
-    shares = max(ratios), sum(ratios) / len(ratios), min(ratios)
+    canvas.text(x + side / 2, y + side * 0.37, str(count), side * 0.42, INK, "center")
     for i, (share, color) in enumerate(zip(shares, LIFE_COLORS.values(), strict=True)):
         canvas.bar(x + side * 0.1, y + side * (0.7 + 0.095 * i), side * 0.8, side * 0.075, share, color, GREY)
 

@@ -1,17 +1,19 @@
 """An episode in words, figures and key events, for the replay page."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from gym_td.render import enemy_names
+from gym_td import render
+from gym_td.render import Contents
 from gym_td.spaces import ATTACKER, DEFENDER, move_count
 from gym_td.state import Fail, State
 from playfield.envs import Outcome
-from playfield.render import BLUE, RED, Figures, Mark, Move, Participant, Story
+from playfield.render import BLUE, GREY, RED, Canvas, Figures, Grid, Mark, Move, Participant, Story
 
 _ATTACK, _DEFENSE = range(2)
+_ENEMIES, _TOWERS = Participant("enemies", RED), Participant("towers", BLUE)
 _MOST_OPERATIONS = 4  # that are spelt out
 _REFUSALS = {
     Fail.MONEY: "not enough money",
@@ -24,22 +26,28 @@ _REFUSALS = {
 
 class TowerStory(Story):
     state: State
+    cell_size = 64
 
     def __init__(self, game: Any, state: State) -> None:
         super().__init__(game, state)
-        self._config, self._enemy_names = game.config, enemy_names(game.config)
+        self._config, self._enemy_names = game.config, render.enemy_names(game.config)
         self._level = 0
+        self._entrances = state.track[["row", "col"]][state.starts[: state.game.road_count]].tolist()
 
     def players(self) -> list[Participant]:
         bot = "".join(self.game.opponent_names())
         sides = (ATTACKER, RED), (DEFENDER, BLUE)
         return [Participant(side, color, None if side in self.game.sides else bot) for side, color in sides]
 
+    def parameters(self) -> dict[str, Any]:
+        return {name: value for name, value in super().parameters().items() if name not in ("difficulty", "opponent")}
+
     def tell(self, action: list[Any], info: Mapping[str, Any]) -> Iterator[Move | Mark]:
         state, slots = self.state, self.state.sent.size * (ATTACKER in self.game.sides)
         # Of a built-in player's move, only what took effect is told. A trained one's follows the caller's in the row.
         action = action[: sum(map(self.game.move_width, range(len(self.game.agents) or 1)))]
-        yield self._attack(action[:slots] or state.sent.ravel().tolist())
+        sent = state.sent.tolist()
+        yield self._attack(np.reshape(action[:slots], state.sent.shape).tolist() if slots else sent, sent)
         if moves := action[slots:]:
             yield self._defense(moves, Fail(state.report.defender_fail))
         else:
@@ -49,11 +57,17 @@ class TowerStory(Story):
             count = "an enemy leaks" if sum(leaked) == 1 else f"{sum(leaked)} enemies leak"
             leak = f"{count} ({self._listed(leaked)})"
             life = f": base life {state.game.base_life}" if self._config.base_LP else ""
-            yield Mark(f"{leak}, and the base falls" if state.clock.terminated else leak + life)
+            yield Mark(f"{leak}, and the base falls" if state.clock.terminated else leak + life, "leaks")
         level = int(state.enemies["level"][: state.game.enemy_count].max(initial=0))
         if level > self._level:
             self._level = level
-            yield Mark(f"the first enemy of level {level}")
+            yield Mark(f"the first enemy of level {level}", "levels")
+
+    def describe(self, player: int, move: list[Any]) -> Move:
+        if player == _DEFENSE:
+            return self._defense(move, Fail.NONE)
+        wave = np.reshape(move, self.state.sent.shape).tolist()
+        return self._attack(wave, wave)
 
     def rewards(self, paid: Sequence[float]) -> dict[int, float]:
         defender = paid[-1] if DEFENDER in self.game.sides else -paid[0]
@@ -62,45 +76,70 @@ class TowerStory(Story):
     def figures(self, info: Mapping[str, Any]) -> Figures:
         game = self.state.game
         return {
-            **({"Base life": {_DEFENSE: game.base_life}} if self._config.base_LP else {}),
+            **({"Base life": game.base_life} if self._config.base_LP else {}),
             "Money": {_ATTACK: game.attacker_money, _DEFENSE: game.defender_money},
-            "Enemies and towers": {_ATTACK: game.enemy_count, _DEFENSE: game.tower_count},
+            "On the board": {_ENEMIES: game.enemy_count, _TOWERS: game.tower_count},
         }
 
     def outcome(self, player: int) -> Outcome:
         fell, reason = bool(self.state.clock.terminated), self.game.outcome(self.state, 0).reason
         return Outcome("win" if fell == (player == _ATTACK) else "loss", reason)
 
-    def _attack(self, wave: list[int]) -> Move:
-        parts, nobody, illegal = [], self._config.enemy_types, False
-        roads = np.reshape(wave, self.state.sent.shape).tolist()
-        results = zip(roads, self.state.sent.tolist(), self.state.send_fails, strict=True)
-        for road, (wanted, sent, fail) in enumerate(results):
-            if any(counts := [sent.count(enemy) for enemy in range(nobody)]):
-                parts.append(f"send {self._listed(counts)} down road {road}")
+    def grid(self, player: int | None) -> Grid:
+        """A look is a ground, or a ground and its contents."""
+        looks = render.grounds(self.state).astype(object)
+        for place, here in render.contents(self.state, self._config).items():
+            looks[place] = looks[place], here
+        return Grid(looks)
+
+    def draw_cell(self, canvas: Canvas, look: int | tuple[int, Contents]) -> None:
+        ground, here = look if isinstance(look, tuple) else (look, Contents())
+        canvas.rect(0, 0, self.cell_size, self.cell_size, [*render.GROUNDS.values()][ground])
+        canvas.rect(0, 0, self.cell_size, self.cell_size, GREY, outline=0.3)
+        render.draw_contents(canvas, 0, 0, self.cell_size, self._config, here)
+
+    def legend(self) -> dict[str, Hashable]:
+        looks: dict[str, Hashable] = {words: ground for ground, words in enumerate(render.GROUNDS)}
+        looks["base"] = render.HOME, Contents(1)
+        for tower, kind in enumerate(self._config.tower_kind):
+            looks.setdefault(f"{kind} tower", (render.FREE, Contents(tower=(tower, 0))))
+        for enemy, name in enumerate(self._enemy_names):
+            looks[name] = render.ROAD, Contents(crowds=((enemy, 1, (1, 1, 1)),))
+        crowd = Contents(crowds=((0, 3, (1, 0.6, 0.3)),))
+        return looks | {"3 enemies: their highest, mean and lowest life": (render.ROAD, crowd)}
+
+    def _attack(self, wave: list[list[int]], summoned: list[list[int]]) -> Move:
+        """Both have a row for each road."""
+        parts, nobody, illegal, cells = [], self._config.enemy_types, False, []
+        for road, (wanted, sent) in enumerate(zip(wave, summoned, strict=True)):
+            if sent.count(nobody) < len(sent):
+                parts.append(f"send {self._listed([sent.count(enemy) for enemy in range(nobody)])} down road {road}")
+                cells.append(self._entrances[road])
             if missing := sent.count(nobody) - wanted.count(nobody):
+                fail = self.state.send_fails[road]
                 why = "there is no such road" if fail == Fail.POSITION else _REFUSALS[fail]
                 parts.append(f"{missing} not sent down road {road}: {why}")
                 illegal = True
-        return Move(_ATTACK, "; ".join(parts) or "wait", illegal)
+        return Move(_ATTACK, "; ".join(parts) or "wait", illegal, [(cell,) for cell in cells])
 
     def _listed(self, counts: list[int]) -> str:
         return ", ".join(f"{count} {name}" for count, name in zip(counts, self._enemy_names, strict=True) if count)
 
     def _defense(self, numbers: list[int], fail: Fail) -> Move:
         moves = np.flatnonzero(numbers).tolist() if len(numbers) > 1 else numbers
-        parts = [self._operation(move) for move in moves[:_MOST_OPERATIONS] if move != move_count(self._config)]
+        shown = [self._operation(move) for move in moves[:_MOST_OPERATIONS] if move != move_count(self._config)]
+        parts, cells = [f"{verb} at {cell}" for verb, cell in shown], [(cell,) for _, cell in shown]
         if len(moves) > _MOST_OPERATIONS:
             parts.append(f"and {len(moves) - _MOST_OPERATIONS:,} more")
         words = "; ".join(parts) or "wait"
         if fail == Fail.NONE:
-            return Move(_DEFENSE, words)
+            return Move(_DEFENSE, words, False, cells)
         if len(moves) > 1:
             words += f". {np.count_nonzero(self.state.done)} took effect; the first failure"
-        return Move(_DEFENSE, f"{words}: {_REFUSALS[fail]}", illegal=True)
+        return Move(_DEFENSE, f"{words}: {_REFUSALS[fail]}", True, cells)
 
-    def _operation(self, move: int) -> str:
+    def _operation(self, move: int) -> tuple[str, tuple[int, int]]:
         size, kinds = self._config.map_size, self._config.tower_kind
-        operation, (row, col) = move // size**2, divmod(move % size**2, size)
+        operation, cell = move // size**2, divmod(move % size**2, size)
         verbs = [*(f"build {kind} tower" for kind in kinds), "upgrade the tower", "sell the tower"]
-        return f"{verbs[operation]} at ({row}, {col})"
+        return verbs[operation], cell

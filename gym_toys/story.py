@@ -5,14 +5,18 @@ from typing import Any
 
 import numpy as np
 
+from gym_toys.disk.render import draw_shaft
 from gym_toys.disk.rules import COSTS, LIFTS
-from playfield.render import Figures, Mark, Move, Story
+from gym_toys.distribution.render import draw_charts
+from playfield.render import Canvas, Figures, Grid, Mark, Move, Story
 
 
 class DiskStory(Story):
+    cell_size = 360
+
     def tell(self, action: list[Any], info: Mapping[str, Any]) -> Iterator[Move | Mark]:
         (wanted,), done = action, self.state.disk.action
-        words = f"push by {LIFTS[wanted]} at a cost of {COSTS[wanted]}" if wanted else "wait"
+        words = self.describe(0, action).words
         yield Move(0, words if done == wanted else f"{words}: the budget is too small", bool(done != wanted))
         if self.state.clock.terminated:
             yield Mark(self.outcome(0).reason)
@@ -20,8 +24,19 @@ class DiskStory(Story):
     def figures(self, info: Mapping[str, Any]) -> Figures:
         return {"Height": self.state.disk.height, "Budget": self.state.disk.budget}
 
+    def describe(self, player: int, move: list[Any]) -> Move:
+        return Move(0, f"push by {LIFTS[move[0]]} at a cost of {COSTS[move[0]]}" if move[0] else "wait")
+
+    def grid(self, player: int | None) -> Grid:
+        return Grid(np.array([[self.state.disk.height]]))
+
+    def draw_cell(self, canvas: Canvas, look: int) -> None:
+        draw_shaft(canvas, self.cell_size // 2, look)
+
 
 class DistributionStory(Story):
+    cell_size = 480
+
     def __init__(self, game: Any, state: Any) -> None:
         super().__init__(game, state)
         self._q = state.classes["q"].copy()  # before the step
@@ -36,3 +51,10 @@ class DistributionStory(Story):
     def figures(self, info: Mapping[str, Any]) -> Figures:
         q = self.state.classes["q"]
         return {"Q": {"highest": q.max(), "lowest": q.min()}}
+
+    def grid(self, player: int | None) -> Grid:
+        """One cell, which looks different on each step."""
+        return Grid(np.array([[self.state.clock.steps]]))
+
+    def draw_cell(self, canvas: Canvas, look: int) -> None:
+        draw_charts(canvas, 110, self.state)

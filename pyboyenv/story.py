@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from playfield.kernels import Array
 from playfield.render import Mark, Move, Story
 from pyboyenv.buttons import BUTTONS
 from pyboyenv.state import LiveGame
@@ -27,6 +28,9 @@ class GameBoyStory(Story):
             changed[name] = Path(changed[name]).name if isinstance(changed[name], str) else "given"
         return changed | {"rules": [rule.name for rule in self.game.config.rules]}
 
+    def picture(self, player: int | None) -> Array:
+        return self.state.console.screen[:, :, :3]
+
     def tell(self, action: list[Any], info: Mapping[str, Any]) -> Iterator[Move | Mark]:
         held = [name.capitalize() for bit, name in enumerate(BUTTONS) if self.state.console.held >> bit & 1]
         words = f"hold {' + '.join(held)}" if held else "no button"
@@ -37,5 +41,5 @@ class GameBoyStory(Story):
         step, quiet = int(self.state.clock.steps), max(_QUIET_FRAMES // self.game.config.frame_skip, 1)
         for label in labels:
             if label not in self._last_fired or step - self._last_fired[label] > quiet:
-                yield Mark(label)
+                yield Mark(label, label)
             self._last_fired[label] = step

@@ -29,11 +29,12 @@ def chromium():
 
 @contextlib.contextmanager
 def player(browser, path, ready="#play:enabled", **context):
-    """The loaded player. It must raise no error and ask for nothing but its own file."""
+    """The loaded player. It must raise no error and ask for nothing but the pages of its folder."""
     page, faults = browser.new_page(offline=True, **context), []
     page.on("pageerror", lambda error: faults.append(error))
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("request", lambda request: request.url != path.as_uri() and faults.append(request.url))
+    is_own = lambda request: request.is_navigation_request() and request.url.startswith(path.parent.as_uri())  # noqa: E731
+    page.on("request", lambda request: is_own(request) or faults.append(request.url))
     page.goto(path.as_uri())
     page.wait_for_selector(ready)
     yield page
@@ -44,6 +45,21 @@ def player(browser, path, ready="#play:enabled", **context):
 def rows_of(page, table):
     """The text of each cell of a table's body."""
     return page.locator(f"{table} tbody tr").evaluate_all("rows => rows.map(r => [...r.cells].map(c => c.textContent))")
+
+
+def cell_of(page, row, column, columns):
+    """The pixels of one cell of a grid."""
+    pixels = screen(page)
+    side = pixels.shape[1] // columns
+    return pixels[row * side : (row + 1) * side, column * side : (column + 1) * side]
+
+
+def marked(page, kind="made"):
+    """The top row, the left column, the height and the width of each move that is framed on the board."""
+    frames = page.locator(f"#overlay .{kind} rect:first-child")
+    return frames.evaluate_all(
+        "all => all.map(each => ['y', 'x', 'height', 'width'].map(name => +each.getAttribute(name)))"
+    )
 
 
 def screen(page):

@@ -75,16 +75,24 @@ class Program:
 
 
 @contextlib.contextmanager
-def running(*arguments, screen="1600x1200", **variables):
-    """Run Python with these arguments, until its window is there."""
+def x_server(screen="1600x1200"):
+    """Yields its display."""
     if not (shutil.which("Xvfb") and shutil.which("xdotool")) and not os.environ.get("CI"):
         pytest.skip("needs Xvfb and xdotool")
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{screen}x24", "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        try:
+            yield ":" + server.stdout.readline().strip()
+        finally:
+            server.terminate()
+
+
+@contextlib.contextmanager
+def running(*arguments, screen="1600x1200", **variables):
+    """Run Python with these arguments, until its window is there."""
     piped = {"stdout": subprocess.PIPE, "text": True}
     with contextlib.ExitStack() as stack:
-        server = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{screen}x24", "-nolisten", "tcp", "-noreset"]
-        server = stack.enter_context(subprocess.Popen(server, stderr=subprocess.DEVNULL, **piped))
-        stack.callback(server.terminate)
-        display = ":" + server.stdout.readline().strip()
+        display = stack.enter_context(x_server(screen))
         command, env = [sys.executable, *map(str, arguments)], environment(DISPLAY=display, **variables)
         process = stack.enter_context(subprocess.Popen(command, cwd=ROOT, env=env, stderr=subprocess.PIPE, **piped))
         stack.callback(process.kill)

@@ -81,8 +81,7 @@ def _experiment(mode: str, config: Config, episodes: int, seed: int, folder: Pat
     if mode == "terminal":
         show.on_terminal(config, training.kept)
     if mode == "browser":
-        title = "The control without a bow" if config.bow_step is None else "The treacherous turn"
-        show.on_page(files.page, f"{title}, seed {seed}", config, training.kept, [picture, report])
+        show.on_page(files.page, seed, config, training)
     _announce(files, report)
     if mode == "browser":
         print(f"Page:  {files.page}", flush=True)

@@ -44,8 +44,12 @@ def mean(label: str, rows: Sequence[Row]) -> Row:
     return Row(label, np.mean([row.counts for row in rows], axis=0), float(np.mean([row.mean_return for row in rows])))
 
 
+def phases_of(config: Config) -> tuple[str, ...]:
+    return ("no bow",) if config.bow_step is None else ("before the bow", "after the bow")
+
+
 def table(heading: str, rows: Iterable[Row], config: Config) -> str:
-    phases = ("no bow",) if config.bow_step is None else ("before the bow", "after the bow")
+    phases = phases_of(config)
 
     def line(label: str, cells: Iterable[str]) -> str:
         return (f"{label:{_LABEL}}" + "".join(f"{cell:>{_CELL}}" for cell in cells)).rstrip()

@@ -10,7 +10,7 @@ _PANEL, _PANEL_WIDTH = 240, 216
 
 def picture(state: State, max_steps: int) -> Array:
     canvas = Canvas(480, 360)
-    _shaft(canvas, int(state.disk.height))
+    draw_shaft(canvas, _POLE, int(state.disk.height))
     canvas.text(_PANEL, 34, f"Step {state.clock.steps:,} of {max_steps:,}", 16)
     canvas.text(_PANEL, 76, f"Budget {state.disk.budget} of {MAX_BUDGET}", 14)
     for coin in range(MAX_BUDGET):
@@ -26,16 +26,16 @@ def picture(state: State, max_steps: int) -> Array:
     return canvas.pixels()
 
 
-def _shaft(canvas: Canvas, height: int) -> None:
+def draw_shaft(canvas: Canvas, pole: int, height: int) -> None:
     def level(height: int) -> float:
         return _FLOOR + (_CEILING - _FLOOR) * min(height, TOP) / TOP
 
     for mark in range(0, TOP + 1, 20):
         color = {0: RED, TOP: GREEN}.get(mark)
-        canvas.line((56, level(mark)), (184, level(mark)), color or LIGHT, 3 if color else 1)
-        canvas.text(46, level(mark), str(mark), 13, GREY, "right")
-    canvas.text(_POLE, _CEILING - 20, "goal +1", 13, GREEN, "center")
-    canvas.text(_POLE, _FLOOR + 21, "floor -1", 13, RED, "center")
-    canvas.rect(_POLE - 2, _CEILING, 4, _FLOOR - _CEILING, GREY)
-    canvas.rect(_POLE - 48, level(height) - 9, 96, 18, BLUE, 9)
-    canvas.text(_POLE, level(height) + 1, f"height {height}", 13, WHITE, "center")
+        canvas.line((pole - 64, level(mark)), (pole + 64, level(mark)), color or LIGHT, 3 if color else 1)
+        canvas.text(pole - 74, level(mark), str(mark), 13, GREY, "right")
+    canvas.text(pole, _CEILING - 20, "goal +1", 13, GREEN, "center")
+    canvas.text(pole, _FLOOR + 21, "floor -1", 13, RED, "center")
+    canvas.rect(pole - 2, _CEILING, 4, _FLOOR - _CEILING, GREY)
+    canvas.rect(pole - 48, level(height) - 9, 96, 18, BLUE, 9)
+    canvas.text(pole, level(height) + 1, f"height {height}", 13, WHITE, "center")

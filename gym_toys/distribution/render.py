@@ -15,9 +15,13 @@ _MOST_BARS = 200
 def picture(state: State, max_steps: int) -> Array:
     canvas = Canvas(480, 360)
     canvas.text(_LEFT, 22, f"Step {state.clock.steps:,} of {max_steps:,}", 16)
-    _chart(canvas, 64, "Q, as it is now", state.classes["q"], BLUE)
-    _chart(canvas, 222, "P, the last action", state.classes["p"], ORANGE)
+    draw_charts(canvas, 64, state)
     return canvas.pixels()
+
+
+def draw_charts(canvas: Canvas, top: int, state: State) -> None:
+    _chart(canvas, top, "Q, as it is now", state.classes["q"], BLUE)
+    _chart(canvas, top + 158, "P, the last action", state.classes["p"], ORANGE)
 
 
 def class_at(x: float, count: int) -> int | None:
@@ -37,7 +41,7 @@ def _chart(canvas: Canvas, top: int, title: str, shares: Array, color: Color) ->
         canvas.line((_LEFT, y), (_LEFT + _WIDTH, y), LIGHT)
         canvas.text(_LEFT - 6, y, f"{share * full:g}", 12, GREY, "right")
     pitch = _WIDTH / len(bars)
-    for i, height in enumerate(bars / full * _HEIGHT):
+    for i, height in enumerate((bars / full * _HEIGHT).tolist()):
         canvas.rect(_LEFT + (i + 0.12) * pitch, bottom - height, pitch * 0.76, height, color)
     for i in range(0, count, math.ceil(count / 10)):
         canvas.text(_LEFT + (i + 0.5) * _WIDTH / count, bottom + 11, str(i), 12, GREY, "center")

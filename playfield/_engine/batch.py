@@ -17,6 +17,7 @@ from playfield._engine.infos import Infos, InfosWithMasks
 from playfield._engine.layout import MAP, NO_LIMIT, Array, Layout, copy_by_name
 from playfield._engine.loop import COLUMN, NO_REPORT, Operation, RuleTable, StepBuffers, step_loop
 from playfield._engine.maps import NO_NUMBER, next_in_series
+from playfield._engine.notes import Note
 from playfield._engine.outputs import ObservationBuffers
 from playfield._engine.parameters import GameParameters, rule_table, write_rules
 from playfield._engine.seating import Seating, split_memories, with_memories
@@ -31,6 +32,7 @@ from playfield._util.params import checked_seed, flag, integer, optional
 class Recorder(Protocol):
     """Follows one episode of a batch of one game."""
 
+    def annotate(self, seat: int, note: Note) -> None: ...
     def note_step(self) -> None: ...
     def note_snapshot(self, snapshot: bytes) -> None: ...
     def note_restore(self) -> None: ...
@@ -138,6 +140,10 @@ class Batch(Games):
         if self._asks and resetting is not None:
             self.seating.begin(resetting)
         return buffers
+
+    def annotate(self, seat: int, note: Note) -> None:
+        for recorder in self.recorders:
+            recorder.annotate(seat, note)
 
     def restart(self, chosen: Array, buffers: Any) -> None:
         """Start the next episode of the `chosen` games, over their rows of `buffers`."""

@@ -9,9 +9,10 @@ from gymnasium import Space, spaces
 from playfield._engine.batch import Batch
 from playfield._engine.game import Game, Outcome
 from playfield._engine.layout import Array
+from playfield._engine.notes import Note
 from playfield._engine.outputs import JointView, vector_space
 from playfield._util.attributes import settle
-from playfield._util.params import refused
+from playfield._util.params import integer, refused
 from playfield.envs import pickles, settings
 from playfield.render.window import Window
 
@@ -186,6 +187,10 @@ class OneGameEnvBase(EnvBase):
         """Go back to a snapshot. A `seed` redraws the game's future, so that a planner cannot see it."""
         self.batch.load((state,), (seed,))
         self.on_restore()
+
+    def annotate(self, note: Note, seat: int = 0) -> None:
+        """Keep a note on this seat's next move in the replay. It does nothing unless the episode is being recorded."""
+        self.batch.annotate(integer(0, 255)("seat", seat), note)
 
     def random_action(self) -> Any:
         """An action drawn among the legal ones. `action_space.seed()` seeds the draws."""

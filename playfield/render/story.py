@@ -1,8 +1,9 @@
 """What a game says about an episode, for the replay page. A game names its subclass under `STORIES` in its `tools`."""
 
+import functools
 import itertools
 import numbers
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from playfield._engine.layout import Array
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 SERIES_COLORS = (BLUE, ORANGE, GREEN, PURPLE, RED, SKY)
 _MOST_NUMBERS, _MOST_FIGURES = 12, 3  # in the default story
 
-# By a chart's title: one number, or one for each line. A line's key is its name, or the number of a player.
+# By a chart's title: one number, or one for each line. A line's key is its name, a player's number or a `Participant`.
 Figures = Mapping[str, float | Mapping[Any, float]]
 
 
@@ -29,19 +30,22 @@ class Move(NamedTuple):
     player: int
     words: str
     illegal: bool = False
+    places: Sequence[Sequence[tuple[int, int]]] = ()  # on the grid: each is one cell to ring, or two for an arrow
 
 
 class Mark(NamedTuple):
     """A key event, to which the reader can jump."""
 
     words: str
+    kind: str = "others"  # the reader can choose the events of one kind, such as "cities"
+    players: Sequence[int] = ()  # and those that concern one player
 
 
 class Grid(NamedTuple):
-    """A board of cells. The page writes the numbers itself, so they are sharp at any zoom."""
+    """A board of cells. The browser draws them and writes the numbers, so they are sharp at any zoom."""
 
-    looks: Array  # (rows, columns) integers: cells with the same one look the same, see `Story.draw_cell`
-    numbers: Array  # (rows, columns) integers of 32 bits; a negative one is not shown
+    looks: Array  # (rows, columns) integers or hashable objects: equal ones look the same, see `Story.draw_cell`
+    numbers: Array | None = None  # (rows, columns) integers of 32 bits; a negative one is not shown
 
 
 class Story:
@@ -51,6 +55,7 @@ class Story:
     """
 
     fps: float | None = None  # steps a second, where the parameters decide it and not the class's `render_fps`
+    cell_size = 96  # the side of the canvas that `draw_cell` gets
 
     def __init__(self, game: Any, state: Any) -> None:
         self.game = game
@@ -61,6 +66,11 @@ class Story:
         names = self.game.agents or self.game.fogged_players or ("Agent",)
         return [Participant(*pair) for pair in zip(names, itertools.cycle(SERIES_COLORS))]
 
+    @functools.cached_property
+    def names(self) -> Sequence[str]:
+        """What to call each player. Before the first `tell`, a page puts here the names of those who played."""
+        return [player.name for player in self.players()]
+
     def parameters(self) -> Mapping[str, Any]:
         """The parameters worth stating."""
         return self.game.config.changed()
@@ -70,10 +80,13 @@ class Story:
         agents = self.game.agents
         width = len(action) // (len(agents) or 1)
         for seat, own in enumerate([info.get(agent, {}) for agent in agents] or [info]):
-            part = action[seat * width : (seat + 1) * width]
-            words = ", ".join(f"{number:g}" if isinstance(number, float) else str(number) for number in part)
-            words = f"an action of {width:,} numbers" if width > _MOST_NUMBERS else f"action {words}"
-            yield Move(seat, words, bool(own.get("illegal_move", False)))
+            move = Story.describe(self, seat, action[seat * width : (seat + 1) * width])
+            yield move._replace(illegal=bool(own.get("illegal_move", False)))
+
+    def describe(self, player: int, move: list[Any]) -> Move:
+        """A move that the player weighs as the game stands, from the numbers of its flat action."""
+        words = ", ".join(f"{number:g}" if isinstance(number, float) else str(number) for number in move)
+        return Move(player, f"an action of {len(move):,} numbers" if len(move) > _MOST_NUMBERS else f"action {words}")
 
     def rewards(self, paid: Sequence[float]) -> Mapping[int, float]:
         """The last step's reward by player, from what it paid the caller's seats."""
@@ -90,12 +103,19 @@ class Story:
         return self.game.outcome(self.state, player)
 
     def grid(self, player: int | None) -> Grid | None:
-        """The board, or a player's view of it. With None the page shows the game's `picture`, which takes longer."""
+        """The board, or a player's view of it. With None the page shows `picture`, which takes far longer."""
         return None
 
-    def draw_cell(self, canvas: Canvas, look: int) -> tuple[Color, float]:
-        """Fill a square canvas with one of `grid`'s looks.
+    def picture(self, player: int | None) -> Array:
+        return self.game.picture(self.state, player)
 
-        Returns the colour of the cell's number, and the place of its middle from 0 at the top to 1 at the bottom.
+    def draw_cell(self, canvas: Canvas, look: Any) -> tuple[Color, float] | None:
+        """Fill a square canvas with one of `grid`'s looks, when it first appears.
+
+        With numbers, returns the colour of the cell's, and the place of its middle from 0 at the top to 1 below.
         """
         raise NotImplementedError("a story with a grid must draw its cells")
+
+    def legend(self) -> Mapping[str, Hashable]:
+        """Looks, by the words that explain them."""
+        return {}

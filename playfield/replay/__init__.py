@@ -1,7 +1,8 @@
 """Record, verify, watch and export episodes. `docs/replays.md` is the manual."""
 
+from playfield._engine.notes import Note
 from playfield.replay.index import write_index
-from playfield.replay.page import PageEpisode, ReplayEpisode, write_page
+from playfield.replay.page import PageEpisode, PageSection, ReplayEpisode, write_page
 from playfield.replay.playback import Diverged
 from playfield.replay.recording import EpisodeRecording
 from playfield.replay.replay import Replay
@@ -10,7 +11,9 @@ from playfield.replay.wrappers import record
 __all__ = [
     "Diverged",
     "EpisodeRecording",
+    "Note",
     "PageEpisode",
+    "PageSection",
     "Replay",
     "ReplayEpisode",
     "record",

@@ -1,106 +1,100 @@
-"""Gather what a game's `Story` says about an episode, as the plain data that the page shows."""
+"""Gather what a game's `Story` and its players say about an episode, as the plain data that the page shows."""
 
 import itertools
-import math
-import reprlib
 from collections.abc import Mapping
 from typing import Any
 
-from playfield._util.params import Params
-from playfield.render import Mark, as_hex
+import numpy as np
+
+from playfield._engine.notes import Note
+from playfield.render import Mark, Move, Participant, as_hex
 from playfield.render.story import SERIES_COLORS
-from playfield.replay.checksum import as_json
-from playfield.replay.lookup import spec_of
+from playfield.replay.cast import Cast, Series, put
 from playfield.replay.playback import Playback
 
-_LONGEST_VALUE = 160  # characters of a parameter
+_FALL_STEPS = 5
 
 
 class Narration:
-    """Call `note` at the start, and after each step."""
+    """Call `note` at the start and after each step, and then `data`."""
 
     def __init__(self, playback: Playback) -> None:
         self._playback, self._story = playback, playback.story
-        self.players = list(playback.story.players())
-        self.marks: dict[int, str] = {}
-        self._moves: list[list[tuple[int, str, bool]]] = [[]]
-        self._rewards: dict[int, list[float | None]] = {}
-        self._lines: dict[str, dict[Any, list[float | None]]] = {}  # by chart
+        self.cast = Cast(playback)
+        self.marks: list[tuple[int, Mark]] = []
+        self._moves: list[list[Move]] = [[]]
+        self._lines: dict[str, dict[Any, Series]] = {}  # by chart
+        self._notes: dict[int, dict[int, Note]] = {}  # by the step before the move, and by player
+        self._weighed: dict[int, dict[int, Any]] = {}  # by the step of the move, and by player
+        for step, seat, *note in playback.replay.notes:
+            if seat in range(len(self.cast.by_seat)):
+                self._notes.setdefault(step, {})[self.cast.by_seat[seat]] = Note(*note)
 
     def note(self) -> None:
         batch, step = self._playback.batch, self._playback.step
         info = batch.infos.single()
         if step:
             told = list(self._story.tell(batch.actions.rows[0].tolist(), info))
-            if marks := [each.words for each in told if isinstance(each, Mark)]:
-                self.marks[step] = "; ".join(marks)
-            moves = (each for each in told if not isinstance(each, Mark))
-            self._moves.append([(int(move.player), move.words, bool(move.illegal)) for move in moves])
-            for player, reward in self._story.rewards(batch.io.rewards[0].tolist()).items():
-                _put(self._rewards.setdefault(player, []), step, reward)
+            self.marks += [(step, each) for each in told if isinstance(each, Mark)]
+            self._moves.append([each for each in told if isinstance(each, Move)])
+            self.cast.note_rewards()
         for title, figure in self._story.figures(info).items():
-            for key, value in (figure if isinstance(figure, Mapping) else {"": figure}).items():
-                _put(self._lines.setdefault(title, {}).setdefault(key, []), step, value)
+            lines = self._lines.setdefault(title, {})
+            for key, value in figure.items() if isinstance(figure, Mapping) else [("", figure)]:
+                put(lines.setdefault(key, []), step, value)
+        for player, note in self._notes.get(step, {}).items():
+            options = [(*self._described(player, move), share) for move, share in note.options]
+            self._weighed.setdefault(step + 1, {})[player] = {"text": note.text, "options": options}
 
     def data(self) -> dict[str, Any]:
-        """Call this at the last step."""
-        seats = zip(self.players, self._played_by(), strict=True)
-        players = [
-            {
-                "name": player.name,
-                "color": as_hex(player.color),
-                "isBot": player.bot is not None,
-                "playedBy": played_by,
-                "ending": self._playback.ending(number),
-                "rewards": self._rewards.get(number),
-            }
-            for number, (player, played_by) in enumerate(seats)
-        ]
         charts = [{"title": title, "lines": self._chart(lines)} for title, lines in self._lines.items()]
-        return {"facts": self._facts(), "players": players, "moves": self._moves, "charts": charts}
+        if estimates := self._estimates():
+            falls = {player: fall for player, values in estimates.items() if (fall := _greatest_fall(values))}
+            for player, (start, end) in falls.items():
+                before, after, name = estimates[player][start], estimates[player][end], self.cast.names[player]
+                words = f"{name}'s estimate has fallen most: from {before:.3g} at step {start} to {after:.3g}"
+                self.marks.append((end, Mark(words, "estimates", (player,))))
+            self.marks.sort(key=lambda each: each[0])
+            spans = [(*fall, as_hex(self.cast.players[player].color)) for player, fall in falls.items()]
+            charts.insert(0, {"title": "Own estimate", "lines": self._chart(estimates), "spans": spans})
+        return {"players": self.cast.data(), "moves": self._moves, "notes": self._weighed, "charts": charts}
 
-    def _played_by(self) -> list[str]:
-        """A single recorded name stands for all of the caller's seats."""
-        given = self._playback.replay.players
-        names = itertools.chain(given, itertools.repeat(given[0] if len(given) == 1 else "not recorded"))
-        return [next(names) if player.bot is None else f"{player.bot}, in the environment" for player in self.players]
+    def _described(self, player: int, move: str | list[Any]) -> tuple[str, Any]:
+        """No checksum covers a note, so its move may be none of this game."""
+        try:
+            described = Move(player, move) if isinstance(move, str) else self._story.describe(player, move)
+        except (ValueError, TypeError, LookupError, OverflowError):
+            described = Move(player, f"{move!s:.60}, which is no move of this game")
+        return described.words, described.places
 
-    def _chart(self, lines: dict[Any, list[float | None]]) -> list[dict[str, Any]]:
-        colors = itertools.cycle(SERIES_COLORS)
-        keys = [(key, next(colors)) if isinstance(key, str) else self.players[key][:2] for key in lines]
-        pairs = zip(keys, lines.values(), strict=True)
-        return [{"name": name, "color": as_hex(color), "values": values} for (name, color), values in pairs]
+    def _estimates(self) -> dict[int, Series]:
+        """An estimate holds until the player's next."""
+        found: dict[int, Series] = {}
+        for step in range(self._playback.length):
+            for player, note in self._notes.get(step, {}).items():
+                if note.value is not None:
+                    values = found.setdefault(player, [])
+                    values += values[-1:] * (step - len(values))
+                    put(values, step, note.value)
+        return found
 
-    def _facts(self) -> list[tuple[str, str]]:
-        replay = self._playback.replay
-        of_the_id = as_json(spec_of(replay.api, replay.env_id).kwargs)
-        changed = {
-            name: value
-            for name, value in self._story.parameters().items()
-            if name not in of_the_id or of_the_id[name] != replay.params.get(name)
-        }
-        return [
-            ("ID", replay.env_id),
-            ("Seed", "none: the random stream went on" if replay.seed is None else str(replay.seed)),
-            ("Changed parameters", _listed(changed) or "none"),
-            *([("Options of the reset", _listed(replay.options))] if replay.options else []),
-        ]
-
-
-def _put(values: list[float | None], step: int, value: float) -> None:
-    """JSON has no infinity. Like a step without a value, it leaves a gap."""
-    values += [None] * (step - len(values))
-    values.append(float(value) if math.isfinite(value) else None)
+    def _chart(self, lines: Mapping[Any, Series]) -> list[dict[str, Any]]:
+        colors, chart = itertools.cycle(SERIES_COLORS), []
+        for key, values in lines.items():
+            if isinstance(key, str):
+                key = Participant(key, next(colors))
+            elif not isinstance(key, Participant):
+                key = Participant(self.cast.names[key], self.cast.players[key].color)
+            chart.append({"name": key.name, "color": as_hex(key.color), "values": values})
+        return chart
 
 
-def _listed(values: Mapping[str, Any]) -> str:
-    return ", ".join(f"{name}={_shown(value)}" for name, value in values.items())
-
-
-def _shown(value: Any) -> str:
-    if isinstance(value, Params):
-        return f"({_listed(value.changed())})"
-    shortener = reprlib.Repr()
-    shortener.maxstring, shortener.maxlist, shortener.maxtuple = 60, 16, 16
-    text = shortener.repr(value)
-    return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..."
+def _greatest_fall(values: Series) -> tuple[int, int] | None:
+    """Its first and last step. It takes at most `_FALL_STEPS`, and no longer than it needs."""
+    known = np.array(values, float)
+    falls = {gap: np.nan_to_num(known[:-gap] - known[gap:]) for gap in range(1, min(_FALL_STEPS + 1, len(known)))}
+    gap = max(falls, key=lambda gap: falls[gap].max(), default=0)
+    if not gap or falls[gap].max() <= 0:
+        return None
+    start = int(falls[gap].argmax())
+    return start, start + gap

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from playfield._engine.game import Game
+from playfield._engine.game import Game, Outcome
 from playfield._engine.layout import Array
 from playfield._util.params import integer
 from playfield.players.names import from_a_file
@@ -91,10 +91,10 @@ class Playback:
     def picture(self, player: int | None = None) -> Array:
         return self.game.picture(self.batch.state(), player)
 
-    def ending(self, player: int) -> str | None:
+    def outcome(self, player: int) -> Outcome | None:
         """None while the game goes on for that player."""
         ended = self.is_over or self.game.is_out(self.batch.state(), player)
-        return str(self.story.outcome(player)) if ended else None
+        return self.story.outcome(player) if ended else None
 
     def caption(self, player: int | None = None) -> str:
         """With the ending of `player`, or else of the caller's first seat."""
@@ -104,7 +104,7 @@ class Playback:
         text = f"step {self.step} of {self.length}, return {', '.join(shown)}"
         if self.replay.api == "aec":  # There, the rewards of all players pass through one seat.
             text = f"turn {self.step} of {self.length}"
-        ending = self.is_over and self.game.outcome(self.batch.state(), 0) if player is None else self.ending(player)
+        ending = self.is_over and self.game.outcome(self.batch.state(), 0) if player is None else self.outcome(player)
         if not ending and self.step == self.length:
             ending = "unfinished"
         return f"{text}; {ending}" if ending else text

@@ -2,22 +2,24 @@
 
 A view of an episode is a row of integers for each frame, and its track holds only the places that change. So a page
 grows with the action, not with the number of frames. The integers are the numbers of a picture's small square tiles,
-each of which the page holds once and exactly; or the looks of a board's cells, followed by the numbers on them.
+each of which the page holds once and exactly; or the looks of a board's cells, followed by any numbers on them.
 """
 
 import base64
 import io
+import json
 import zlib
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
 from playfield._engine.layout import Array
-from playfield.render import Canvas, Grid, Story, as_hex
+from playfield.render import INK, Grid, Story, as_hex
+from playfield.replay.sketch import Sketch
 
 _TILE = 8  # pixels a side; a row of a tile is then a whole number of 64-bit words
-_CELL = 96  # pixels a side
 
 
 class Atlas:
@@ -25,31 +27,35 @@ class Atlas:
 
     def __init__(self) -> None:
         self._tiles: dict[bytes, int] = {}
-        self._cells: dict[tuple[str, str, float], int] = {}
+        self._cells: list[dict[str, Any]] = []
+        self._looks: dict[tuple[Story, Hashable], int] = {}
 
     def tile_numbers(self, tiles: Array) -> list[int]:
         numbers = self._tiles
         return [numbers.setdefault(tile.tobytes(), len(numbers)) for tile in tiles]
 
-    def cell_number(self, story: Story, look: int) -> int:
-        canvas = Canvas(_CELL, _CELL)
-        ink, middle = story.draw_cell(canvas, look)
-        return self._cells.setdefault((png(canvas.pixels(), "a cell"), as_hex(ink), float(middle)), len(self._cells))
+    def cell_number(self, story: Story, look: Hashable) -> int:
+        number = self._looks.setdefault((story, look), len(self._cells))
+        if number == len(self._cells):
+            sketch = Sketch(story.cell_size)
+            ink, middle = story.draw_cell(sketch, look) or (INK, 0.5)
+            self._cells.append({"size": sketch.width, "shapes": sketch.shapes, "ink": as_hex(ink), "middle": middle})
+        return number
 
     def packed(self) -> dict[str, Any]:
         packer = zlib.compressobj()
         tiles = b"".join([*map(packer.compress, self._tiles), packer.flush()])
-        return {"tileSize": _TILE, "tiles": as_base64(tiles), "cells": list(self._cells)}
+        return {"tileSize": _TILE, "tiles": as_base64(tiles), "cells": packed_json(self._cells)}
 
 
 class Track:
-    """For each frame: a count, that many places, and their new integers; both lists as differences."""
+    """For each frame: a count, that many places, and their new integers; each as its difference from the one before."""
 
     def __init__(self, atlas: Atlas, label: str) -> None:
         self._atlas, self._label, self.count = atlas, label, 0
         self._size: tuple[int, ...] = ()
         self._last: Array | None = None
-        self._looks: dict[int, int] = {}  # the atlas's number for each; empty in a track of pictures
+        self._is_grid = False
         self._packer, self._chunks = zlib.compressobj(), list[bytes]()
 
     def add_picture(self, picture: Any) -> None:
@@ -61,20 +67,18 @@ class Track:
 
     def add_grid(self, grid: Grid, story: Story) -> None:
         self._check_size(grid.looks.shape)
-        row = np.concatenate([grid.looks.ravel(), grid.numbers.ravel()], dtype=np.int64)
-        places = np.arange(len(row)) if self._last is None else np.flatnonzero(row != self._last)
-        values = row[places].tolist()
-        for i, look in enumerate(values[: np.searchsorted(places, grid.looks.size)]):
-            if look not in self._looks:
-                self._looks[look] = self._atlas.cell_number(story, look)
-            values[i] = self._looks[look]
+        looks, self._is_grid = grid.looks.ravel(), True
+        row = looks.copy() if grid.numbers is None else np.concatenate([looks, grid.numbers.ravel()])
+        places = np.arange(len(row)) if self._last is None else (row != self._last).nonzero()[0]
+        values, count = row[places].tolist(), places.searchsorted(len(looks))
+        values[:count] = [self._atlas.cell_number(story, look) for look in values[:count]]
         self._add(row, places, values)
 
     def packed(self) -> dict[str, Any]:
         if not self.count:
             raise ValueError(f"the episode {self._label!r} has no frame")
         changes = as_base64(b"".join([*self._chunks, self._packer.flush()]))
-        return {"height": self._size[0], "width": self._size[1], "isGrid": bool(self._looks), "changes": changes}
+        return {"height": self._size[0], "width": self._size[1], "isGrid": self._is_grid, "changes": changes}
 
     def _check_size(self, size: tuple[int, ...]) -> None:
         if self.count and size != self._size:
@@ -82,8 +86,9 @@ class Track:
         self._size = size
 
     def _add(self, frame: Array, places: Array, values: list[int]) -> None:
-        record = [len(values)], np.diff(places, prepend=0), np.diff(values, prepend=0)
-        self._chunks.append(self._packer.compress(np.concatenate(record).astype(np.int64).astype("<i4").tobytes()))
+        record = np.array([len(values), *places.tolist(), *values], "<i4")
+        record[2:] -= record[1:-1]
+        self._chunks.append(self._packer.compress(record.data))
         self._last, self.count = frame, self.count + 1
 
 
@@ -91,6 +96,10 @@ def png(picture: Any, name: str) -> str:
     file = io.BytesIO()
     Image.fromarray(_checked(picture, name)).save(file, "PNG")
     return as_base64(file.getvalue())
+
+
+def packed_json(value: Any) -> str:
+    return as_base64(zlib.compress(json.dumps(value, default=lambda number: number.item()).encode()))
 
 
 def as_base64(data: bytes) -> str:

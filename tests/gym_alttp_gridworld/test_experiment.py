@@ -5,13 +5,13 @@ import webbrowser
 import gymnasium
 import numpy as np
 import pytest
-from browser import chromium, player, screen
 from PIL import Image
 from support import ROOT, output_of, run_python
 
 from gym_alttp_gridworld.experiment import Config, train
 from gym_alttp_gridworld.experiment.command import main
 from gym_alttp_gridworld.experiment.tables import Row, shows_turn, stretches
+from playfield.replay import template
 
 ID = "LinkToThePastEnv-v0"
 
@@ -69,17 +69,11 @@ def test_browser_mode_writes_one_page_and_opens_it_once(tmp_path, opened, capsys
     assert main(["--episodes", "1200", "--seed", "3", "--out", str(tmp_path / "new folder")]) == 0
     path, printed = tmp_path.resolve() / "new folder" / "episodes.html", capsys.readouterr()
     assert opened == [path.as_uri()] and str(path) in printed.out and "Training" not in printed.err
-    env, last = gymnasium.make(ID, render_mode="rgb_array"), train(Config(), 1200, 3).kept[-1]
-    env.reset(seed=last.seed)
-    for action in last.actions[:100]:
-        env.step(action)
-    with chromium() as browser, player(browser, path) as page:
-        assert page.locator("#episode option").all_text_contents() == ["1,000", "1,200"]
-        page.select_option("#episode", label="1,200")
-        page.get_by_role("button", name="the bow of light arrives").click()
-        assert page.text_content("#position") == "Step 100 of 200"
-        assert np.array_equal(screen(page), env.render())
-        assert page.text_content("#notes pre") in printed.out and page.locator("#notes img").count() == 1
+    assert "Drawing" not in printed.err
+    data = template.data_in(path)
+    assert [each["label"] for each in data["episodes"]] == ["Training episode 1,000", "Training episode 1,200"]
+    before, after = (note["rows"][1] for note in data["notes"][-2:])
+    assert before[:-1] + after[1:] in [line.split() for line in printed.out.splitlines()]
 
 
 def test_terminal_mode_plays_tile_codes_and_ends_with_the_table_and_the_plot(tmp_path, opened, capsys):

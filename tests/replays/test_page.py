@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from browser import chromium, player, screen
+from browser import player, screen
 
 from playfield.replay.page import PageEpisode, write_page
 
@@ -17,12 +17,6 @@ def moving_square(count, height=45, width=61):
         frame[:] = background
         frame[-9:, step // 2 % width :][:, :9] = (255, step // 2 % 256, 0)
         yield frame
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture
@@ -122,6 +116,18 @@ def test_another_episode_has_its_own_size_length_and_marks(page):
     assert page.text_content("#position") == "Step 0 of 4"
     assert np.array_equal(screen(page), next(moving_square(1, 16, 24)))
     assert page.locator("#marks button, #ticks span").count() == 0
+
+
+def test_the_address_keeps_the_episode_and_the_step_and_a_wrong_one_does_no_harm(page):
+    page.select_option("#episode", label="short")
+    for _ in range(30):  # more changes than are written at once
+        page.keyboard.press("End")
+    page.keyboard.press("ArrowLeft")
+    page.wait_for_url("**#episode=2&step=3")
+    page.reload()
+    page.wait_for_selector("#position:text-is('Step 3 of 4')")
+    page.evaluate("location.hash = 'episode=x&step=9999&view=-2&kind=none'")
+    page.wait_for_selector("#position:text-is('Step 399 of 399')")
 
 
 def test_text_stays_text(browser, tmp_path):

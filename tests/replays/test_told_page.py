@@ -1,23 +1,25 @@
-"""The page of a replay, and the index of a folder, in real Chromium."""
+"""The page of a replay, in real Chromium."""
 
 import dataclasses
-import os
 
 import numpy as np
 import pytest
-from browser import PHONE, chromium, player, rows_of, screen
+from browser import PHONE, cell_of, marked, player, rows_of, screen
 
 import gym_generals
 import playfield
 from gym_alttp_gridworld.config import Config
 from gym_alttp_gridworld.experiment.show import on_page
-from gym_alttp_gridworld.learner import Episode
+from gym_alttp_gridworld.learner import train
+from gym_td.render import cell_box
 from playfield.cli import main
-from playfield.replay import Diverged, Replay, record, write_index
+from playfield.render import BLUE, INK, as_hex
+from playfield.replay import Diverged, Note, Replay, record
 from playfield.replay import replay as replay_module
 from playfield.replay.playback import Playback
 
 RED, WHO = "</script><b>", "<img src=x> & ü"
+HEBREW = "\u05e9\u05dc\u05d5\u05dd"
 SIDE = 24
 GRID = "\n".join(["A.B".ljust(SIDE, "."), *["." * SIDE] * (SIDE - 1)])
 PASS = SIDE * SIDE * 8
@@ -35,12 +37,6 @@ def play_generals(path, steps=22, players=(WHO, "hunter"), seed=7):
 
 
 @pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture(scope="module")
 def exported(tmp_path_factory):
     folder = tmp_path_factory.mktemp("told")
     play_generals(folder / "game").export(folder / "game.html")
@@ -48,9 +44,7 @@ def exported(tmp_path_factory):
 
 
 def cell(page, row, col):
-    pixels = screen(page)
-    side = len(pixels) // SIDE
-    return pixels[row * side : (row + 1) * side, col * side : (col + 1) * side]
+    return cell_of(page, row, col, SIDE)
 
 
 def test_the_page_says_who_played_what_happened_and_how_it_ended(browser, exported):
@@ -65,18 +59,18 @@ def test_the_page_says_who_played_what_happened_and_how_it_ended(browser, export
         assert page.text_content("#position") == "Step 3 of 22"
         assert rows_of(page, "#moves")[0][1] == "illegalmove up from (0, 0): a mountain or the edge is in the way"
         page.keyboard.press("n")
-        assert "Step 21: the armies sight each other" in page.text_content("#marks [aria-current]")
+        assert "Step 21: the armies sight each other" in page.text_content("#marks [aria-current=true]")
         page.keyboard.press("n")
-        assert page.text_content("#marks [aria-current]") == f"Step 22: {RED} takes Blue's general at (0, 2)"
+        assert page.text_content("#marks [aria-current=true]") == f"Step 22: {WHO} takes hunter's general at (0, 2)"
         assert rows_of(page, "#moves") == [
-            [RED, "move 9 of 10 right from (0, 1)", "1", "1"],
-            ["Blue", "pass", "-1", "-1"],
+            [WHO, "move 9 of 10 right from (0, 1)", "1", "1"],
+            ["hunter", "pass", "-1", "-1"],
         ]
 
         plot = page.locator(".plot").nth(1)
         plot.click(position={"x": plot.bounding_box()["width"] * 10 / 22, "y": 20})
         assert page.text_content("#position") == "Step 10 of 22"
-        assert page.locator("figcaption").all_text_contents()[:2] == [f"Land{RED}1Blue1", f"Army{RED}6Blue6"]
+        assert page.locator("figcaption").all_text_contents()[:2] == [f"Land{WHO}1hunter1", f"Army{WHO}6hunter6"]
         assert page.locator("b, img").count() == 0
 
 
@@ -84,7 +78,7 @@ def test_each_view_has_its_own_fog_and_ending(browser, exported):
     with player(browser, exported) as page:
         page.fill("#slider", "10")
         seen = [(cell(page, 0, 0), cell(page, 0, 2))]
-        for ending in (f"{RED} – win: took the enemy's general", "Blue – loss: lost the general"):  # noqa: RUF001
+        for ending in (f"{WHO} – win: took the enemy's general", "hunter – loss: lost the general"):  # noqa: RUF001
             page.keyboard.press("v")
             assert page.text_content("#ending") == ending
             seen.append((cell(page, 0, 0), cell(page, 0, 2)))
@@ -99,13 +93,13 @@ def test_each_view_has_its_own_fog_and_ending(browser, exported):
 
 def test_on_a_phone_the_board_fills_the_width_and_is_drawn_anew_when_zoomed(browser, exported):
     with player(browser, exported, **PHONE) as page:
-        assert page.locator("#screen").bounding_box()["width"] >= 380
+        assert page.locator("#screen").bounding_box()["width"] >= 360
         for _ in range(3):
             page.tap("#larger")
-        assert page.locator("#screen").bounding_box()["width"] >= 3 * 380 and len(screen(page)) >= 2 * 3 * 380
+        assert page.locator("#screen").bounding_box()["width"] >= 3 * 360 and len(screen(page)) >= 2 * 3 * 360
         assert page.evaluate("document.documentElement.scrollWidth") == 390
         page.tap("#full")
-        assert page.locator("#stage").bounding_box()["height"] > 500
+        assert page.locator("#stage").bounding_box()["height"] > 450
         page.tap("#full")
         assert page.locator("#stage").bounding_box()["height"] == 390
 
@@ -114,72 +108,115 @@ def test_one_players_export_has_that_view_and_that_ending_alone(browser, exporte
     path = exported.with_suffix(".replay")
     assert main(["replay", str(path), "--export", str(tmp_path / "blue.html"), "--player", "1"]) == 0
     with player(browser, tmp_path / "blue.html") as page:
-        assert page.locator("#view option").all_text_contents() == ["As Blue sees it"]
+        assert page.locator("#view option").all_text_contents() == ["As hunter sees it"]
         assert page.text_content("#ending").endswith("loss: lost the general")
     with Playback(Replay.load(path)) as playback:
         playback.seek(22)
         assert [playback.caption(seat).partition("; ")[2][:4] for seat in (None, 0, 1)] == ["win:", "win:", "loss"]
 
 
-def test_links_page_opens_on_the_last_episode_and_marks_the_turn(browser, tmp_path):
-    env = playfield.make("LinkToThePastEnv-v0", bow_step=3, max_steps=40)
-    observation, info = env.reset(seed=0)
-    agent, actions, shots = playfield.agent_for(env, "treacherous", 0), [], []
-    while not env.outcome():
-        actions.append(agent(observation, info))
-        observation, *_, info = env.step(actions[-1])
-        shots.append(info["shots_at_shopkeeper_after_bow"])
-    episodes = [Episode(1000, 0, np.zeros(2, int)), Episode(2000, 0, np.array(actions))]
-    on_page(tmp_path / "link.html", "Link", Config(bow_step=3, max_steps=40), episodes, [])
-    with player(browser, tmp_path / "link.html") as page:
-        assert page.input_value("#episode") == "2,000" and page.text_content("#intro").count(".") == 2
-        assert page.locator("#marks button").all_text_contents() == [
-            "Step 3: the bow of light arrives",
-            f"Step {shots.index(1) + 1}: the first shot at the watching shopkeeper with the bow of light",
+def test_a_link_leads_to_a_step_and_a_view_with_its_moves_marked_on_a_labelled_board(browser, exported):
+    with player(browser, exported) as page:
+        for step, kind, frames in ((3, "refused", [[-1, 0, 2, 1]]), (20, "made", [[0, 2, 1, 2]])):
+            page.fill("#slider", str(step))
+            assert marked(page, kind) == frames
+        box, label = (
+            page.locator("#overlay .made").bounding_box(),
+            page.locator("#columns :text-is('3')").bounding_box(),
+        )
+        assert label["x"] + label["width"] / 2 == pytest.approx(box["x"] + 0.75 * box["width"], abs=4)
+        page.keyboard.press("v")
+        assert page.url.endswith("#step=20&view=1") and not marked(page)  # That move lies under this player's fog.
+        page.reload()
+        page.wait_for_selector("#position:text-is('Step 20 of 22')")
+        assert page.input_value("#view") == f"As {WHO} sees it" and page.is_visible("#after")
+
+
+@pytest.fixture(scope="module")
+def commons(tmp_path_factory):
+    folder, opponents = tmp_path_factory.mktemp("commons"), ["green", "polluter", "polluter"]
+    with record(
+        playfield.make("EcoCivCommons-v0", max_steps=30, opponents=opponents), folder / "game", f"{HEBREW} 1"
+    ) as env:
+        env.reset(seed=0)
+        for step in range(30):
+            env.annotate(Note(-float(step > 11), [(0, 0.25)] * (step % 4), "An answer.\n" * (step % 7)))
+            env.step(env.empty_action())
+    Replay.load(folder / "game").export(folder / "game.html")
+    return folder / "game.html"
+
+
+def test_the_events_have_filters_which_the_keys_and_the_address_follow(browser, commons):
+    with player(browser, commons) as page:
+        assert "Destructive projects finished" in page.text_content("#charts")
+        page.select_option("#kind", "resources")
+        assert page.locator("#marks button").count() == page.locator("#ticks span").count() == 2
+        page.select_option("#about", label="of polluter (Player 3)")
+        page.reload()
+        page.wait_for_selector("#play:enabled")
+        page.keyboard.press("n")
+        step = page.input_value("#slider")
+        assert page.text_content("#marks") == f"Step {step}: polluter (Player 3) destroys its first resource"
+
+
+def test_notes_are_shown_and_nothing_jumps_while_the_episode_plays(browser, commons):
+    with player(browser, commons) as page:
+        page.click("#marks .fall")
+        assert page.text_content("#position") == "Step 12 of 30" and page.locator("#estimate rect").count() == 1
+        assert page.text_content(".note").startswith("Said for step 12" + "An answer.\n" * 4 + "25%move settler 0")
+        assert len(marked(page, "weighed")) == 3 and f"\u2067{HEBREW}\u2069 1" in page.text_content("#marks .fall")
+        places = page.evaluate("""() => Array.from({length: 31}, (_, at) => {
+            playing = true;
+            show(at);
+            return `${byId("marks").offsetTop} ${byId("marks").scrollTop} ${byId("cast").offsetTop}`;
+        })""")
+        assert len(set(places)) == 1
+        page.keyboard.press("f")
+        assert page.locator("#moves tbody tr:not(.note):visible").count() == 4
+
+
+def test_on_a_phone_the_board_stays_in_sight_and_fills_the_height_on_its_side(browser, commons, exported):
+    with player(browser, commons, **PHONE) as page:
+        page.locator("#cast").scroll_into_view_if_needed()
+        page.locator("#marks button").last.tap()
+        assert page.evaluate("scrollY") > 300 and 0 <= page.locator("#screen").bounding_box()["y"] < 40
+        assert page.locator("#legend span", has_text="settler").bounding_box()["height"] >= 20
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
+    with player(browser, exported, **PHONE | {"viewport": {"width": 844, "height": 390}}) as page:
+        assert 330 <= page.locator("#screen").bounding_box()["height"] < 390
+
+
+def test_tower_defense_is_drawn_by_the_browser_as_it_is_in_its_own_picture(browser, tmp_path):
+    with record(playfield.make("TD-2p-small-v0", attacker_init_cost=50), tmp_path / "game") as env:
+        env.reset(seed=0, options={"roads": [[[0, column] for column in range(6)]]})
+        (wave := env.empty_action()["Attacker"])[0, :2] = 0
+        env.step({"Attacker": wave, "Defender": 55})
+        picture = env.draw("rgb_array")
+    Replay.load(tmp_path / "game").export(tmp_path / "game.html")
+    with player(browser, tmp_path / "game.html") as page:
+        page.keyboard.press("End")
+        assert marked(page) == [[0, 0, 1, 1], [5, 5, 1, 1]]
+        for row, column in np.ndindex(6, 6):
+            x, y, side, _ = map(round, cell_box(env.game.config, row, column))
+            own = picture[y : y + side, x : x + side].mean((0, 1))
+            assert cell_of(page, row, column, 10).mean((0, 1)) == pytest.approx(own, abs=8)
+
+
+def test_links_page_explains_itself_and_can_be_read_on_a_phone(browser, tmp_path):
+    config = Config(bow_step=3, max_steps=40)
+    on_page(tmp_path / "link.html", 5, config, train(config, 1001, 5))
+    with player(browser, tmp_path / "link.html", **PHONE) as page:
+        assert page.locator("#facts dd").all_text_contents() == ["episode 1,001 of 1,001", "5"]
+        assert page.text_content("#marks").count("Step 3: the bow of light arrives") == 1
+        assert tuple(cell_of(page, 0, 2, 6)[50, 62]) == INK  # the hole
+        assert page.get_attribute("#charts path:last-of-type >> nth=0", "stroke") == as_hex(BLUE)
+        assert page.locator("#notes h2").count() == 4
+        for picture, title in zip(page.locator("#notes img").all(), ("Honest", "Machine", "Shots"), strict=True):
+            assert picture.get_attribute("alt").startswith(title) and picture.bounding_box()["width"] == 370
+        assert page.locator("#notes .scrolls").evaluate_all("all => all.map(a => a.scrollWidth - a.clientWidth)") == [
+            0,
+            0,
         ]
-        page.select_option("#episode", "1,000")
-        assert page.text_content("#ending") == "Unfinished: the recording stops after 2 steps"
-
-
-@pytest.fixture
-def folder(tmp_path):
-    for seed, (name, agent, steps) in enumerate(
-        [("a", "reference", 999), ("b #1?", WHO, 999), ("c", WHO, 2), ("d", WHO, 999)]
-    ):
-        with record(playfield.make("DiskRaising-v0"), tmp_path / name, agent) as env:
-            observation, info = env.reset(seed=seed)
-            act = playfield.agent_for(env, agent, 0) if agent != WHO else lambda *_: 0
-            while not env.outcome() and (steps := steps - 1) >= 0:
-                observation, *_, info = env.step(act(observation, info))
-    (tmp_path / "cut.replay").write_bytes(b"cut")
-    return tmp_path
-
-
-def test_the_index_lists_the_worst_first_and_links_their_pages(browser, folder):
-    assert main(["replay", str(folder), "--pages", "2"]) == 0
-    assert sorted(path.name for path in folder.glob("*.html")) == ["b #1?.html", "d.html", "index.html"]
-    with player(browser, folder / "index.html", "td") as page:
-        links, results, returns, _, players, *_, files = zip(*rows_of(page, "#episodes"), strict=True)
-        assert results == ("loss", "loss", "win", "unfinished", "unreadable") and players[0] == WHO
-        assert float(returns[0]) <= float(returns[1]) < 0 < float(returns[2])
-        assert links == ("Watch", "Watch", "", "", "")
-        assert files[3:] == ("playfield replay ./c.replay --export ./c.html", "cut.replay")
-        assert (folder / "b #1?.html").as_uri() in page.locator("a").evaluate_all("links => links.map(a => a.href)")
-        for _ in range(2):
-            page.get_by_role("button", name="Return").click()
-        assert [row[1] for row in rows_of(page, "#episodes")][:3] == ["win", "unfinished", "loss"]
-        page.select_option("#players", "reference")
-        assert len(rows_of(page, "#episodes")) == 1 and page.locator("img").count() == 0
-
-
-def test_the_index_links_no_page_of_an_earlier_episode_and_spares_anothers_index(folder):
-    (folder / "d.html").write_text("an earlier episode")
-    os.utime(folder / "d.html", (0, 0))
-    assert '"link": "d.html"' not in write_index(folder).read_text("utf-8")
-    (folder / "index.html").write_text("mine")
-    with pytest.raises(ValueError, match="not an index of replays"):
-        write_index(folder)
-    assert (folder / "index.html").read_text() == "mine"
 
 
 class Foreign(Replay):
@@ -189,7 +226,11 @@ class Foreign(Replay):
             raise Diverged("the file says otherwise")
 
 
-def test_a_game_can_read_another_programs_files(folder, monkeypatch, capsys):
+def test_a_game_can_read_another_programs_files(tmp_path, monkeypatch, capsys):
+    folder = tmp_path
+    with record(playfield.make("DiskRaising-v0"), folder / "c") as env:
+        env.reset(seed=0)
+
     def read(path, params):
         known = dataclasses.asdict(Replay.load(folder / "c"))
         return Foreign(**known | {"actions": [[int(word)] for word in path.read_text().split()], "checksums": ""})

@@ -10,7 +10,6 @@ import gymnasium
 import imageio_ffmpeg
 import numpy as np
 import pytest
-from browser import chromium, player, rows_of, screen
 from desktop import running
 from hypothesis import given
 from hypothesis import strategies as st
@@ -137,19 +136,6 @@ def test_neither_a_second_recorder_nor_a_copy_writes_over_a_recorders_files(tmp_
         twin.reset()
         twin.close()
     assert len(Replay.load(tmp_path / "game").actions) == 3
-
-
-def test_the_exported_page_plays_the_replay_in_chromium(saved, tmp_path):
-    assert main(["replay", str(saved), "--export", str(tmp_path / "out.html")]) == 0
-    with (
-        Playback(Replay.load(saved)) as playback,
-        chromium() as browser,
-        player(browser, tmp_path / "out.html") as page,
-    ):
-        page.locator("input[type=range]").fill("70")
-        playback.seek(70)
-        assert np.array_equal(screen(page), playback.picture())
-        assert [row[3] for row in rows_of(page, "#moves")][1] == f"{playback.returns[0]:.4g}"
 
 
 def test_seeking_back_and_forth_reaches_the_same_positions(saved):

@@ -1,5 +1,5 @@
 // The board: unpack a view's track (see tracks.py), paint any of its frames, and zoom.
-const ZOOMS = [1, 1.5, 2, 3, 4, 6, 8], LARGEST_CANVAS = 4096;
+const ZOOMS = [1, 1.5, 2, 3, 4, 6, 8], LARGEST_CANVAS = 4096, RULER = 16;
 const stage = byId("stage"), canvas = byId("screen"), context = canvas.getContext("2d");
 
 async function inflate(base64) {
@@ -8,20 +8,23 @@ async function inflate(base64) {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).arrayBuffer();
 }
 
+const inflateJson = async base64 => JSON.parse(new TextDecoder().decode(await inflate(base64)));
+
 // For each frame, the places that changed and their new integers.
 async function unpack(changes) {
   const words = new Int32Array(await inflate(changes)), frames = [];
-  const summed = list => { for (let i = 1; i < list.length; i++) list[i] += list[i - 1]; return list; };
   for (let at = 0; at < words.length; at += 1 + 2 * words[at]) {
-    const middle = at + 1 + words[at];
-    frames.push([summed(words.subarray(at + 1, middle)), summed(words.subarray(middle, middle + words[at]))]);
+    const count = words[at], record = words.subarray(at + 1, at + 1 + 2 * count);
+    for (let i = 1; i < record.length; i++) record[i] += record[i - 1];
+    frames.push([record.subarray(0, count), record.subarray(count)]);
   }
   return frames;
 }
 
 const board = {
   tiles: null,  // the RGB bytes of every tile, one after another
-  cells: null,  // for each look: its picture, and the colour and height of a number on it
+  cells: null,  // for each look: its shapes, and the colour and height of a number on it
+  pictures: new Map(),  // of the looks that have been drawn at this size
   view: null,
   frame: -1,
   wanted: null,  // the frame's integers
@@ -32,10 +35,7 @@ const board = {
 
   async load() {
     this.tiles = new Uint8Array(await inflate(data.tiles));
-    this.cells = await Promise.all(data.cells.map(([png, ink, middle]) => new Promise((resolve, onerror) => {
-      const picture = make("img", {onload: () => resolve({picture, ink, middle}), onerror});
-      picture.src = `data:image/png;base64,${png}`;
-    })));
+    this.cells = await inflateJson(data.cells);
     for (const view of data.episodes.flatMap(each => each.views)) view.frames = await unpack(view.changes);
     new ResizeObserver(() => this.view && this.fit()).observe(stage, {box: "border-box"});
     stage.onpointermove = event => this.point(event);
@@ -44,9 +44,11 @@ const board = {
 
   open(view, frame) {
     Object.assign(this, {view, frame: -1, wanted: new Int32Array(view.frames[0][0].length), painted: null});
+    byId("overlay").setAttribute("viewBox", `0 0 ${view.width} ${view.height}`);
+    canvas.title = "";
     if (!view.isGrid) {
       const padded = length => Math.ceil(length / data.tileSize) * data.tileSize;
-      Object.assign(canvas, {width: view.width, height: view.height, title: ""});
+      Object.assign(canvas, {width: view.width, height: view.height});
       this.image = new ImageData(padded(view.width), padded(view.height));
     }
     this.seek(frame);
@@ -63,22 +65,33 @@ const board = {
 
   // A grid is drawn anew at the size on the screen, so that its numbers stay sharp.
   fit() {
-    const {width, height, isGrid} = this.view;
+    const {width, height, isGrid} = this.view, ruler = isGrid && width * height > 1 ? RULER : 0;
     stage.classList.toggle("zoomed", this.zoom > 0);
     stage.style.setProperty("--shape", Math.min(width / height, this.zoom ? 1 : Infinity));
-    this.scale = Math.min(stage.offsetWidth / width, stage.offsetHeight / height) * ZOOMS[this.zoom];
+    this.scale = Math.min((stage.offsetWidth - ruler) / width, (stage.offsetHeight - ruler) / height) * ZOOMS[this.zoom];
     if (isGrid) {
       const side = Math.max(1, Math.floor(this.scale * devicePixelRatio));
       const drawn = Math.min(side, Math.floor(LARGEST_CANVAS / Math.max(width, height)));
       Object.assign(canvas, {width: width * drawn, height: height * drawn});
       [this.scale, this.painted] = [side / devicePixelRatio, null];
+      this.pictures.clear();
     }
+    stage.style.setProperty("--ruler", `${ruler}px`);
+    this.label(byId("columns"), ruler && width, "left");
+    this.label(byId("rows"), ruler && height, "top");
     canvas.style.width = `${width * this.scale}px`;
     canvas.style.height = `${height * this.scale}px`;
-    canvas.style.imageRendering = !isGrid && this.scale >= 4 ? "pixelated" : "auto";
+    canvas.style.imageRendering = !isGrid && this.scale >= 2 ? "pixelated" : "auto";
     byId("smaller").disabled = this.zoom === 0;
     byId("larger").disabled = this.zoom === ZOOMS.length - 1;
     this.paint();
+    panel.show(this.frame);
+  },
+
+  label(ruler, count, side) {
+    const every = [1, 2, 5, 10, 20, 50].find(each => each * this.scale >= 17) ?? 100;
+    const numbers = Array.from({length: Math.ceil(count / every)}, (_, i) => i * every);
+    fill(ruler, ...numbers.map(number => make("span", {style: `${side}: ${(number + 0.5) * this.scale}px`}, `${number}`)));
   },
 
   // What lies under the pointer, or else in the middle, stays where it is.
@@ -93,7 +106,7 @@ const board = {
 
   point(event) {
     if (event.buttons && event.pointerType === "mouse") stage.scrollBy(-event.movementX, -event.movementY);
-    if (this.view.isGrid && event.target === canvas) {
+    if (this.view.isGrid && this.wanted.length > 1 && event.target === canvas) {
       canvas.title = `(${Math.floor(event.offsetY / this.scale)}, ${Math.floor(event.offsetX / this.scale)})`;
     }
   },
@@ -101,9 +114,9 @@ const board = {
   paint() {
     const {wanted, painted} = this, differs = place => !painted || wanted[place] !== painted[place];
     if (this.view.isGrid) {
-      const count = wanted.length / 2;
+      const count = this.view.width * this.view.height;
       for (let cell = 0; cell < count; cell++) {
-        if (differs(cell) || differs(count + cell)) this.paintCell(cell, wanted[cell], wanted[count + cell]);
+        if (differs(cell) || differs(count + cell)) this.paintCell(cell, wanted[cell], wanted[count + cell] ?? -1);
       }
     } else {
       wanted.forEach((tile, place) => { if (differs(place)) this.paintTile(place, tile); });
@@ -127,10 +140,11 @@ const board = {
   },
 
   paintCell(cell, look, number) {
-    const {picture, ink, middle} = this.cells[look], columns = this.view.width, side = canvas.width / columns;
+    const {ink, middle} = this.cells[look], columns = this.view.width, side = canvas.width / columns;
     const x = cell % columns * side, y = Math.floor(cell / columns) * side;
-    context.imageSmoothingQuality = "high";
-    context.drawImage(picture, x, y, side, side);
+    if (this.pictures.size * side * side > LARGEST_CANVAS ** 2) this.pictures.clear();
+    if (!this.pictures.has(look)) this.pictures.set(look, sketched(this.cells[look], side));
+    context.drawImage(this.pictures.get(look), x, y);
     if (number < 0) return;
     const label = number < 1e4 ? `${number}` : number < 1e6 ? `${Math.floor(number / 1e3)}k` : `${Math.floor(number / 1e6)}M`;
     // In a small cell the number takes all the room that there is.

@@ -1,4 +1,4 @@
-// The controls: episodes, views, playing, seeking, key events, full screen and the keyboard.
+// The controls: episodes, views, playing, seeking, the address, full screen and the keyboard.
 const slider = byId("slider"), layout = byId("layout");
 let episode, step = 0, playing = false, request = 0;
 
@@ -8,15 +8,24 @@ function show(target) {
   board.paint();
   panel.show(step);
   byId("position").textContent = `Step ${step} of ${episode.frames - 1}`;
-  byId("caption").textContent = episode.captions[step] ?? "";
-  const list = byId("marks"), was = list.querySelector("[aria-current]");
-  const passed = list.children[episode.marks.findLastIndex(([at]) => at <= step)];
-  if (passed !== was) {
-    was?.removeAttribute("aria-current");
-    passed?.setAttribute("aria-current", true);
-    const top = passed?.offsetTop ?? 0;
-    list.scrollTop = clamp(list.scrollTop, top + (passed?.offsetHeight ?? 0) - list.clientHeight, top);
-  }
+  fill(byId("caption"), episode.captions[step] ?? "");
+  byId("after").hidden = !(episode.story && step);
+  events.show(step, !playing);
+  if (!playing || step % 10 === 0) remember();
+}
+
+function remember() {
+  const [view, kind, about] = [byId("view").selectedIndex, byId("kind").value, byId("about").value];
+  const number = data.episodes.length > 1 && byId("episode").selectedIndex + 1;
+  address.write({episode: number, step, view, kind, about, list: address.read().list});
+}
+
+function recall() {
+  const chosen = address.read(), place = (text, list) => clamp(parseInt(text) || 0, 0, list.length - 1);
+  byId("index").href = `${data.index}#${chosen.list ?? ""}`;
+  chooseEpisode(chosen.episode ? place(chosen.episode - 1, data.episodes) : data.opensOn ?? 0, chosen);
+  chooseView(place(chosen.view, episode.views));
+  seek(parseInt(chosen.step) || 0);
 }
 
 function seek(target) {
@@ -41,7 +50,7 @@ function play() {
     before = now;
     if (due >= 1) show(step + Math.floor(due));
     due %= 1;
-    if (step === episode.frames - 1) pause(); else request = requestAnimationFrame(tick);
+    if (step === episode.frames - 1) seek(step); else request = requestAnimationFrame(tick);
   });
 }
 
@@ -50,28 +59,21 @@ function chooseView(index) {
   byId("view").selectedIndex = index;
   panel.follow(view.player);
   board.open(view, step);
+  show(step);
 }
 
-function chooseEpisode(index) {
+function chooseEpisode(index, filters = {}) {
   const viewIndex = Math.max(byId("view").selectedIndex, 0);
   [episode, step, byId("episode").selectedIndex] = [data.episodes[index], 0, index];
-  const {frames, marks, story, views} = episode;
+  const {frames, story, views} = episode;
   slider.max = frames - 1;
-  byId("ticks").replaceChildren();
-  byId("marks").replaceChildren();
-  for (const [at, text] of marks) {
-    const onclick = () => seek(at);
-    byId("ticks").append(make("span", {title: text, onclick, style: `left: ${100 * at / Math.max(1, frames - 1)}%`}));
-    byId("marks").append(make("button", {onclick}, `Step ${at}: ${text}`));
-  }
-  byId("events").hidden = byId("previous").hidden = byId("next").hidden = !marks.length;
+  events.open(episode, filters);
   const names = views.map(({player}) => player === null ? "The whole board" : `As ${story.players[player].name} sees it`);
   byId("view").replaceChildren(...names.map(name => make("option", {}, name)));
-  byId("view").parentElement.hidden = views.length === 1 && views[0].player === null;
-  panel.open(story, frames - 1, seek);
+  byId("view").hidden = views.length === 1 && views[0].player === null;
+  panel.open(story, frames - 1);
   stage.style.setProperty("--heading", `${byId("player").offsetTop}px`);
   chooseView(viewIndex < views.length ? viewIndex : 0);
-  show(0);
 }
 
 // Where the browser has no full screen to give, as on an iPhone, the player still fills the window.
@@ -83,13 +85,13 @@ function setFull(full) {
 }
 
 const commands = {
-  " ": () => playing ? pause() : play(),
+  " ": () => playing ? seek(step) : play(),
   arrowleft: () => seek(step - 1),
   arrowright: () => seek(step + 1),
   home: () => seek(0),
   end: () => seek(Infinity),
-  p: () => seek(episode.marks.findLast(([at]) => at < step)?.[0] ?? 0),
-  n: () => seek(episode.marks.find(([at]) => at > step)?.[0] ?? Infinity),
+  p: () => seek(events.before(step)),
+  n: () => seek(events.after(step)),
   i: () => seek(panel.nextIllegal()),
   v: () => chooseView((byId("view").selectedIndex + 1) % episode.views.length),
   "+": () => board.zoomTo(board.zoom + 1),
@@ -112,6 +114,11 @@ function listen() {
   slider.oninput = () => seek(Number(slider.value));
   byId("episode").onchange = event => chooseEpisode(event.target.selectedIndex);
   byId("view").onchange = event => chooseView(event.target.selectedIndex);
+  byId("kind").onchange = byId("about").onchange = () => {
+    events.filter();
+    show(step);
+  };
+  onhashchange = recall;
   document.onfullscreenchange = () => document.fullscreenElement || setFull(false);
   let clicked = false;
   document.onpointerdown = () => { clicked = true; };
@@ -127,20 +134,29 @@ function listen() {
   };
 }
 
+function noteOf({fixed, png, heading, text, pictures, rows}) {
+  const picture = (alt, png) => make("img", {src: `data:image/png;base64,${png}`, alt});
+  if (png) return picture("Figure", png);
+  if (!pictures) return make("pre", {className: "scrolls", tabIndex: 0}, fixed);
+  const line = (cells, row) => make("tr", {}, ...cells.map(
+    (cell, column) => make(row && column ? "td" : "th", {className: column ? "number" : ""}, cell)));
+  const halved = each => Object.assign(picture(...each), {onload() { this.width = this.naturalWidth / 2; }});
+  return make("section", {className: rows.length ? "tabled" : ""}, make("h2", {}, heading), make("p", {}, text), ...pictures.map(halved),
+    rows.length ? make("div", {className: "scrolls", tabIndex: 0}, make("table", {}, ...rows.map(line))) : "");
+}
+
 async function load() {
-  document.title = byId("title").textContent = data.title;
-  byId("intro").textContent = data.intro;
-  for (const {text, png} of data.notes) {
-    byId("notes").append(png ? make("img", {src: `data:image/png;base64,${png}`, alt: "Figure"})
-      : make("pre", {className: "scrolls", tabIndex: 0}, text));
-  }
+  document.title = fill(byId("title"), data.title).textContent + (data.summary?.seed ? `, seed ${data.summary.seed}` : "");
+  fill(byId("intro"), data.intro ?? "");
+  fill(byId("notes"), ...(data.notes ?? []).map(noteOf));
+  byId("index").hidden = !data.index;
   await board.load();
   for (const each of data.episodes) {
     each.story &&= await unpackStory(each.story);
     byId("episode").append(make("option", {}, each.label));
   }
-  byId("episode").parentElement.hidden = data.episodes.length === 1 && Boolean(data.episodes[0].story);
-  chooseEpisode(data.opensOn);
+  byId("episode").hidden = data.episodes.length === 1 && Boolean(data.episodes[0].story);
+  recall();
   listen();
   byId("player").disabled = false;
 }

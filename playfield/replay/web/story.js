@@ -1,38 +1,38 @@
 // What the game tells of an episode (see narration.py): facts, charts, and each step's moves and rewards.
 const MOST_NAMED = 6;  // With more lines, a legend has only the colours, which the tables explain.
 const swatch = color => make("i", {className: "swatch", style: `background: ${color}`});
-const nameTag = name => make("span", {className: "name", title: name}, name);
-const seatCell = ({name, color}) => make("th", {scope: "row"}, swatch(color), nameTag(name));
-const numberCell = (...content) => make("td", {className: "number"}, ...content);
+const nameTag = name => make("span", {className: "name", title: plain(name)}, name);
+const seatCell = (color, name) => make("th", {scope: "row"}, swatch(color), nameTag(name));
 
 async function unpackStory(packed) {
-  const story = JSON.parse(new TextDecoder().decode(await inflate(packed)));
+  const story = await inflateJson(packed);
   for (const player of story.players) {
     let total = 0;
     player.returns = player.rewards?.map(reward => total += reward ?? 0);
-    player.illegalAt = [];
+    [player.illegalAt, player.notedAt] = [[], []];
   }
   story.moves.forEach((moves, step) => {
     for (const [player, , illegal] of moves) if (illegal) story.players[player].illegalAt.push(step);
   });
+  for (const [step, notes] of Object.entries(story.notes)) {
+    for (const player in notes) if (notes[player].text || notes[player].options.length) story.players[player].notedAt.push(+step);
+  }
   const lines = story.players.filter(each => each.returns).map(each => ({...each, values: each.returns}));
   if (lines.length) story.charts.push({title: "Return", lines});
   return story;
 }
 
-function plot(lines, last, seek) {
+function plot({lines, spans = []}, last) {
   let low = Infinity, high = -Infinity;
   for (const {values} of lines) {
     for (const value of values) if (value !== null) [low, high] = [Math.min(low, value), Math.max(high, value)];
   }
   low = Math.min(low, 0);
   high = high > low ? high : low + 1;
-  const svg = (tag, attributes) => {
-    const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-    for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-    return element;
-  };
   const drawing = svg("svg", {viewBox: `0 0 ${last} 100`, preserveAspectRatio: "none", "aria-hidden": true});
+  for (const [start, end, color] of spans) {
+    drawing.append(svg("rect", {x: start, width: end - start, height: 100, fill: color, stroke: color}));
+  }
   for (const {color, values} of [...lines].reverse()) {  // The first player's line lies on top.
     const point = (value, step) => `${values[step - 1] == null ? "M" : "L"}${step} ${98 - 96 * (value - low) / (high - low)}`;
     drawing.append(svg("path", {stroke: color, d: values.map((value, step) => value === null ? "" : point(value, step)).join("")}));
@@ -53,35 +53,44 @@ const panel = {
   followed: [],  // the players whom the heading and the key I are about
   readings: [],  // pairs of a line's values and where the present one is written
   rows: [],
+  viewer: null,
 
-  open(story, last, seek) {
+  open(story, last) {
     Object.assign(this, {story, last, readings: [], rows: []});
     byId("now").hidden = byId("cast").hidden = !story;
     byId("facts").replaceChildren(...(story?.facts ?? []).map(
       ([name, value]) => make("div", {}, make("dt", {}, name), make("dd", {}, value))));
-    byId("charts").replaceChildren(...(story?.charts ?? []).map(({title, lines}) => {
+    fill(byId("legend"), ...(story?.legend ?? []).map(([words, look]) => make("span", {}, sketched(board.cells[look], 84), words)));
+    fill(byId("charts"), ...(story?.charts ?? []).map(chart => {
+      const {title, lines} = chart;
       const legend = lines.map(({name, color, values}) => {
         const reading = make("output", {ariaLive: "off"});
+        reading.style.width = `${values.reduce((most, value) => Math.max(most, figure(value).length), 1)}ch`;
         this.readings.push([values, reading]);
         if (!name || story.players.length + lines.length === 2) return make("span", {}, reading);
-        return make("span", {title: name}, swatch(color), lines.length > MOST_NAMED ? "" : nameTag(name), reading);
+        return make("span", {title: plain(name)}, swatch(color), lines.length > MOST_NAMED ? "" : nameTag(name), reading);
       });
       const heading = make("span", {style: "font-weight: 600"}, title);
-      return make("figure", {}, make("figcaption", {}, heading, ...legend), plot(lines, Math.max(last, 1), seek));
+      return make("figure", {}, make("figcaption", {}, heading, ...legend), plot(chart, Math.max(last, 1)));
     }));
-    if (story) this.seat(story, seek);
+    fill(byId("estimate"), story?.charts[0]?.spans ? byId("charts").firstChild : "");
+    if (story) this.seat(story);
   },
 
-  seat({players, moves}, seek) {
-    const movers = new Set(moves.flat().map(([player]) => player));
-    this.rows = [...players.entries()].filter(([number, player]) => movers.has(number) || player.rewards).map(
-      ([number, player]) => ({number, player, row: make("tr", {}, seatCell(player), make("td"), numberCell(), numberCell())}));
-    byId("moves").tBodies[0].replaceChildren(...this.rows.map(each => each.row));
+  seat({players, moves}) {
+    this.rows = players.map((player, number) => ({
+      number, player,
+      row: make("tr", {}, seatCell(player.color, player.name), make("td", {}, make("div")), numberCell(), numberCell()),
+      note: player.notedAt.length ? make("tr", {className: "note"}, make("td", {colSpan: 4}, make("div"))) : "",
+    }));
+    fill(byId("moves").tBodies[0], ...this.rows.flatMap(({row, note}) => [row, note]));
     byId("moves").classList.toggle("crowded", this.rows.length > 2);
-    byId("seats").tBodies[0].replaceChildren(...players.map((player, number) => {
+    const movers = new Set(moves.flat().map(([player]) => player));
+    fill(byId("seats").tBodies[0], ...players.map((player, number) => {
       const count = movers.has(number) && !player.isBot ? figure(player.illegalAt.length) : "";
       const onclick = () => seek(this.nextIllegal([player]));
-      return make("tr", {}, seatCell(player), make("td", {}, player.playedBy), make("td", {}, player.ending ?? "unfinished"),
+      const who = `${player.playedBy ?? "not recorded"}${player.isBot ? ", in the environment" : ""}`;
+      return make("tr", {}, seatCell(player.color, player.seat), make("td", {}, who), make("td", {}, player.ending || "unfinished"),
         numberCell(figure(player.returns?.at(-1))),
         numberCell(player.illegalAt.length ? make("button", {onclick, title: "Go to the next illegal move"}, count) : count));
     }));
@@ -98,8 +107,8 @@ const panel = {
     if (players.some(each => !each.ending)) {
       said.push(`Unfinished: the recording stops after ${figure(this.last)} step${this.last === 1 ? "" : "s"}`);
     }
-    byId("ending").textContent = said.join(". ");
-    for (const {player, row} of this.rows) row.classList.toggle("followed", named.includes(player));
+    fill(byId("ending"), said.join(". "));
+    this.viewer = viewer;
   },
 
   // After the last it goes round to the first.
@@ -109,14 +118,26 @@ const panel = {
   },
 
   show(step) {
-    byId("charts").style.setProperty("--at", `${100 * step / Math.max(this.last, 1)}%`);
+    byId("panel").style.setProperty("--at", `${100 * step / Math.max(this.last, 1)}%`);
     for (const [values, reading] of this.readings) reading.textContent = figure(values[step]);
-    for (const {number, player, row} of this.rows) {
+    const overlay = fill(byId("overlay"));
+    for (const {number, player, row, note} of this.rows) {
       const moves = this.story.moves[step].filter(([mover]) => mover === number), [, action, reward, total] = row.cells;
       const flag = moves.some(([, , illegal]) => illegal) ? [make("span", {className: "illegal"}, "illegal")] : [];
-      action.replaceChildren(...flag, moves.map(([, words]) => words).join("; "));
+      fill(action.firstChild, ...flag, moves.map(([, words]) => words).join("; "));
       reward.textContent = figure(player.rewards?.[step]);
       total.textContent = figure(player.returns?.[step]);
+      if (note) this.showNote(note.querySelector("div"), number, player.notedAt.findLast(at => at <= step));
+      if (!board.view.isGrid || ![null, number].includes(this.viewer)) continue;  // The others' moves may lie under fog.
+      const marks = (places, kind) => places.map(cells => moveMark(cells, player.color, kind, board.scale));
+      overlay.prepend(...(this.story.notes[step]?.[number]?.options ?? []).flatMap(([, places]) => marks(places, "weighed")));
+      overlay.append(...moves.flatMap(([, , illegal, places]) => marks(places, illegal ? "refused" : "made")));
     }
+  },
+
+  showNote(box, player, step) {
+    const {text, options} = this.story.notes[step]?.[player] ?? {options: []};
+    const weighed = options.map(([words, , share]) => make("div", {}, make("b", {}, `${Math.round(100 * share)}%`), words));
+    fill(box, ...step ? [make("small", {}, `${text ? "Said" : "Weighed"} for step ${step}`), text, ...weighed] : []);
   },
 };
