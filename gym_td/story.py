@@ -66,8 +66,12 @@ class TowerStory(Story):
     def describe(self, player: int, move: list[Any]) -> Move:
         if player == _DEFENSE:
             return self._defense(move, Fail.NONE)
-        wave = np.reshape(move, self.state.sent.shape).tolist()
-        return self._attack(wave, wave)
+        slots = self.state.sent.size
+        wave = np.reshape(move[:slots], self.state.sent.shape).tolist()
+        parts = [self._attack(wave, wave), *([self._defense(move[slots:], Fail.NONE)] if move[slots:] else [])]
+        return Move(
+            player, "; ".join(part.words for part in parts), places=[at for part in parts for at in part.places]
+        )
 
     def rewards(self, paid: Sequence[float]) -> dict[int, float]:
         defender = paid[-1] if DEFENDER in self.game.sides else -paid[0]

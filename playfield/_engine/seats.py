@@ -9,6 +9,7 @@ import numpy as np
 from playfield._engine.game import Game
 from playfield._engine.games import Games, View
 from playfield._engine.layout import Array
+from playfield._engine.notes import Note
 from playfield._engine.table import Form
 
 if TYPE_CHECKING:
@@ -71,6 +72,10 @@ class Seat:
         """Check one game's action in this form, and return it as a move."""
         view, seat = self.view(form)
         return np.ravel(view.game.move_of(action, seat))
+
+    def annotate(self, note: Note) -> None:
+        """Keep a note on the seat's next move, if the episode is being recorded."""
+        self.batch.annotate(self.index, note)
 
     def generator(self, game: int) -> np.random.Generator:
         """Random numbers that follow from a game's own stream and its clock, which stay as they are."""

@@ -17,7 +17,7 @@ from playfield._engine.seeds import reseed
 from playfield._engine.table import Form
 from playfield.players.player import FIRST_GAME, Agent, Player, action_of, is_ours
 
-_EXTRAS = ("info", "mask", "rng")  # what the code is given besides the observation, if it has such a parameter
+_EXTRAS = ("info", "mask", "rng", "annotate")  # given besides the observation, to code that has such a parameter
 
 # By the `id` of each of the user's objects, the seat that last began a game with the object itself.
 _engaged: "weakref.WeakValueDictionary[int, _SeatedCode]" = weakref.WeakValueDictionary()
@@ -49,7 +49,7 @@ class Called(Player):
             wanted = [extra for extra in _EXTRAS if extra in signature.parameters]
             signature.bind(None, **dict.fromkeys(wanted))
         except (TypeError, ValueError) as error:
-            message = f"the agent {self.name} must take an observation, and may take info, mask, rng: {error}"
+            message = f"the agent {self.name} must take an observation, and may take info, mask, rng, annotate: {error}"
             raise ValueError(message) from None
         return wanted
 
@@ -82,7 +82,7 @@ class Called(Player):
 
         def act(observation: Any, info: Mapping[str, Any]) -> Any:
             mask = _mask_in(env, own, bool(translated)) if flat or "mask" in wanted else None
-            extras = {"info": info, "mask": mask, "rng": rng}
+            extras = {"info": info, "mask": mask, "rng": rng, "annotate": own.annotate if own else lambda note: None}
             if translated:
                 observation = translated.observations(True, FIRST_GAME)[0]
             action = self.call(code, observation, mask, {extra: extras[extra] for extra in wanted})
@@ -123,6 +123,7 @@ class _SeatedCode(Seated):
         for game, observation, info in zip(games.tolist(), seat.observations(form, games), infos, strict=True):
             mask = None if masks is None else row_of(masks, game)
             extras = {"info": info if mask is None else info | {"action_mask": mask}, "mask": mask}
+            extras["annotate"] = seat.annotate
             if "rng" in self._wanted:
                 extras["rng"] = self.rng or seat.generator(game)
             code = self.kept[game] if self.kept else player.code

@@ -83,6 +83,10 @@ class Settings(Params):
     clone_rate: float = param(5e-3, number(0, 1))
     team: bool = param(False, flag)
 
+    def shaping_at(self, spent: float) -> float:
+        """With this share of the budget `spent`."""
+        return self.shaping * (max(1 - spent / self.shaping_until, 0) if self.shaping_until else 1)
+
     def share_spent(self, steps: int, cpu_seconds: float) -> float:
         """How much of the budget is used, which the schedules follow."""
         done, budget = (cpu_seconds, self.cpu_seconds) if self.cpu_seconds else (steps, self.steps)

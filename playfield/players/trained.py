@@ -1,5 +1,6 @@
 """A checkpoint as a player: one forward pass for a whole batch, without PyTorch where its network allows."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -8,16 +9,19 @@ from gymnasium import spaces
 
 from playfield._engine.encoder import Encoded, Encoder
 from playfield._engine.layout import Array
+from playfield._engine.notes import Note
 from playfield._engine.offers import Training
 from playfield._engine.seats import GameDraws, Seat, Seated
 from playfield._util.extras import require
 from playfield.players.checkpoints import Checkpoint, under
 from playfield.players.flat import FlatEncoder, ForeignGame, choice_counts, encoder_for, rows_of
+from playfield.players.opinions import Units, weighed
 from playfield.players.player import FIRST_GAME, Agent, Player, action_of, is_ours
-from playfield.players.scorer import scores
+from playfield.players.scorer import scores, values
 from playfield.players.settings import idle_logits, training_for
 
-Forward = Callable[[Encoded, Array, Array], tuple[Array, Array]]  # (inputs, memory, fresh) -> outputs, memory
+# (inputs, memory, fresh, whether the values are wanted) -> outputs, values if it has them, memory
+Forward = Callable[[Encoded, Array, Array, bool], tuple[Array, Array | None, Array]]
 
 
 def misfit(checkpoint: Checkpoint) -> ValueError:
@@ -35,7 +39,7 @@ class TrainedPolicy:
     def __init__(self, checkpoint: Checkpoint, game: Any, seat: int = 0, encoder: Encoder | None = None) -> None:
         self.checkpoint, self.settings = checkpoint, checkpoint.settings
         self._arguments = checkpoint, game, seat, encoder
-        offer = training_for(checkpoint.record["env_id"], self.settings.model)
+        self._offer = offer = training_for(checkpoint.record["env_id"], self.settings.model)
         if encoder is None and game.name not in (checkpoint.record["game"], *offer.also_plays):
             raise misfit(checkpoint)
         flat = checkpoint.params.get("flat") if self.settings.network else None  # Ours scale either form.
@@ -52,11 +56,18 @@ class TrainedPolicy:
         return type(self), self._arguments, {"memory": self.memory}
 
     def act(
-        self, batch: Any, observation: Any = None, mask: Array | None = None, games: Any = slice(None), rng: Any = None
+        self,
+        batch: Any,
+        observation: Any = None,
+        mask: Array | None = None,
+        games: Any = slice(None),
+        rng: Any = None,
+        annotate: Callable[[Note], None] | None = None,
     ) -> Array:
         """The seat's flat action in each of the batch's `games`. Only a dense network needs `observation`.
 
         Without `rng`, a game's draws follow from its own random stream and its clock, which stay as they are.
+        In a batch of one game, `annotate` is told what the network thinks.
         """
         encoder, steps = self.encoder, batch.states.clock["steps"]
         games = np.arange(batch.size)[games]
@@ -67,6 +78,8 @@ class TrainedPolicy:
         given = {"mask": mask} if isinstance(encoder, FlatEncoder) else {}
         encoded, games = encoder.encode(batch, observation, **given), games[due]
         encoded = encoded if len(games) == batch.size else rows_of(encoded, games)
+        if annotate:
+            annotate(self._note(batch, encoded, steps == 0))
         rng = rng or GameDraws(batch.states, games, encoder.seat)
         chosen = encoder.decode(encoded, self.choose(encoded, rng, games, steps[games] == 0))
         if due.all():
@@ -81,7 +94,7 @@ class TrainedPolicy:
         if (missing := games[-1] + 1 - len(self.memory)) > 0:
             self.memory = np.pad(self.memory, [(0, missing), (0, 0)])
         fresh = np.zeros(rows, np.bool_) if fresh is None else fresh
-        outputs, self.memory[games] = self._forward(encoded, self.memory[games], fresh)
+        outputs, _, self.memory[games] = self._forward(encoded, self.memory[games], fresh, False)
         if self._spread is not None:
             drawn = outputs if self.settings.greedy else rng.normal(outputs, self._spread)
             return np.clip(drawn.reshape(rows, *space.shape), space.low, space.high).astype(space.dtype)
@@ -93,6 +106,21 @@ class TrainedPolicy:
             return outputs.argmax(1)
         parts = np.split(outputs, np.cumsum(choice_counts(space))[:-1], 1)
         return np.stack([part.argmax(1) for part in parts], 1).reshape(rows, *space.shape)
+
+    def _note(self, batch: Any, encoded: Encoded, fresh: Array) -> Note:
+        """From a pass of its own, so that a recorded game goes as it would without."""
+        encoder = self.encoder
+        outputs, found, _ = self._forward(encoded | encoder.for_critic(batch), self.memory, fresh, True)
+        options = weighed(encoder, encoded, outputs[0])
+        if found is None or not self.checkpoint.record["steps_done"]:  # Imitation trains no critic.
+            return Note(None, options)
+        (gain, offset, shaping), progress = self._units, self._offer.progress
+        made = np.ravel(progress(encoder.game, batch.states))[encoder.seat] if shaping and progress else 0
+        return Note(gain * found.item() + offset + shaping * made, options)
+
+    @functools.cached_property
+    def _units(self) -> Units:
+        return Units.of(self.checkpoint, self.encoder.side)
 
 
 def _forward(checkpoint: Checkpoint, weights: Encoded, offer: Training, encoder: Encoder) -> tuple[Forward, int]:
@@ -106,7 +134,12 @@ def _forward(checkpoint: Checkpoint, weights: Encoded, offer: Training, encoder:
             (in_numpy(own, blank | {"mask": np.ones((1, len(bias)), np.bool_)}) + bias).reshape(bias.shape)
         except ValueError as error:
             raise RuntimeError from error
-        return lambda inputs, memory, fresh: (in_numpy(own, inputs) + bias, memory), 0
+
+        def plain(inputs: Encoded, memory: Array, fresh: Array, judged: bool) -> tuple[Array, Array | None, Array]:
+            found = values(own, inputs, encoder.critic_shapes) if judged and scored else None
+            return in_numpy(own, inputs) + bias, found, memory
+
+        return plain, 0
 
     require("train", "torch")
     import torch
@@ -116,10 +149,10 @@ def _forward(checkpoint: Checkpoint, weights: Encoded, offer: Training, encoder:
     network = ActorCritic(offer, encoder, settings).eval()
     network.load_weights(weights)
 
-    def forward(inputs: Encoded, memory: Array, fresh: Array) -> tuple[Array, Array]:
+    def forward(inputs: Encoded, memory: Array, fresh: Array, judged: bool) -> tuple[Array, Array | None, Array]:
         with torch.inference_mode(), torch_threads(1):
-            outputs, _, after = network(network.tensors(inputs), network.tensor(memory), network.tensor(fresh[None]))
-        return outputs.numpy(), after.numpy()
+            outputs, found, after = network(network.tensors(inputs), *map(network.tensor, (memory, fresh[None])))
+        return outputs.numpy(), None if found is None else found.numpy(), after.numpy()
 
     return forward, network.memory
 
@@ -182,7 +215,9 @@ class _SeatedPolicy(Seated):
         seat, form = self.seat, self.seat.flat_form
         if observations is None and self.policy.encoder.reads_observation:
             observations = seat.observations(form)
-        return self.policy.act(seat.view(form)[0], observations, games=games, rng=self.rng).reshape(len(games), -1)
+        annotate = seat.annotate if seat.batch.recorders else None
+        actions = self.policy.act(seat.view(form)[0], observations, games=games, rng=self.rng, annotate=annotate)
+        return actions.reshape(len(games), -1)
 
 
 def _batch_of_one(observation: Any) -> Any:

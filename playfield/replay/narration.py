@@ -26,9 +26,11 @@ class Narration:
         self._lines: dict[str, dict[Any, Series]] = {}  # by chart
         self._notes: dict[int, dict[int, Note]] = {}  # by the step before the move, and by player
         self._weighed: dict[int, dict[int, Any]] = {}  # by the step of the move, and by player
+        players = dict(enumerate(self.cast.by_seat))
+        players |= zip(playback.game.parts_of(0), self.cast.by_seat, strict=False)  # if one seat plays several sides
         for step, seat, *note in playback.replay.notes:
-            if seat in range(len(self.cast.by_seat)):
-                self._notes.setdefault(step, {})[self.cast.by_seat[seat]] = Note(*note)
+            if seat in players:
+                self._notes.setdefault(step, {})[players[seat]] = Note(*note)
 
     def note(self) -> None:
         batch, step = self._playback.batch, self._playback.step

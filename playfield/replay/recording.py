@@ -44,6 +44,7 @@ class EpisodeRecording:
         header["stream"] = env.batch.stream() if seed is None else None
         self.first = reset(seed)
         header |= as_json({"seed": seed, "params": env.game.params(), "identity": env.game.identity()})
+        header["opponents"] = list(env.game.opponent_names())
         batch = env.batch
         self._batch: Any = weakref.proxy(batch)
         start = _Step([], [], chained(batch, None), len(compact(header)) + 1024, batch.io.steps_played.item())

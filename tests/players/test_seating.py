@@ -147,9 +147,9 @@ def test_a_replay_holds_the_moves_and_its_names_start_nothing(env_id, tmp_path, 
     monkeypatch.chdir(tmp_path)
     Path("trap.py").write_text("open('sprung', 'w')\nact = print", "utf-8")
     for name in ("trap:act", "exec:touch sprung"):
-        stored["params"]["opponents"] = [name]
+        stored["params"]["opponents"] = stored["opponents"] = stored["players"] = [name]
         path.write_bytes(gzip.compress(json.dumps(stored).encode()))
-        playfield.Replay.load(path).verify()
+        playfield.Replay.load(path).export("game.html")  # This verifies it too.
     assert not Path("sprung").exists()
 
 

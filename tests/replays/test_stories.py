@@ -89,7 +89,7 @@ def test_tower_defense_tells_refusals_leaks_and_what_differs_from_the_id(tmp_pat
 
 def test_eco_tells_turns_by_seat_and_marks_a_new_city(tmp_path):
     found, absent = {"action_type": 2, "unit_id": 0}, {"action_type": 0, "unit_id": 3, "direction": 1}
-    data, marks = told(tmp_path, eco_civ.env(num_agents=2), [found, absent], ["mine", "yours"])
+    data, marks = told(tmp_path, eco_civ.env(num_agents=2, first_seat=0), [found, absent], ["mine", "yours"])
     ((seat, words, illegal, [[(y, x)]]),) = data["moves"][1]
     assert (seat, illegal) == (0, False) and words == f"found a city with settler 0 at x {x}, y {y}"
     assert marks == {1: f"mine founds a city at x {x}, y {y}"}

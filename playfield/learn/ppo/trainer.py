@@ -90,10 +90,9 @@ class Trainer:
     def advance(self, spent: float = 0.0) -> Report:
         """One rollout and one update, with this share of the budget `spent`."""
         settings, episodes, self._clock = self._settings, [], time.process_time()
-        fading = max(1 - spent / settings.shaping_until, 0) if settings.shaping_until else 1
         for step in range(settings.n_steps):
             self._choose(step)
-            episodes += self._play(step, settings.shaping * fading)
+            episodes += self._play(step, settings.shaping_at(spent))
         losses = {}
         for side, learner in self.learners.items():
             last_values = learner.values(self._inputs(side), self.seated.steps[self._places[side][0]] == 0)

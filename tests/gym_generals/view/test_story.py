@@ -7,7 +7,7 @@ import gym_generals
 import playfield
 from gym_generals.core.cells import move_of
 from gym_generals.view.story import GeneralsStory
-from playfield.render import Move
+from playfield.render import Mark, Move
 
 
 def told(story, row=()):
@@ -51,3 +51,14 @@ def test_those_who_outlive_the_caller_have_no_result():
     env.step("surrender")
     outcomes = [str(env.game.outcome(env.batch.state(), seat)) for seat in range(3)]
     assert outcomes == ["loss: surrendered", *["still in the game when player_0 was eliminated"] * 2]
+
+
+def test_the_story_says_who_eliminated_whom_even_if_the_victor_falls_in_the_same_step():
+    game = Position("*b1 a20 *a1 c9 *c1")
+    story = GeneralsStory(game.env.game, game.state)
+    game.step(move(0, 1, LEFT), game.env.empty_action()["player_1"], move(0, 3, LEFT))
+    assert [each for each in story.tell([], {}) if isinstance(each, Mark) and each.kind == "eliminations"] == [
+        ("player_0 eliminates player_1 at (0, 0)", "eliminations", [0, 1]),
+        ("player_2 eliminates player_0 at (0, 2)", "eliminations", [2, 0]),
+    ]
+    assert story.outcome(1).reason == "lost the general, eliminated by player_0 at step 1"
