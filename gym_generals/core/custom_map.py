@@ -33,6 +33,11 @@ class Terrain(IntEnum):
     DESERT = 7
 
 
+_KINDS = {".": Terrain.PLAIN, "#": Terrain.MOUNTAIN} | dict.fromkeys(string.digits, Terrain.CITY)
+_TERRAIN_OF = np.array([_KINDS.get(chr(code), Terrain.GENERAL) for code in range(128)])  # by a symbol's code
+_ARMY_OF = np.array([CITY_ARMY + int(chr(code)) if chr(code) in string.digits else 0 for code in range(128)])
+
+
 def _rows(low: int, high: int) -> Any:
     return sequence(sequence(integer(low, high), 1, MAX_SIDE), 1, MAX_SIDE)
 
@@ -66,10 +71,11 @@ class CustomMap(Params):
         """The map that a checked `grid` stands for."""
         if isinstance(grid, CustomMap):
             return grid
-        rows, kinds = grid.split("\n"), {".": Terrain.PLAIN, "#": Terrain.MOUNTAIN}
-        terrain = [[kinds.get(c, Terrain.CITY if c.isdigit() else Terrain.GENERAL) for c in row] for row in rows]
-        army = [[CITY_ARMY + int(c) if c.isdigit() else 0 for c in row] for row in rows]
-        return cls(terrain, army, ["".join(rows).index(letter) for letter in LETTERS if letter in grid])
+        rows = grid.split("\n")
+        cells = "".join(rows)
+        symbols = np.frombuffer(cells.encode(), np.uint8).reshape(len(rows), -1)
+        generals = tuple(cells.index(letter) for letter in LETTERS if letter in cells)
+        return _TextMap(_TERRAIN_OF[symbols], _ARMY_OF[symbols], generals)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -81,9 +87,15 @@ class CustomMap(Params):
         for seat, cell in enumerate(self.generals):
             if cell is not None:
                 owner[cell] = seat
-        lit = np.isin(np.arange(len(owner)), self.lights)
+        lit = np.zeros_like(owner)
+        lit[list(self.lights)] = 1
         cells = np.column_stack([np.ravel(self.terrain), owner, np.ravel(self.army), lit])
         return np.concatenate([self.shape, cells.ravel()], dtype=np.int64)
+
+
+class _TextMap(CustomMap):
+    def __post_init__(self) -> None:
+        """Its text has been checked. Checking each cell again would take most of the time that a pool takes to open."""
 
 
 def checked_map(name: str, value: Any) -> str | CustomMap:
@@ -106,7 +118,8 @@ def checked_grid(name: str, text: Any, letters: str = "AB", cities: bool = True)
         if not row:
             continue
         width = len(rows[0]) if rows else min(len(row), MAX_SIDE)
-        for i, symbol in enumerate(row):
+        is_plain = len(row) == width and len(rows) < MAX_SIDE and not row.strip(".#" + string.digits * cities)
+        for i, symbol in enumerate(() if is_plain else row):
             if fault := _fault(symbol, generals, len(rows), i, width) if symbol in symbols else f"{symbol!r} {foreign}":
                 raise ValueError(f"{name}, line {line_number}, column {indent + i + 1}: {fault}")
             if symbol.isalpha():
