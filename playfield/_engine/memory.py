@@ -1,0 +1,235 @@
+"""The memory of a batch, the parameters of each of its games, and the compiled step over both."""
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, cast
+
+import numpy as np
+
+from playfield._engine import limits
+from playfield._engine.callers import one_caller
+from playfield._engine.compiler import Kernel, compiled_loop
+from playfield._engine.game import NO_SETUP, Game, Kernels
+from playfield._engine.games import Games, View
+from playfield._engine.infos import Infos, InfosWithMasks
+from playfield._engine.layout import MAP, NO_LIMIT, Array, Layout, copy_by_name
+from playfield._engine.loop import COLUMN, NO_REPORT, Operation, RuleTable, StepBuffers, step_loop
+from playfield._engine.maps import NO_NUMBER
+from playfield._engine.outputs import ObservationBuffers
+from playfield._engine.parameters import GameParameters, rule_table, write_rules
+from playfield._engine.seating import Seating
+from playfield._engine.seeds import seeded
+from playfield._engine.states import StateCodec
+from playfield._engine.table import Form
+from playfield._util.attributes import settle
+
+if TYPE_CHECKING:
+    from playfield._engine.batch import Batch
+
+
+class BatchMemory(Games):
+    """The lower half of a `Batch`."""
+
+    step_leaves_states: ClassVar[bool] = True  # A subclass that extends `step` may declare this again, to be quicker.
+    settings: dict[str, Any]
+    operations: Array
+    _bytes: Array
+    _layout: Layout
+
+    def view(self, seat: int, form: Form) -> View:
+        """The games as a seat sees them in this form. A reset that changes parameters may replace the view."""
+        if (seat, form) not in self._views:
+            self._views[seat, form] = View(self, seat, form)
+            self._views[seat, form].follow(self.parameters.own)
+        return self._views[seat, form]
+
+    @property
+    def form(self) -> Form:
+        """What the caller gave as `flat`."""
+        return "vector" if self.settings["vector"] else self.game.config.flat
+
+    def make_infos(self) -> Infos:
+        """Called whenever `states` is new."""
+        views = self.game.info(self.states)
+        if self._maps is not None and self.game.map_source and self.game.map_source.pool:
+            more = {"map": self._maps["number"]}
+            views = views | ({agent: views.get(agent, {}) | more for agent in self.game.agents} or more)
+        if self.settings["mask_in_info"] and self.game.kernels.mask:
+            return InfosWithMasks(views, self.game, self.size, functools.partial(self._fill, self.game.kernels.mask))
+        return Infos(views, self.size)
+
+    # Parameters
+
+    def game_at(self, index: int) -> Game:
+        """`game`, unless the parameters of this place have been changed."""
+        return self.parameters.current(index)
+
+    @one_caller
+    def change_params(self, changes: Mapping[int, Mapping[str, Any]]) -> None:
+        """Give these places new parameters from their next resets on: all of them, or none if one is refused."""
+        games = self.parameters.prepare(changes)
+        self.seating.prepare(set(games.values()))
+        if games and self.size > 1:
+            self._make_room(games)
+        self.parameters.schedule(games)
+
+    def refit(self, change: Callable[[Any], None]) -> None:
+        """Let `change` alter the `rules` and `layout` of each `Game` alike, in place. The games in progress go on."""
+        games = {self.game, *self.parameters.own.values(), *self.parameters.pending.values()}
+        for game in games:
+            change(game)
+        layout: Any = self.game.layout
+        for game in games if self.size > 1 else ():
+            layout = layout.with_room_for(game.layout)
+        self._allocate(layout, rule_table(self.game, self.size if self._table.stride else 1), keep=True)
+        self._adopt(dict(self.parameters.own))
+
+    # Memory
+
+    def _build(self, game: Game) -> None:
+        size, settings, seats = self.size, self.settings, len(game.agents) or 1
+        # The caller holds a step's observations while the next are made. A reset within the step adds a third set.
+        copies = 1 + settings["copy"] + (not settings["autoreset"])
+        self.bytes_for_each_game = limits.bytes_for_each_game(game, copies, settings["vector"])
+        limits.require_room(size, self.bytes_for_each_game)
+        self.game, self.parameters = game, GameParameters(game, size)
+        space: Any = game.observation_space
+        self.observations = ObservationBuffers(
+            space[game.agents[0]] if game.agents else space, game.observation_class, seats * size, settings["vector"]
+        )
+        # Once glibc has freed a block of this size, it stops returning each step's observations to the system.
+        np.empty(min(self.observations.nbytes, 2**25 - 2**16), np.uint8)
+        if not settings["copy"]:
+            buffers = self.observations.allocate()
+            self.observations.allocate = lambda: buffers
+        self.actions = game.action_reader(size)
+        payouts = np.zeros((size, game.seat_count if game.pays_opponents else seats))
+        self.io = StepBuffers(
+            episodes=NO_SETUP,
+            words=NO_SETUP,
+            columns=np.zeros(0, COLUMN),
+            actions=self.actions.rows,
+            rewards=payouts[:, :seats],
+            payouts=payouts,
+            terminated=np.zeros(size, np.bool_),
+            truncated=np.zeros(size, np.bool_),
+            steps_played=np.zeros(1, np.int64),
+            observing=np.ones(1, np.bool_),
+            outer_limit=settings["max_episode_steps"] or NO_LIMIT,
+            autoreset=settings["autoreset"],
+        )
+        # What the caller is paid. A subclass may put its own here; `io` keeps the game's, which a replay can check.
+        self.rewards = self.io.rewards
+        self._places_by_kernels: dict[Kernels, Array] = {}  # empty while all games have those of `game`
+        self._allocate(game.layout, rule_table(game))
+        self.seating = Seating(cast("Batch", self))
+        self._asks = bool(self.seating)
+
+    def _allocate(self, layout: Layout, table: RuleTable, keep: bool = False) -> None:
+        memory, self.states = layout.allocate(self.size)
+        if keep:
+            copy_by_name(self._bytes.view(self._layout.dtype), memory.view(layout.dtype))
+        self._bytes, self._layout, self._table = memory, layout, table
+        self._maps = layout.view(memory, MAP) if MAP in layout.fields else None
+        self.io = self.io._replace(episodes=memory[:, layout.episode], actions=self.actions.rows)
+        self._codecs: dict[Game, StateCodec] = {}
+        self._row_loops = {}
+        self._step_loops: dict[Kernels, Kernel] = {}
+        self._views: dict[tuple[int, Form], View] = {}
+        for name in ("_first_state", "_memory", "_loop", "_mask_layout"):
+            vars(self).pop(name, None)
+        self.infos, words = self.make_infos(), memory.view(np.int64)
+        columns = self.infos.columns_in(words) if self.step_leaves_states else self.io.columns
+        self.io = self.io._replace(words=words, columns=columns)
+        settle(self)
+
+    def _make_room(self, games: Mapping[int, Game]) -> None:
+        """Give each game its own row of rules, and states as large as any of these needs."""
+        layout: Any = self._layout
+        actions = self.actions
+        for game in set(games.values()):
+            layout = layout.with_room_for(game.layout)
+            if game.outsiders:  # The rows need columns for the opponents' moves.
+                self.actions = max(self.actions, game.action_reader(self.size), key=lambda reader: reader.rows.size)
+        if layout is not self._layout or actions is not self.actions or not self._table.stride:
+            more = layout.dtype.itemsize + sum(part.nbytes for part in self.game.rules)
+            limits.require_room(self.size, self.bytes_for_each_game + more, " with parameters for each game")
+            self._allocate(layout, self._table if self._table.stride else rule_table(self.game, self.size), keep=True)
+
+    def _adopt(self, games: dict[int, Game]) -> None:
+        if not games:
+            return
+        if self.size == 1:
+            self.game = self.parameters.shared = games[0]
+            self.actions = self.game.action_reader(1)
+            self._allocate(self.game.layout, rule_table(self.game), keep=True)
+        else:
+            self.parameters.own |= games
+            self._codecs.clear()
+            for index, game in games.items():
+                write_rules(self._table, index, game)
+            for view in self._views.values():
+                view.follow(games)
+            if self._places_by_kernels or any(game.kernels != self.game.kernels for game in games.values()):
+                self._sort_by_kernels(games)
+        self.seating.adopt(games, self.parameters.pending.values())
+        self._asks = bool(self.seating)
+
+    def _sort_by_kernels(self, games: dict[int, Game]) -> None:
+        found = self._places_by_kernels or {self.game.kernels: np.ones(self.size, np.bool_)}
+        for places in found.values():
+            places[list(games)] = False
+        for index, game in games.items():
+            found.setdefault(game.kernels, np.zeros(self.size, np.bool_))[index] = True
+        self._places_by_kernels = {kernels: places for kernels, places in found.items() if places.any()}
+
+    # The compiled calls
+
+    def _start_on_maps(self, places: Sequence[int], setup: Array, buffers: Any, seeds: Mapping[int, int]) -> None:
+        """A map is drawn from a stream of its own, which is lent to `start`. A `setup` of the caller's goes first."""
+        rng, kept = self.states.rng, self._maps
+        sources: list[Any] = [self.game_at(i).map_source for i in places]
+        choices = {
+            i: source.choose(0 if kept is None else int(kept["series"][i]), seeds.get(i))
+            for i, source in zip(places, sources, strict=True)
+        }
+        lent = [i for i in places if choices[i].seed is not None and not len(setup)]
+        streams, calls = rng[lent], dict[int, tuple[Array, Array]]()
+        for i, choice in choices.items():
+            own = setup if len(setup) or choice.setup is None else choice.setup
+            calls.setdefault(id(own), (own, np.zeros(self.size, np.uint8)))[1][i] = Operation.RESET
+        try:
+            for i in lent:
+                rng[i] = seeded(choices[i].seed)
+            for own, operations in calls.values():
+                self._run(operations, own, buffers)
+        finally:
+            rng[lent] = streams
+            for i, choice in choices.items() if kept is not None else ():
+                kept[i] = choice.series, NO_NUMBER if len(setup) else choice.number  # type: ignore[index]
+
+    def _run(self, operations: Array, setup: Array, buffers: Any) -> Any:
+        setup = np.ascontiguousarray(setup, np.int64).ravel()
+        self.infos.report = NO_REPORT
+        self._play(operations.astype(np.uint8), setup, buffers, NO_REPORT)
+        return buffers
+
+    def _play(self, operations: Array, setup: Array, buffers: Any, report: Array) -> None:
+        """Games with unlike opponents may have unlike steps, since each compiles only the scripts that it seats."""
+        if not self._places_by_kernels:
+            return self._pool.run(self._loop, operations, setup, buffers, report, self._memory)
+        for kernels, places in self._places_by_kernels.items():
+            if (own := operations * places).any():  # The others are skipped.
+                self._pool.run(self._loop_of(kernels), own, setup, buffers, report, self._memory)
+                operations[places] = own[places]
+
+    def _loop_of(self, kernels: Kernels) -> Kernel:
+        if kernels not in self._step_loops:
+            run = step_loop(kernels.start, kernels.play, kernels.idle, kernels.observe)
+            examples = self._pool.alone, self.operations, NO_SETUP, self.observations.allocate(), NO_REPORT
+            self._step_loops[kernels] = compiled_loop(run, *examples, self._memory)
+        return self._step_loops[kernels]
+
+    @functools.cached_property
+    def _loop(self) -> Kernel:
+        return self._loop_of(self.game.kernels)
