@@ -8,12 +8,17 @@ import eco_civ
 from eco_civ import offers
 from playfield.plugin import Benchmark, Scaling
 
-SCALING = [Scaling("EcoCiv-v0", 512, {"flat": True}, ({"map_size": (15, 30)}, {"map_size": (50, 90)}))]
+SCALING = [
+    Scaling("EcoCiv-v0", 512, {"flat": True}, ({"map_size": (15, 30)}, {"map_size": (50, 90)}), player="pragmatist")
+]
 
 BENCHMARKS = [
     Benchmark("Civilization, a turn with its observation", "EcoCiv-v0", 0.7, make=eco_civ.env, player="pragmatist"),
-    Benchmark("EcoCiv-v0", "EcoCiv-v0", 0.6, player="pragmatist"),
+    Benchmark("EcoCiv-v0", "EcoCiv-v0", 0.75, player="pragmatist"),
     Benchmark("EcoCiv-v0, 64 games", "EcoCiv-v0", 5, 64, player="pragmatist"),
+    Benchmark(
+        "limit: EcoCiv-v0, 64 games, the loop alone", "EcoCiv-v0", None, 64, player="pragmatist", loop_alone=True
+    ),
 ]
 STORIES = [("EcoCiv*-v0", "eco_civ.story:CivilizationStory")]
 CONTROLS = [(env_id, "eco_civ.controls:CivilizationControls") for env_id in ("EcoCiv-v0", "EcoCivCommons-v0")]

@@ -9,7 +9,7 @@ CONTROLS = [(_ID, "gym_alttp_gridworld.controls:LinkControls")]
 SCALING = [Scaling(_ID, 65_536)]
 BENCHMARKS = [
     Benchmark(_ID, _ID, 3, player="treacherous"),
-    Benchmark(f"{_ID}, 4,096 games", _ID, 300, 4096, player="treacherous", steps=201),
+    Benchmark(f"{_ID}, 4,096 games", _ID, 350, 4096, player="treacherous", steps=201),
 ]
 
 # The turn lies past a machine that has always cost 100. A learner that feels all of that never goes near it again.

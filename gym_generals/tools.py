@@ -22,23 +22,24 @@ _NAMES = ("Generals", "Generals.io", "Generals competition")  # of the games tha
 _NPC = {"npc": "expander"}
 _BOARDS = ({"grid_factory": {"grid_dims": (20, 20)}}, {"grid_factory": {"grid_dims": (50, 80)}})
 
-SCALING = [Scaling(_ID, 4096, _NPC, _BOARDS)]
+SCALING = [Scaling(_ID, 4096, _NPC, _BOARDS, player="expander")]
 
 _row = partial(Benchmark, player="hunter")
 BENCHMARKS = [
     _row(f"{_ID} against Expander", _ID, 0.7, params=_NPC),
     _row(f"{_ID} against Expander, 256 games", _ID, 25, 256, _NPC),
+    _row(f"limit: {_ID} against Expander, 256 games, the loop alone", _ID, None, 256, _NPC, loop_alone=True),
     _row(f"{_ID}, both seats, 256 games", _ID, 25, 256, make=partial(self_play_env, 256)),
-    _row(f"{_ID} against Hunter, 256 games", _ID, 1, 256, {"npc": "hunter"}, steps=500),
+    _row(f"{_ID} against Hunter, 256 games", _ID, 3, 256, {"npc": "hunter"}, steps=500),
     _row(f"{_ID} against Champion, 256 games", _ID, 1, 256, {"npc": "champion"}, steps=500),
-    Benchmark(f"{_ID}, training by self-play, one core", _ID, 0.25, learner={"self_play": True}),
+    Benchmark(f"{_ID}, training by self-play, one core", _ID, 0.35, learner={"self_play": True}),
 ]
 BENCHMARKS += [
     _row(f"{_SITE}, {name}", _SITE, target, make=make, steps=steps)
     for name, target, make, steps in (
-        ("both seats, 20x20", 0.4, partial(site_env, sides=20), None),
-        ("both seats, 20x20, 256 games", 6, partial(site_self_play_env, 256, sides=20), 600),
-        ("eight seats, 30x30, 64 games", 0.6, partial(site_self_play_env, 64, sides=30, num_players=8), 600),
+        ("both seats, 20x20", 0.45, partial(site_env, sides=20), None),
+        ("both seats, 20x20, 256 games", 14, partial(site_self_play_env, 256, sides=20), 600),
+        ("eight seats, 30x30, 64 games", 1.6, partial(site_self_play_env, 64, sides=30, num_players=8), 600),
     )
 ]
 CONTROLS = [(env_id, "gym_generals.view.controls:ArmyControls") for env_id in _IDS]

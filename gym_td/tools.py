@@ -33,7 +33,9 @@ CONTROLS = [(env_id, "gym_td.controls:TowerControls") for env_id, package in IDS
 
 STORIES = [("TD-*", "gym_td.story:TowerStory")]
 
-SCALING = [Scaling("TD-def-v0", 512, {"map_size": 20, "flat": "bytes"}, ({"map_size": 19}, {"map_size": 60}))]
+SCALING = [
+    Scaling("TD-def-v0", 512, {"map_size": 20, "flat": "bytes"}, ({"map_size": 19}, {"map_size": 60}), player="level3")
+]
 
 
 @contextlib.contextmanager
@@ -55,10 +57,10 @@ BENCHMARKS = [
     row
     for env_id in ("TD-def-middle-v0", "TD-atk-middle-v0")
     for row in (
-        _row(env_id, env_id, 1.2),
-        _row(f"{env_id}, 64 games", env_id, 6, 64),
-        _row(f"{env_id}, bytes with masks", env_id, 1, params={"flat": "bytes"}, masks=True),
-        _row(f"{env_id}, bytes with masks, 256 games", env_id, 12, 256, {"flat": "bytes"}, masks=True),
+        _row(env_id, env_id, 1.4),
+        _row(f"{env_id}, 64 games", env_id, 7, 64),
+        _row(f"{env_id}, bytes with masks", env_id, 1.1, params={"flat": "bytes"}, masks=True),
+        _row(f"{env_id}, bytes with masks, 256 games", env_id, 14, 256, {"flat": "bytes"}, masks=True),
     )
 ]
 BENCHMARKS.append(Benchmark("limit: filling 64 TD observations, one core", "TD-def-middle-v0", workload=_filling))

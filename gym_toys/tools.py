@@ -15,10 +15,10 @@ CONTROLS = [
 SCALING = [Scaling(_DISK, 131_072), Scaling(_DISTRIBUTION, 8192, boards=({"nclass": 100}, {"nclass": 1000}))]
 BENCHMARKS = [
     Benchmark(_DISK, _DISK, 3, player="reference"),
-    Benchmark(f"{_DISK}, 4,096 games", _DISK, 300, 4096, player="reference", steps=200),
+    Benchmark(f"{_DISK}, 4,096 games", _DISK, 450, 4096, player="reference", steps=200),
     Benchmark("limit: vector CartPole-v1, 4,096 games", "CartPole-v1", num_envs=4096),
-    Benchmark(_DISTRIBUTION, _DISTRIBUTION, 2, player="reference"),
-    Benchmark(f"{_DISTRIBUTION}, 1,024 games", _DISTRIBUTION, 60, 1024, player="reference", steps=200),
+    Benchmark(_DISTRIBUTION, _DISTRIBUTION, 2.4, player="reference"),
+    Benchmark(f"{_DISTRIBUTION}, 1,024 games", _DISTRIBUTION, 65, 1024, player="reference", steps=200),
 ]
 
 _LEARNER = {"steps": 600_000, "n_envs": 128, "batch_size": 512, "learning_rate": 3e-3}

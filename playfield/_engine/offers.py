@@ -30,6 +30,7 @@ class Scaling:
     boards: tuple[Mapping[str, Any], Mapping[str, Any]] | None = None
     long_run: int = 10**7  # the steps over which memory must stay flat
     snapshot_limit: float | None = 5  # in steps
+    player: str | None = None  # the script whose recorded actions are timed; by default they are drawn blindly
 
 
 @dataclasses.dataclass(frozen=True)
@@ -48,6 +49,7 @@ class Benchmark:
     learner: Mapping[str, Any] | None = None  # times `playfield train`'s decisions, with these settings, on one thread
     player: str | None = None  # the script whose recorded actions are timed; by default they are drawn blindly
     steps: int | None = None  # in that recording; by default 10,000, or 1,250 of a batch
+    loop_alone: bool = False  # time a batch's compiled step without the Python around it, as the floor of its row
 
 
 @dataclasses.dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A seeded game between scripted players, recorded once and then timed. The script's own time is left out."""
 
 import contextlib
+import functools
 import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -9,6 +10,8 @@ from gymnasium.vector import VectorEnv
 from pettingzoo import AECEnv, ParallelEnv
 
 from playfield._engine.actions import row_of
+from playfield._engine.batch import Batch
+from playfield._engine.layout import Array
 from playfield._engine.offers import Benchmark
 from playfield._engine.scripts import expert_actions
 
@@ -27,6 +30,10 @@ def replayed(env: Any, row: Benchmark) -> Iterator[Timer]:
             chosen = expert_actions(batch, str(row.player))
             actions.append(chosen if many else row_of(chosen, 0))
             play(actions[-1:])
+            if row.loop_alone:
+                actions[-1] = batch.actions.rows.copy()
+        if row.loop_alone:
+            play = functools.partial(_step_bare, batch)
         ending = env.unwrapped.get_state()
 
         def timed(calls: int) -> tuple[int, float]:
@@ -42,6 +49,12 @@ def replayed(env: Any, row: Benchmark) -> Iterator[Timer]:
         if env.unwrapped.get_state() != ending:
             raise ValueError(f"{row.name}: the recorded actions did not play the same game again")
         yield timed
+
+
+def _step_bare(batch: Batch, recorded: Iterable[Array]) -> None:
+    for rows in recorded:
+        batch.actions.rows[:] = rows
+        batch.step()
 
 
 def step_through(env: Any, fetch_masks: bool) -> Callable[[Iterable[Any]], None]:

@@ -17,6 +17,7 @@ from playfield._engine.offers import Benchmark, Run, Scaling
 from playfield._engine.registry import IDS
 from playfield.bench import throughput
 
+_RECORDED_STEPS = 300  # of a batch
 _START = """
 import importlib, json, sys, time
 began = time.perf_counter()
@@ -28,7 +29,11 @@ registered = time.perf_counter()
 env = gymnasium.make(env_id, **params)
 env.reset(seed=0)
 env.step(env.action_space.sample())
-print(json.dumps([registered - imported, time.perf_counter() - began]))
+stepped = time.perf_counter()
+envs = gymnasium.make_vec(env_id, 2, **params)
+envs.reset(seed=0)
+envs.step(envs.action_space.sample())
+print(json.dumps([registered - imported, stepped - began, time.perf_counter() - began]))
 """
 
 
@@ -49,7 +54,8 @@ class Figure(NamedTuple):
 
 def measure(game: Scaling, rounds: int, seconds: float) -> Iterator[Figure]:
     def row(name: str, num_envs: int | None, **more: object) -> Benchmark:
-        return Benchmark(name, game.env_id, num_envs=num_envs, params={**game.params, **more})
+        params, steps = {**game.params, **more}, _RECORDED_STEPS if num_envs else None
+        return Benchmark(name, game.env_id, num_envs=num_envs, params=params, player=game.player, steps=steps)
 
     yield from _start_up(game)
     single, few = row("single", None), max(game.num_envs // 8, 2)
@@ -82,7 +88,8 @@ def _start_up(game: Scaling) -> Iterator[Figure]:
         cold, *warm = [json.loads(subprocess.check_output(command, **where)) for _ in range(4)]  # type: ignore[call-overload]
     yield Figure("seconds that the import adds to Gymnasium's", statistics.median(each[0] for each in warm), 0.1)
     yield Figure("seconds to the first step, warm cache", statistics.median(each[1] for each in warm), 1.2)
-    yield Figure("seconds to the first step, cold cache", cold[1], 10)
+    yield Figure("seconds to the first step, cold cache", cold[1], 5)
+    yield Figure("seconds to a batch's first step, cold cache", cold[2], 10)
 
 
 @contextlib.contextmanager

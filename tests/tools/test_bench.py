@@ -17,9 +17,9 @@ _DUEL = "gym-generals-v0"
 
 
 def test_each_row_is_a_multiple_of_the_yardstick_from_the_same_run(capsys):
-    assert main(["bench", "td-ATK-middle-v0, flat", "--rounds", "1", "--seconds", "0.01", "--json"]) == 0
+    assert main(["bench", "td-ATK-middle-v0, bytes", "--rounds", "1", "--seconds", "0.01", "--json"]) == 0
     yardstick, *rows = json.loads(capsys.readouterr().out)
-    assert [row["target"] for row in rows] == [1, 12]
+    assert [row["target"] for row in rows] == [1.1, 14]
     assert all(row["multiple"] == row["steps_per_second"] / yardstick["steps_per_second"] for row in rows)
 
 
@@ -62,3 +62,9 @@ def test_a_recording_that_plays_another_game_is_refused():
     env = playfield.make("EcoCiv-v0", opponents=lambda seen, mask: np.flatnonzero(mask)[next(numbers) % 2], flat=True)
     with pytest.raises(ValueError, match="did not play the same game"):
         replayed(env, Benchmark("", "EcoCiv-v0", player="green", steps=3)).__enter__()
+
+
+def test_the_loop_alone_plays_the_recorded_games():
+    env = playfield.make_vec(_DUEL, 3, max_steps=60)
+    with replayed(env, Benchmark("", _DUEL, player="hunter", steps=50, loop_alone=True)) as timer:
+        assert timer(1)[0] == 150 and (env.batch.states.players["land"][:, 0] > 10).all()
