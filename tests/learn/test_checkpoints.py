@@ -104,7 +104,7 @@ def test_an_encoder_gives_the_form_that_is_asked_for():
     seen = {flat: env.reset(seed=0)[0] for flat, env in envs.items()}
     for given, wanted in (True, "bytes"), ("bytes", True):
         encoder = encoder_for(Training("TD-def-small-v0"), envs[given].game, 0, wanted)
-        assert_same(encoder.encode(None, seen[given]), {"observation": seen[wanted]})
+        assert_same(encoder.encode(None, seen[given]), seen[wanted])
 
 
 def test_a_checkpoint_makes_only_legal_moves(run):

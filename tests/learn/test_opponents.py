@@ -74,7 +74,7 @@ def test_each_episode_draws_one_of_the_opponents(tmp_path, own_module):
     command(*resume, *opponents)
     assert "did you mean 'hunter'" in command("train", GENERALS, "--opponent=huntr", status=2)
     assert "did you mean" in command("train", GENERALS, "--eval-every=999999", "--eval-opponent=huntr", status=2)
-    assert "cannot be an opponent" in command("train", GENERALS, "--opponent=exec:true", status=2)
+    assert "takes no exec: agents" in command("train", GENERALS, "--opponent=exec:true", status=2)
     assert not (tmp_path / "runs").exists()
 
 
