@@ -26,7 +26,7 @@ def from_curve(path: Path, players: Sequence[str], columns: Sequence[Column]) ->
     rows = []
     for update in updates:
         for player in players:
-            row = {name: update.get(_column(player, name), absent) for name, absent in blank.items()}
+            row: Row = {name: update.get(_column(player, name), absent) for name, absent in blank.items()}
             row["value_loss"] /= 2
             episodes = int(update[_column(player, "episodes")])
             rows.append({"step": int(update["steps"]), "player": player, "episodes": episodes} | row)

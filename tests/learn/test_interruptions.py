@@ -4,9 +4,11 @@ import errno
 import itertools
 import json
 import os
+import resource
 import signal
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -74,6 +76,24 @@ def test_a_full_disk_at_any_file_of_the_last_save_is_one_line_and_resumes(tmp_pa
     assert_same(checkpoints.load(run).arrays, checkpoints.load(trained(tmp_path / "whole", DISK)).arrays)
     assert json.loads(files(run)["run.json"])["steps_done"] == 32 and files(run)["curve.csv"].count(b"\n") == 3
     assert len(files(run)) == 4
+
+
+def test_a_disk_that_fills_under_tensorboards_events_is_one_line_and_no_traceback(tmp_path, monkeypatch):
+    from playfield.learn import Trainer
+
+    advance, limits, tracebacks = Trainer.advance, resource.getrlimit(resource.RLIMIT_FSIZE), []
+
+    def filling(*arguments):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (500, limits[1]))
+        return advance(*arguments)
+
+    monkeypatch.setattr(Trainer, "advance", filling)
+    monkeypatch.setattr(threading, "excepthook", tracebacks.append)
+    try:
+        (line,) = command("train", DISK, "--out", tmp_path, "--steps", 1600, *TINY, status=2).splitlines()
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert "File too large" in line and not tracebacks
 
 
 def test_a_budget_of_cpu_seconds_ends_the_run_and_can_be_raised(tmp_path):

@@ -9,6 +9,7 @@ from learning import needs
 
 from playfield.learn.seats import SeatedBatch, batch_of
 from playfield.players.settings import Settings, training_for
+from playfield.plugin import Column, Training
 
 pytestmark = needs("torch")
 GENERALS, LINK = "gym-generals-v0", "LinkToThePastEnv-v0"
@@ -143,6 +144,19 @@ def test_clipped_rewards_reach_the_learner_alone(trainer_for):
     rewards = whole.learners["player"].rollout.rewards
     assert rewards.min() <= -1 and np.array_equal(clipped.learners["player"].rollout.rewards, rewards.clip(-0.5, 0.5))
     assert np.array_equal(whole._returns, clipped._returns)
+
+
+def test_a_games_own_columns_are_means_of_sums_of_last_figures_and_of_steps():
+    from playfield.learn import Trainer
+
+    def clock(states):
+        return states.clock["steps"][:, None]
+
+    offer = Training(LINK, columns=lambda game: [Column(kind, clock, kind) for kind in ("sum", "last", "mean")])
+    with contextlib.closing(batch_of(LINK, 2, {"max_steps": 4})) as envs:
+        trainer = Trainer(envs, offer, Settings(n_envs=2, n_steps=3, stagger=False), 0)
+        found = [trainer.advance().columns["player"] for _ in range(2)]
+    assert found == [{"mean": 2}, {"sum": 1 + 2 + 3 + 4, "last": 4, "mean": pytest.approx((4 + 1 + 2) / 3)}]
 
 
 def test_observations_are_written_only_once_someone_reads_them():

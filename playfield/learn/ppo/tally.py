@@ -1,7 +1,7 @@
 """The figures that a game adds to the learning curve."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,33 +17,38 @@ class Tally:
         self._summed = [column for column in columns if column.kind == "sum"]
         self._last = [column for column in columns if column.kind == "last"]
         self._averaged = [column for column in columns if column.kind == "mean"]
-        self._sides = np.array(sides)
+        self._sides = sides
         self.sums = np.zeros((games, len(sides), len(self._summed)))  # of the episodes under way
-        self._found: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))  # by side and column
+        # By column and seat, since the last `take`.
+        self._totals: dict[str, Array] = defaultdict(lambda: np.zeros(len(sides)))
+        self._counts: dict[str, Array] = defaultdict(lambda: np.zeros(len(sides)))
 
     def note_step(self, states: Any, playing: Array) -> None:
         """`playing` marks, by game and seat, where the learner has just taken part in a step."""
-        seats = len(self._sides)
         for place, column in enumerate(self._summed):
-            self.sums[..., place] += column.read(states)[:, :seats] * playing
-        by_side = {side: playing & (self._sides == side) for side in dict.fromkeys(self._sides.tolist())}
-        for column in self._averaged:
-            figures = column.read(states)[:, :seats]
-            for side, own in by_side.items():
-                self._found[side][column.name] += figures[own].tolist()
+            self.sums[..., place] += column.read(states)[:, : len(self._sides)] * playing
+        self._add({column.name: column.read(states) for column in self._averaged}, playing)
 
-    def note_episode(self, states: Any, game: int, seat: int) -> None:
-        found = self._found[self._sides[seat].item()]
-        for column, total in zip(self._summed, self.sums[game, seat], strict=True):
-            found[column.name].append(total)
-        for column in self._last:
-            found[column.name].append(column.read(states)[game, seat])
+    def note_ends(self, states: Any, over: Array, counted: Array) -> None:
+        """These games are `over`. Of their seats, the `counted` ones are the learner's in a whole episode."""
+        self._add({column.name: self.sums[..., place] for place, column in enumerate(self._summed)}, counted)
+        self._add({column.name: column.read(states) for column in self._last}, counted)
+        self.sums[over] = 0
 
     def take(self) -> dict[str, dict[str, float]]:
         """Each side's means since the last call. A column that had no figure is left out."""
-        means = {
-            side: {name: float(np.mean(figures)) for name, figures in found.items() if figures}
-            for side, found in self._found.items()
-        }
-        self._found.clear()
+        means = {}
+        for side in self._sides:
+            own = np.array(self._sides) == side
+            counts = {name: by_seat[own].sum() for name, by_seat in self._counts.items()}
+            means[side] = {name: float(self._totals[name][own].sum() / n) for name, n in counts.items() if n}
+        self._totals.clear()
+        self._counts.clear()
         return means
+
+    def _add(self, figures: Mapping[str, Array], chosen: Array) -> None:
+        games, seats = chosen.nonzero()
+        counts = np.bincount(seats, minlength=len(self._sides))
+        for name, array in figures.items():
+            self._totals[name] += np.bincount(seats, array[games, seats], len(self._sides))
+            self._counts[name] += counts

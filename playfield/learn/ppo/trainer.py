@@ -208,20 +208,18 @@ class Trainer:
 
     def _restart(self, over: Array, finished: Array) -> list[Episode]:
         seated, episodes = self.seated, []
+        # Counting the first episodes that end before their cuts would favour the short ones.
+        counted = finished & (self._cuts >= (seated.game.max_steps or 0))
         for game in np.flatnonzero(over).tolist():
-            # Counting the first episodes that end before their cuts would favour the short ones.
-            counted = finished[game] and self._cuts[game] >= (seated.game.max_steps or 0)
             for seat in np.flatnonzero(self.lineups.learning[game]).tolist():
                 side, totals = self.encoders[seat].side, self._returns[game]
-                if counted:
+                if counted[game]:
                     episodes.append(Episode(side, float(totals[seat]), seated.result(game, seat)))
-                if counted and self._tally:
-                    self._tally.note_episode(seated.batch.states, game, seat)
-                self.lineups.draw(game, side, _score(episodes[-1], totals) if counted else None)
+                self.lineups.draw(game, side, _score(episodes[-1], totals) if counted[game] else None)
         self._returns[over] = 0
         self._cuts[over] = _NEVER
         if self._tally:
-            self._tally.sums[over] = 0
+            self._tally.note_ends(seated.batch.states, over, self.lineups.learning & counted[:, None])
         seated.reset(chosen=over)
         return episodes
 

@@ -59,7 +59,7 @@ def draw(rows: Sequence[Row], title: str, path: Path) -> None:
 
 
 class EventWriter:
-    """TensorBoard's own writers use a thread, in which a full disk would be a traceback and no error of ours."""
+    """The writers of TensorBoard and PyTorch use a thread, which prints a traceback when the disk is full."""
 
     def __init__(self, file: BinaryIO, first_step: int) -> None:
         from tensorboard.compat.proto.event_pb2 import Event

@@ -152,7 +152,7 @@ class Run:
         now = self._now
         found = validation.scores_of(self.checkpoint())
         scores = {name.removeprefix("score: "): value for name, value in found.items()}
-        notes = now.notes | {"scores": scores, "score_due": False}
+        notes: Record = now.notes | {"scores": scores, "score_due": False}
         if self._plan.settings.keep and validation.merit(found) >= notes.get("best", {}).get("score", -math.inf):
             notes["best"] = {"steps": now.steps, "score": validation.merit(found)}
         self._now = now._replace(rows=(*now.rows[:-1], now.rows[-1] | found), notes=notes)
