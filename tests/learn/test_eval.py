@@ -109,7 +109,8 @@ def test_a_pool_of_maps_is_scored_beside_unseen_ones(tmp_path):
     assert both["hunter"] != both["hunter on other maps"] == lengths("hunter", first_map=2, num_maps=0)["hunter"]
     run = trained(tmp_path, GENERALS, "--learner=eval_episodes=2", **SMALL, num_maps=2)
     assert list(lengths(run)) == [str(run), f"{run} on its training maps"]
-    assert {"wins", "wins on unseen maps"} < json.loads((run / "run.json").read_bytes())["scores"].keys()
+    scores = json.loads((run / "run.json").read_bytes())["scores"]
+    assert {"wins against random", "wins against random on unseen maps"} < scores.keys()
 
 
 def test_a_users_function_or_class_plays(mine):
