@@ -51,10 +51,8 @@ class _AnyPlayer:
         for seat, player in self._seated.items():
             if player.rng and f"{seat}/rng" in arrays:
                 player.rng.bit_generator.state = json.loads(arrays[f"{seat}/rng"].tobytes())
-            if (
-                isinstance(player.kept, np.ndarray)
-                and len(kept := arrays.get(f"{seat}/kept", ())) == player.kept.nbytes
-            ):
+            kept = arrays.get(f"{seat}/kept", np.zeros(0))
+            if isinstance(player.kept, np.ndarray) and len(kept) == player.kept.nbytes:
                 player.kept[...] = np.frombuffer(kept, player.kept.dtype).reshape(player.kept.shape)
 
 

@@ -116,6 +116,18 @@ def test_a_score_names_the_games_own_opponent(tmp_path, env_id, params):
     assert f"return against {next(iter(params.values()))}: " in printed
 
 
+def test_an_earlier_run_goes_on_against_its_own_opponent_alone(tmp_path):
+    path = trained(tmp_path, GENERALS, npc="expander", **SMALL) / "resume.npz"
+    saved = checkpoints.load(path)
+    saved.record["all_params"]["opponents"] = "expander"  # One name was no list then.
+    saved.save(path)
+    resume = "train", GENERALS, "--out", tmp_path, "--resume", "--steps", 48
+    assert "differs in npc" in command(*resume, "--set=npc=hunter", status=2)
+    command(*resume)
+    (note,) = report("eval", GENERALS, tmp_path, episodes=1, **SMALL)["notes"]
+    assert "trained with npc='expander'" in note
+
+
 def test_keep_deletes_only_the_checkpoints_that_it_wrote(tmp_path):
     run = trained(tmp_path, DISK, "--keep", 1)
     for name in ("step32-good", "step8", ".draft-notes"):

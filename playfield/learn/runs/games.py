@@ -6,11 +6,14 @@ from os.path import abspath
 from typing import Any
 
 import gymnasium
+import numpy as np
 
 from playfield._engine.game import Game
 from playfield._engine.registry import IDS
 from playfield._util.map_params import MAP_NUMBERS
 from playfield.players import checkpoints
+
+_OF_OPPONENTS = ("opponents", "opponent", "npc")
 
 
 def game_of(env_id: str, params: Mapping[str, Any]) -> Game:
@@ -35,8 +38,12 @@ def differences(record: Mapping[str, Any], env_id: str, params: Mapping[str, Any
     game = game_of(env_id, params)
     now, then = as_json(game.params()), record.get("all_params", {})
     added = now.keys() - then.keys() - game.config.changed().keys()  # since the record was made, and at their defaults
-    ignored = {"flat", "info", "nested_info", *added}
+    ignored = {"flat", "info", "nested_info", "opponents", *added}
     names = [name for name, value in now.items() if name not in ignored and _differs(value, then.get(name))]
+    # Earlier releases stored the opponents in other forms, so the names that the user gave are compared first.
+    named = [name for name in _OF_OPPONENTS if record["params"].get(name) != params.get(name)]
+    if named and now.get("opponents") != np.ravel(then.get("opponents", [])).tolist():
+        names += named
     for name, was in record["params"].items():  # A game's own parameters do not say which checkpoint it plays against.
         if (
             isinstance(was, str)
