@@ -63,7 +63,7 @@ def commons_self_play_env(num_envs: int, **params: Any) -> "CommonsSelfPlayEnv":
     return CommonsSelfPlayEnv(num_envs, **params)
 
 
-__getattr__ = lazy_names(__name__, {"eco_civ.aec": "Civilization"})  # It needs Numba.
+__getattr__ = lazy_names(__name__)  # `Civilization` needs Numba.
 
 register("EcoCiv-v0", "eco_civ.envs:EcoCivEnv", "eco_civ.envs:EcoCivVectorEnv")
 register_pettingzoo("aec", "EcoCiv-v0", "eco_civ.aec:Civilization")

@@ -43,16 +43,7 @@ __all__ = [
     "site_self_play_env",
 ]
 
-__getattr__ = lazy_names(  # These need Numba, so their modules are imported on first use.
-    __name__,
-    {
-        "gym_generals.agents": "Action Agent AgentFactory Observation "
-        "ChampionAgent ExpanderAgent HunterAgent RandomAgent",
-        "gym_generals.envs": "PettingZooGenerals",
-        "gym_generals.generals_io.replays": "SiteReplay",
-        "playfield.replay": "Replay",
-    },
-)
+__getattr__ = lazy_names(__name__)  # These need Numba, so their modules are imported on first use.
 
 pickled_as(
     {

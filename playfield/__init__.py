@@ -37,15 +37,7 @@ __all__ = [
     "record",
 ]
 
-__getattr__ = lazy_names(
-    __name__,
-    {
-        "playfield.envs": "GameEnv GameParallelEnv GameVectorEnv Outcome SeatsAsRows make make_vec mask_in_observation",
-        "playfield.players.names": "agent_for",
-        "playfield.replay": "Replay record",
-        "playfield.text": "make_text",
-    },
-)
+__getattr__ = lazy_names(__name__)
 pickled_as(
     {
         "playfield.batch": "playfield._engine.batch",

@@ -33,18 +33,7 @@ __all__ = [
     "unrolled",
 ]
 
-__getattr__ = lazy_names(
-    __name__,
-    {
-        "playfield.learn.runs.folders": "locked",
-        "playfield.learn.runs.launch": "train",
-        "playfield.players.networks.layers": "unrolled",
-        "playfield.players.settings": "Settings",
-        "playfield.players.trained": "TrainedPolicy",
-        "playfield.learn.ppo.trainer": "Trainer",
-        "playfield.learn.libraries.workers": "side_by_side",
-    },
-)
+__getattr__ = lazy_names(__name__)
 
 
 def make_vec_env(env_id: str, n_envs: int = 1, seed: int | None = None, **params: Any) -> "VecEnv":

@@ -14,14 +14,4 @@ if TYPE_CHECKING:
 
 __all__ = ["Form", "Player", "Seat", "SeatedGame", "Turn", "against_opponents", "player_for"]
 
-__getattr__ = lazy_names(
-    __name__,
-    {
-        "playfield._engine.seats": "Seat",
-        "playfield._engine.table": "Form Turn",
-        "playfield.players.against": "against_opponents",
-        "playfield.players.names": "player_for",
-        "playfield.players.player": "Player",
-        "playfield.players.seated_game": "SeatedGame",
-    },
-)
+__getattr__ = lazy_names(__name__)
