@@ -30,10 +30,8 @@ class TowerControls(Controls):
         self._clicks: deque[tuple[int, int, bool, int, int]] = deque()
 
     def help(self) -> list[str]:
-        config, lines = (
-            self.game.config,
-            [f"0 to {min(self._types - 1, 9)}, or Tab: choose a type.     {self._message}"],
-        )
+        config = self.game.config
+        lines = [f"0 to {min(self._types - 1, 9)}, or Tab: choose a type.     {self._message}"]
         if DEFENDER in self.game.sides:
             tower = f"{self._tower}: {config.tower_kind[self._tower]}, for {config.tower_cost[self._tower][0]:g}"
             lines.append(f"Click a white cell: build ({tower})     Click a tower: upgrade     Right click: sell")
@@ -73,8 +71,8 @@ class TowerControls(Controls):
         return [cell_box(self.game.config, row, col) for row, col, *_ in self._clicks]
 
     def feedback(self, info: dict[str, Any]) -> None:
-        codes = info["FailCode"]
-        if code := max(np.max(each) for each in (codes.values() if isinstance(codes, dict) else [codes])):
+        codes = {ATTACKER: self.state.send_fails.max(), DEFENDER: self.state.report.defender_fail}
+        if code := max(codes[side] for side in self.game.sides):
             self._message = _WHY[code]
 
     @property
