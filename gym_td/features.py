@@ -108,10 +108,8 @@ def describe_attack(state: State, rules: Rules, out: Array) -> None:
             closeness = max(1 - abs(journey(state, rules, other) - steps) / ESCORT_STEPS, 0.0)
             if state.track[other.spot].roads & state.track[group.spot].roads:
                 escort += closeness * other.count * other.life * rules.enemies[other.type, level].life / enemy.life
-        most, spare_time = (
-            affordable(money, enemy.cost, params.max_cluster_length),
-            params.max_steps - state.clock.steps,
-        )
+        most = affordable(money, enemy.cost, params.max_cluster_length)
+        spare_time = params.max_steps - state.clock.steps
         for single in range(int(min(most, SIZES))):
             row, size = out[OVERALL + (1 + index * SIZES + single) * WIDTH :], 1.0 if single else most
             row[LEGAL], row[MOVE], row = 1, index * (params.max_cluster_length + 1) + size, row[HEAD:]

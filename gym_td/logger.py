@@ -10,25 +10,6 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
-__all__ = [
-    "DEBUG",
-    "DISABLED",
-    "ERROR",
-    "FULL",
-    "INFO",
-    "WARN",
-    "add_region",
-    "debug",
-    "enable_all_region",
-    "error",
-    "info",
-    "remove_region",
-    "set_level",
-    "set_writer",
-    "verbose",
-    "warn",
-]
-
 DEBUG, FULL, INFO, WARN, ERROR, DISABLED = logging.DEBUG, 15, logging.INFO, logging.WARNING, logging.ERROR, 100
 _NAMES = {DEBUG: "DEBUG", FULL: "FULL", INFO: "INFO", WARN: "WARN", ERROR: "ERROR"}
 

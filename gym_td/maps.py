@@ -76,10 +76,8 @@ def wander(state: State, size: int) -> bool:
     longest = min(5 * size // 4 + below(rng, size), 2 * size - 1)  # in cells; it keeps the median near 1.25 n
     blocked = 0
     while blocked < 6 and state.track[tip].left + 1 < longest:
-        row, col = (
-            wide(state.track[tip].row) + _ROW_STEP[heading],
-            wide(state.track[tip].col) + _COL_STEP[heading],
-        )
+        row = wide(state.track[tip].row) + _ROW_STEP[heading]
+        col = wide(state.track[tip].col) + _COL_STEP[heading]
         if run > 0 and may_enter(state, size, row, col):
             tip, run, blocked = extend(state, tip, row, col), run - 1, 0
             if on_border(row, col, size):

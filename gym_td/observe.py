@@ -132,11 +132,9 @@ def draw_enemies(state: State, rules: Rules, planes: Array, full: Any) -> None:
         crowd, spot = state.crowds[enemy.spot, enemy.type], state.track[enemy.spot]
         ratio = enemy.life / rules.enemies[enemy.type, enemy.level].life
         crowd.count += 1
-        crowd.lowest, crowd.highest, crowd.total = (
-            min(crowd.lowest, ratio),
-            max(crowd.highest, ratio),
-            crowd.total + ratio,
-        )
+        crowd.lowest = min(crowd.lowest, ratio)
+        crowd.highest = max(crowd.highest, ratio)
+        crowd.total += ratio
         row, col = spot.row, spot.col
         planes[enemy.type, row, col] = shade(crowd.lowest, full)
         planes[types + enemy.type, row, col] = shade(crowd.highest, full)

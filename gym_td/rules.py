@@ -205,15 +205,12 @@ def sort_enemies(state: State) -> None:
     for i in range(1, state.game.enemy_count):
         while i > 0 and way_left(state, enemies[i]) < way_left(state, enemies[i - 1]):
             a, b = enemies[i], enemies[i - 1]
-            a.life, a.offset, a.slowed, b.life, b.offset, b.slowed = (
-                b.life,
-                b.offset,
-                b.slowed,
-                a.life,
-                a.offset,
-                a.slowed,
-            )
-            a.spot, a.type, a.level, b.spot, b.type, b.level = b.spot, b.type, b.level, a.spot, a.type, a.level
+            a.life, b.life = b.life, a.life
+            a.offset, b.offset = b.offset, a.offset
+            a.slowed, b.slowed = b.slowed, a.slowed
+            a.spot, b.spot = b.spot, a.spot
+            a.type, b.type = b.type, a.type
+            a.level, b.level = b.level, a.level
             i -= 1
 
 

@@ -2,8 +2,6 @@
 
 import argparse
 import contextlib
-import itertools
-import os
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -11,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from playfield.cli import check_writable, exit_status, replacing, user_path
+from playfield.cli import check_writable, exit_status, replacing, unused, user_path
 from playfield.render import Click, InteractiveWindow, Key
 from pyboyenv import STAR_CATCH, render
 from pyboyenv.controls import Joypad
@@ -109,8 +107,7 @@ class Finder:
         return f"Saved the rule {rule.name!r} in {path.name}."
 
     def _save_start(self) -> str:
-        names = itertools.chain(["start.state"], (f"start-{count}.state" for count in itertools.count(2)))
-        path = next(self.folder / name for name in names if not os.path.lexists(self.folder / name))
+        (path,) = unused(self.folder / "start.state")
         console = self.state.console
         with replacing(path) as draft:
             draft.write_bytes(pack(console.rom, Saved(console.save(buttons_up=True))))

@@ -53,9 +53,8 @@ class Area(NamedTuple):
 class Rom:
     path: str
     data: bytes = dataclasses.field(repr=False)
-    forced_color: bool | None = (
-        None  # as PyBoy's `cgb=`: the machine that it is played on, whatever its header asks for
-    )
+    # As PyBoy's `cgb=`: the machine that it is played on, whatever its header asks for.
+    forced_color: bool | None = None
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> Self:

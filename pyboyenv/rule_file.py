@@ -56,10 +56,6 @@ def rule_set(rules: Any, values: Any = (), symbols: str | None = None) -> RuleSe
     return RuleSet(parse_rules("rules", rules, names), names)
 
 
-def read_rules(path: str | os.PathLike[str]) -> tuple[Rule, ...]:
-    return rule_set(path).rules
-
-
 def _from_file(data: bytes, path: Any, names: Names = Names(), values: Any = ()) -> RuleSet:  # noqa: B008
     file = f"the rule file {path}"
     try:

@@ -21,7 +21,8 @@ def compare(case: Case, mode: AutoresetMode, steps: int, **params: Any) -> None:
     agents, space = [random_agent(env, i) for i, env in enumerate(sync.envs)], sync.single_action_space
     got, expected, ends = [native.reset(seed=7)], [sync.reset(seed=7)], 0
     for step in range(steps):
-        actions = concatenate(space, [agent(None, {}) for agent in agents], _empty(space))
+        out: Any = create_empty_array(space, GAMES)
+        actions = concatenate(space, [agent(None, {}) for agent in agents], out)
         got.append(native.step(actions))
         expected.append(sync.step(actions))
         over = expected[-1][2] | expected[-1][3]
@@ -88,7 +89,3 @@ def check_random_actions_follow_from_the_action_spaces_seed_and_are_legal(case: 
 
 def check_the_vector_form_equals_sync(case: Case) -> None:
     compare(case, AutoresetMode.SAME_STEP, SHORT + 8, flat="vector")
-
-
-def _empty(space: Any) -> Any:
-    return create_empty_array(space, GAMES)

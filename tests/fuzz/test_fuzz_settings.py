@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from support import CASES, ONE_OF_EACH_PACKAGE
 
 import pyboyenv
-from pyboyenv.rule_file import read_rules
+from pyboyenv.rule_file import rule_set
 
 ROADS = [[(0, 2), (1, 2), (2, 2), (3, 2), (4, 2)], [(2, 0), (2, 1), (2, 2), (3, 2), (4, 2)]]
 GRID = "A..#\n.3..\n#..B"
@@ -112,7 +112,7 @@ def test_rule_files(content, tmp_path_factory):
     path = tmp_path_factory.getbasetemp() / "fuzzed.toml"
     path.write_bytes(content)
     try:
-        read_rules(path)
+        rule_set(path)
     except ValueError as error:
         assert path.name in str(error)
     else:

@@ -8,7 +8,7 @@ from support import PLAYFIELD, run_python
 
 from playfield.replay import Replay
 from pyboyenv import Search
-from pyboyenv.rule_file import append_rule, read_rules
+from pyboyenv.rule_file import append_rule, rule_set
 from pyboyenv.rules import parse_rule
 
 
@@ -88,7 +88,7 @@ def test_saving_a_rule_keeps_what_the_file_held_and_leaves_a_broken_file_alone(t
     path, rule = tmp_path / "rules.toml", parse_rule({"address": 0xA000, "type": "in 1,2", "value": "Done", "bank": 0})
     path.write_text(mine := "[[reward]]\naddress = 1\ntype = 'increase'\nvalue = 2  # mine")
     append_rule(path, rule), append_rule(path, rule)
-    assert path.read_text().startswith(mine) and read_rules(path)[1:] == (rule,)
+    assert path.read_text().startswith(mine) and rule_set(path).rules[1:] == (rule,)
     path.write_text("[[reward")
     with pytest.raises(ValueError, match=r"rules\.toml"):
         append_rule(path, rule)
@@ -99,7 +99,7 @@ def test_a_rule_file_that_is_a_link_stays_one(tmp_path):
     (tmp_path / "mine.toml").write_text("# mine\n")
     (tmp_path / "rules.toml").symlink_to("mine.toml")
     append_rule(tmp_path / "rules.toml", rule := parse_rule((0xC000, "increase", 1)))
-    assert (tmp_path / "rules.toml").is_symlink() and read_rules(tmp_path / "mine.toml") == (rule,)
+    assert (tmp_path / "rules.toml").is_symlink() and rule_set(tmp_path / "mine.toml").rules == (rule,)
 
 
 def test_the_window_finds_the_basket_and_saves_rules_and_a_start_state(tmp_path):
