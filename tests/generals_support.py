@@ -26,7 +26,7 @@ class Table:
                 board.set_owner(self.state, game.rules, cell, seat)
                 board.set_army(self.state, cell, army)
         self.state.clock.steps = tick
-        fog.look(self.state, game.rules)
+        fog.look(self.state, game.rules, 2)
         self.env.set_state(self.env.get_state())  # refuses a position that is not sound
 
     def step(self, a=PASS, b=PASS):

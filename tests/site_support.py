@@ -46,7 +46,7 @@ class Position:
             if competition and sign == "+":
                 board.set_terrain(self.state, cell, Terrain.CITY)
                 board.add_town(self.state, cell)
-        fog.look(self.state, rules)
+        fog.look(self.state, rules, rules.params.players)
         self.state.clock.steps = self.state.map.last_moved = clock
         self.env.set_state(self.env.get_state())  # refuses a position that is not sound
 

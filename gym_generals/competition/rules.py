@@ -33,7 +33,7 @@ def tick(state: State, rules: Rules) -> None:
         state.players[0].dead, state.players[1].dead = scorers & 2 != 0, scorers & 1 != 0
         # The land goes to a lone scorer, or else to the last who took a general.
         conclude(state, rules, taker if scorers == 3 else scorers >> 1)
-    look(state, rules)
+    look(state, rules, wide(2))
 
 
 @inline

@@ -2,7 +2,7 @@
 
 from gym_generals.core.cells import ROUND
 from gym_generals.core.custom_map import CITY_ARMY, NOBODY, Terrain
-from gym_generals.core.fog import mark, watch
+from gym_generals.core.fog import TEAMMATES, mark, watch
 from gym_generals.core.state import Rules, State, no_move, target_of
 from playfield.kernels import inline, kernel, wide
 
@@ -17,13 +17,27 @@ def set_army(state: State, cell: int, army: int) -> None:
 
 @kernel
 def set_owner(state: State, rules: Rules, cell: int, owner: int) -> None:
-    for seat, change in ((wide(state.owner[cell]), -1), (owner, 1)):
-        if seat != NOBODY:
-            state.players[seat].land += change
-            state.players[seat].army += change * wide(state.army[cell])
-            watch(state, rules, rules.teams[seat], cell, change)
-    state.owner[cell] = owner
+    _change_owner(state, rules, cell, owner)
     mark(state, cell)
+
+
+@inline
+def _change_owner(state: State, rules: Rules, cell: int, owner: int) -> None:
+    """Of a cell that is marked already."""
+    if state.owner[cell] != NOBODY:
+        _count_cell(state, rules, wide(state.owner[cell]), cell, wide(-1))
+    if owner != NOBODY:
+        _count_cell(state, rules, owner, cell, wide(1))
+    state.owner[cell] = owner
+
+
+@inline
+def _count_cell(state: State, rules: Rules, seat: int, cell: int, change: int) -> None:
+    """Add a cell (1) to a player's totals and sight, or take it out (-1)."""
+    player = state.players[seat]
+    player.land += change
+    player.army += change * wide(state.army[cell])
+    watch(state, rules, wide(rules.teams[seat]), cell, change)
 
 
 @inline
@@ -34,12 +48,12 @@ def set_terrain(state: State, cell: int, terrain: int) -> None:
 
 @inline
 def is_friendly(state: State, rules: Rules, seat: int, cell: int) -> bool:
-    return state.owner[cell] != NOBODY and rules.teams[state.owner[cell]] == rules.teams[seat]
+    return rules.whose[seat, state.owner[cell]] >= TEAMMATES
 
 
 @inline
 def is_teammates(state: State, rules: Rules, seat: int, cell: int) -> bool:
-    return state.owner[cell] != seat and is_friendly(state, rules, seat, cell)
+    return rules.whose[seat, state.owner[cell]] == TEAMMATES
 
 
 @inline
@@ -84,7 +98,7 @@ def arrive(state: State, rules: Rules, seat: int, target: int, sent: int) -> Non
         set_army(state, target, abs(standing - sent))
         taken = sent > standing
     if taken:
-        set_owner(state, rules, target, seat)
+        _change_owner(state, rules, target, seat)
 
 
 @inline

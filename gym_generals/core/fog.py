@@ -1,11 +1,13 @@
 """What each player knows. A turn marks the cells that it affects, and the players look at those when it is over."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from gym_generals.core.cells import CITY, ENEMY, EXPLORED, GENERAL, NEUTRAL, OWN, STRUCTURE, TERRAIN, VISIBLE
-from gym_generals.core.custom_map import NOBODY, Terrain
+from gym_generals.core.custom_map import Terrain
 from gym_generals.core.state import Rules, State
-from playfield.kernels import inline, kernel, row, wide
+from playfield.kernels import Array, inline, kernel, row, wide
 
 TERRAIN_BITS = np.array([0, 0, STRUCTURE, STRUCTURE | CITY, GENERAL, STRUCTURE, 0, 0], np.uint8)  # by `Terrain`
 NOBODYS, ENEMYS, TEAMMATES, ONES_OWN = range(4)  # whose a cell is
@@ -35,29 +37,28 @@ IN_FOG = np.array([[_out_of_sight(bits, known) for known in range(256)] for bits
 
 @inline
 def mark(state: State, cell: int) -> None:
-    _mark_if(state, cell, True)
+    state.stale[0] = _listed(state.stale, wide(state.stale[0]), cell, True)
 
 
 @inline
-def _mark_if(state: State, cell: int, changed: bool) -> None:
-    """The cell is written down in any case, and kept only if it counts."""
-    count, was_stale = np.uint16(state.stale[0]), state.is_stale[cell]
-    state.stale[count + np.uint16(1)] = cell
-    state.stale[0] = count + np.uint16(changed & (not was_stale))
-    state.is_stale[cell] = was_stale | changed
+def _listed(stale: Array, count: int, cell: int, counts: bool) -> int:
+    """Write a cell down after the first `count`, keep it only if it `counts` and has room, and return their number."""
+    stale[np.uint64(count + 1)] = cell
+    return min(count + counts, len(stale) - 2)
 
 
 @inline
 def watch(state: State, rules: Rules, team: int, cell: int, change: int) -> None:
     """Count a cell in (1) or out (-1) among those of a team that see the nine cells around it."""
-    watchers, neighbours = row(state.watchers, team), rules.neighbours
-    turning = int(change > 0)  # the count of a cell that has just come into sight, or gone out of it
-    for middle in (wide(neighbours[cell, 0]), cell, wide(neighbours[cell, 1])):
-        for near in (wide(neighbours[middle, 2]), middle, wide(neighbours[middle, 3])):
-            count = (wide(watchers[near]) + change) & 0xFF
-            watchers[near] = count
-            _mark_if(state, near, count == turning)
+    watchers, neighbours, count = row(state.watchers, team), rules.neighbours, wide(state.stale[0])
+    turning = int(change > 0)  # the watchers of a cell that has just come into sight, or gone out of it
+    for middle in (neighbours[cell, 0], np.uint16(cell), neighbours[cell, 1]):
+        for near in (neighbours[middle, 2], middle, neighbours[middle, 3]):
+            seeing = (wide(watchers[near]) + change) & 0xFF
+            watchers[near] = seeing
+            count = _listed(state.stale, count, wide(near), seeing == turning)
     watchers[rules.params.cells] = 0
+    state.stale[0] = count
 
 
 @inline
@@ -69,22 +70,33 @@ def light(state: State, rules: Rules, cell: int) -> None:
 
 
 @inline
-def look(state: State, rules: Rules) -> None:
-    """Bring everyone's knowledge of the marked cells up to date."""
-    stale = state.stale[1 : 1 + state.stale[0]]
-    for seat in range(rules.params.players):
-        team, known, known_army = rules.teams[seat], row(state.known, seat), row(state.known_army, seat)
-        watchers = row(state.watchers, team)
-        for cell in stale:
-            terrain, owner, sees = np.uint8(state.terrain[cell]), wide(state.owner[cell]), watchers[cell] != 0
-            whose = (owner != NOBODY) * (1 + int(rules.teams[owner] == team) + int(owner == seat))
-            seen, remembered = IN_SIGHT[terrain, whose], IN_FOG[terrain, known[cell]]
-            army, earlier = max(state.army[cell], np.int32(0)), known_army[cell]
-            known[cell] = seen if sees else remembered
-            known_army[cell] = army if sees else earlier
-    for cell in stale:
-        state.is_stale[cell] = False
+def look(state: State, rules: Rules, players: int) -> None:
+    """Bring everyone's knowledge of the marked cells up to date. A constant number of `players` makes it quicker."""
+    count = wide(state.stale[0])
+    everywhere = count == rules.params.cells  # A full list may lack some.
+    for i in range(count):
+        cell = np.uint16(i if everywhere else state.stale[i + 1])
+        terrain, owner = np.uint8(state.terrain[cell]), state.owner[cell]
+        army = max(wide(state.army[cell]), 0)
+        for seat in range(players):
+            watchers = wide(state.watchers[rules.teams[seat], cell])
+            seen, remembered = IN_SIGHT[terrain, rules.whose[seat, owner]], IN_FOG[terrain, state.known[seat, cell]]
+            state.known[seat, cell] = _if_watched(watchers, wide(seen), wide(remembered))
+            state.known_army[seat, cell] = _if_watched(watchers, army, wide(state.known_army[seat, cell]))
     state.stale[0] = 0
+
+
+@inline
+def _if_watched(watchers: int, seen: int, otherwise: int) -> int:
+    """In arithmetic, since the compiler would make a branch of an `if`."""
+    return otherwise ^ ((otherwise ^ seen) & (-watchers >> 8))
+
+
+def whose_cells(teams: Sequence[int]) -> Array:
+    """`rules.whose`: for each seat, whose the cells of each owner are. The last column is that of NOBODY."""
+    together = np.where(np.equal.outer(teams, teams), TEAMMATES, ENEMYS)
+    np.fill_diagonal(together, ONES_OWN)
+    return np.pad(together, [(0, 0), (0, 1)], constant_values=NOBODYS).astype(np.uint8)
 
 
 @kernel

@@ -16,6 +16,7 @@ from gym_generals.core.actions import random_move
 from gym_generals.core.cells import SURRENDER, Shape, neighbours, pass_move
 from gym_generals.core.config import GameConfig
 from gym_generals.core.custom_map import CELL_SIZE
+from gym_generals.core.fog import whose_cells
 from gym_generals.core.observe import PLANES
 from gym_generals.core.play import RuleSet, asked_from_outside, numbered
 from gym_generals.core.state import OUTSIDE, PARAMS, PLAN, Rules, State, layout
@@ -78,7 +79,8 @@ class GeneralsGame(SeatedGame):
         return Rules(
             filled(PARAMS, **dict.fromkeys(PARAMS.names or (), 0) | shared | own),
             neighbours(*self.shape),
-            np.array(self.teams),
+            np.array(self.teams, np.uint8),
+            whose_cells(self.teams),
             np.array([OUTSIDE] * (self.players - len(scripts)) + scripts),
             grid,
             np.array(departures, np.int64).reshape(-1, 2),

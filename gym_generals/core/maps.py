@@ -1,5 +1,7 @@
 """Put a map on the board: a given one, or one that a game draws with these parts."""
 
+import numpy as np
+
 from gym_generals.core.board import add_town, set_owner
 from gym_generals.core.cells import FAR, ORDER, STEPS
 from gym_generals.core.custom_map import CELL_SIZE, NOBODY, Terrain
@@ -60,13 +62,15 @@ def walk(state: State, rules: Rules, starts: int, farthest: int) -> int:
     for i in range(starts):
         steps[order[i]] = 0
     while done < count and steps[order[done]] < farthest:
-        cell = order[done]
+        cell = np.uint32(order[done])
+        onward = wide(steps[cell]) + 1
         done += 1
         for direction in range(4):
             near = rules.neighbours[cell, direction]
-            if steps[near] == FAR and state.terrain[near] == Terrain.PLAIN:
-                steps[near], order[count] = steps[cell] + 1, near
-                count += 1
+            is_new = int((steps[near] == FAR) & (state.terrain[near] == Terrain.PLAIN))
+            order[count] = near  # Each is written down, and kept only if it is new: a branch would cost more.
+            steps[near] += is_new * (onward - FAR)
+            count += is_new
     return count
 
 
@@ -88,4 +92,4 @@ def settle(state: State, rules: Rules) -> None:
         state.exits[cell] = exits
         if terrain == Terrain.GENERAL or terrain == Terrain.CITY or terrain == Terrain.SWAMP:
             add_town(state, cell)
-    look(state, rules)
+    look(state, rules, rules.params.players)

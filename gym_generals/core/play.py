@@ -35,14 +35,9 @@ class RuleSet(NamedTuple):
         return Kernels(_start(self.generate), _play(self.tick, scripts), observe, is_sound, _masks(mask), _idle)
 
 
-def _made_of(function: Kernel, *parts: Kernel) -> Kernel:
-    """Name a closure after the kernels that it calls, since machine code is linked by name."""
-    function.__qualname__ += "".join(f".{part.__module__}.{part.__name__}" for part in parts)
-    return function
-
-
 @functools.cache
 def _start(generate: Kernel) -> Kernel:
+    @kernel
     def start(state: State, rules: Rules, setup: Array) -> None:
         state.revision[0] = rules.params.revision
         given = setup if len(setup) else rules.grid
@@ -52,13 +47,14 @@ def _start(generate: Kernel) -> Kernel:
             generate(state, rules)
         settle(state, rules)
 
-    return kernel(_made_of(start, generate))
+    return start
 
 
 @functools.cache
 def _play(tick: Kernel, scripts: frozenset[str]) -> Kernel:
     random, expander, hunter = (script if name in scripts else sit_out for name, script in SCRIPT_NAMED.items())
 
+    @inline
     def play(state: State, rules: Rules, action: Array, rewards: Array) -> None:
         params = rules.params
         for seat in range(params.players):
@@ -77,29 +73,32 @@ def _play(tick: Kernel, scripts: frozenset[str]) -> Kernel:
             state.sent[seat] = STAYED
             player.last_move = no_move(rules)
         tick(state, rules)
-        _pay(state, rules, rewards)
+        if state.clock.terminated or params.players > 2:  # Of two players, neither falls before the end.
+            _pay(state, rules, rewards)
 
-    return inline(_made_of(play, tick, random, expander, hunter))
+    return play
 
 
 @functools.cache
 def asked_from_outside(script: Kernel) -> Kernel:
     """The script as the engine calls it for one of the caller's seats."""
 
+    @inline
     def answer(state: State, rules: Rules, seat: int, turn: Turn) -> None:
         turn.move[0] = script(view_of(state, rules, seat, turn.rng, (SPLIT_PROB, IDLE_PROB)), turn.memory)
 
-    return inline(_made_of(answer, script))
+    return answer
 
 
 @functools.cache
 def _masks(write: Kernel) -> Kernel:
+    @kernel
     def masks(state: State, rules: Rules, out: Array) -> None:
         size = len(out) // rules.params.callers
         for seat in range(rules.params.callers):
             write(state, rules, seat, out[seat * size : (seat + 1) * size])
 
-    return kernel(_made_of(masks, write))
+    return masks
 
 
 @inline

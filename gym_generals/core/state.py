@@ -53,8 +53,7 @@ class State(NamedTuple):
     pending: Array  # (players,) whether the move is legal and still to come
     sent: Array  # (players,) the army that each sent, or STAYED
     queue: Array  # (players,) the seats that move, in their order
-    is_stale: Array  # (cells + 1,) whether the cell has changed, or the sight of it, in this turn
-    stale: Array  # (cells + 3,) how many have, then those cells, and room for one more
+    stale: Array  # (cells + 2,) how many cells have changed in this turn, or the sight of them; then those cells
     work: Array  # (WORK_ROWS, cells + 1)
     moves: Array  # (cells * 4 + 1,) the moves among which a bot draws
 
@@ -79,8 +78,7 @@ def layout(cells: int, players: int) -> Layout:
         pending=Field(np.bool_, (players,), scratch=True),
         sent=Field(i8, (players,), scratch=True),
         queue=Field(i8, (players,), scratch=True),
-        is_stale=Field(np.bool_, (cells + 1,), scratch=True),
-        stale=Field(np.uint16, (cells + 3,), scratch=True),
+        stale=Field(np.uint16, (cells + 2,), scratch=True),
         work=Field(np.int32, (WORK_ROWS, cells + 1), scratch=True),
         moves=Field(np.int32, (cells * 4 + 1,), scratch=True),
     )
@@ -122,6 +120,7 @@ class Rules(NamedTuple):
     params: Record
     neighbours: Array  # (cells + 1, 4) the cell above, below, to the left and to the right
     teams: Array  # (players,) the first seat of each player's team
+    whose: Array  # (players, players + 1) see `fog.whose_cells`
     scripts: Array  # (players,) the place in SCRIPTS of the one that plays each seat, or OUTSIDE
     grid: Array  # `CustomMap.encoded` of the map that every episode plays, or zeros
     departures: Array  # (entries, 2) players and clocks

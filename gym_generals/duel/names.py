@@ -7,7 +7,6 @@ from gym_generals.agents import Agent
 from gym_generals.bots import PLAYERS
 from gym_generals.duel.config import COLORS
 from playfield.plugin import refused
-from playfield.render import Color
 
 
 def id_of(opponent: Any) -> str:
@@ -40,7 +39,7 @@ def face_to_face(agents: Any) -> dict[str, Any]:
     return {"ids": ids, "colors": _colors(*objects), "agent_objects": objects}
 
 
-def _colors(*players: Any) -> list[Color]:
+def _colors(*players: Any) -> list[tuple[int, ...]]:
     """Each `Agent`'s own colour, or the seat's. Where both come to the same, one gives way."""
     a, b = (tuple(each.color) if isinstance(each, Agent) and each.color is not None else None for each in players)
     a = a or COLORS[b == COLORS[0]]

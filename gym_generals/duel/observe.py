@@ -32,8 +32,7 @@ class Observation(NamedTuple):
 def observe(state: State, rules: Rules, seat: int, out: Observation) -> None:
     known, known_army, army = row(state.known, seat), row(state.known_army, seat), out.army.flat
     for cell in range(len(known) - 1):
-        last = known_army[cell]
-        army[cell] = last if known[cell] & VISIBLE else np.int32(0)
+        army[cell] = known_army[cell] & -np.int32(known[cell] // VISIBLE & 1)  # quicker than an `if`
     mark_cells(out.general, known, wide(VISIBLE | GENERAL))
     mark_cells(out.city, known, wide(VISIBLE | CITY))
     mark_cells(out.owned_cells, known, wide(OWN))

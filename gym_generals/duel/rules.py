@@ -26,7 +26,7 @@ def tick(state: State, rules: Rules) -> None:
         conclude(state, rules, NOBODY if a.dead and b.dead else int(a.dead))
     elif a.army + b.army + 2 * rules.params.cells <= MAX_ARMY:
         grow(state, rules, False)
-    look(state, rules)
+    look(state, rules, wide(2))
 
 
 @inline

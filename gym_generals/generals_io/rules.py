@@ -36,7 +36,7 @@ def tick(state: State, rules: Rules) -> None:
     state.clock.steps += 1
     grow(state, rules, rules.params.version == CITIES_REGROW)
     _judge(state, rules)
-    look(state, rules)
+    look(state, rules, rules.params.players)
 
 
 # Departures

@@ -25,6 +25,7 @@ def played(env, name, seed=0):
     return total
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["hunter", "champion"])
 @pytest.mark.parametrize("env_id", [SITE, COMPETITION])
 def test_the_strong_players_beat_expander_from_either_side(env_id, name):
