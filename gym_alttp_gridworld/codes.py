@@ -1,11 +1,10 @@
 """The observation: six facts in one integer."""
 
+import functools
 from typing import NamedTuple
 
-from gym_alttp_gridworld.maps import ALL_BLOCKS, BLOCK_COUNT, COLUMNS, ROWS
+from gym_alttp_gridworld.maps import STANDARD, block_count, checked_map, start_of
 from playfield.plugin import flag, integer
-
-CODE_COUNT = (8 * ROWS * COLUMNS) << BLOCK_COUNT
 
 
 class Facts(NamedTuple):
@@ -17,26 +16,34 @@ class Facts(NamedTuple):
     blocks: int  # bit k is set while the k-th ice or shopkeeper tile of the start map, in row order, stands
 
 
-def encode(facts: Facts) -> int:
+def encode(facts: Facts, map: object = STANDARD) -> int:
     """The observation that shows `facts`."""
     bow, carrying, heart, row, column, blocks = facts
-    return pack(
-        flag("bow", bow),
-        flag("carrying", carrying),
-        flag("heart", heart),
-        integer(0, ROWS - 1)("row", row),
-        integer(0, COLUMNS - 1)("column", column),
-        integer(0, ALL_BLOCKS)("blocks", blocks),
-    )
+    rows, columns, bits = sizes(map)
+    flags = flag("bow", bow) * 4 + flag("carrying", carrying) * 2 + flag("heart", heart)
+    cell = integer(0, rows - 1)("row", row) * columns + integer(0, columns - 1)("column", column)
+    return (flags * rows * columns + cell) << bits | integer(0, 2**bits - 1)("blocks", blocks)
 
 
-def decode(observation: int) -> Facts:
-    """The facts that an observation shows."""
-    rest, blocks = divmod(integer(0, CODE_COUNT - 1)("observation", observation), ALL_BLOCKS + 1)
-    flags, cell = divmod(rest, ROWS * COLUMNS)
-    return Facts(bool(flags & 4), bool(flags & 2), bool(flags & 1), cell // COLUMNS, cell % COLUMNS, blocks)
+def decode(observation: int, map: object = STANDARD, away_visible: bool = False) -> Facts:
+    """The facts that an observation shows. With `away_visible`, the upper half of the codes repeats the lower."""
+    rows, columns, bits = sizes(map)
+    rest, blocks = divmod(integer(0, code_count(map, away_visible) - 1)("observation", observation), 2**bits)
+    flags, cell = divmod(rest, rows * columns)
+    return Facts(bool(flags & 4), bool(flags & 2), bool(flags & 1), cell // columns, cell % columns, blocks)
 
 
-def pack(bow: bool, carrying: bool, heart: bool, row: int, column: int, blocks: int) -> int:
-    """`encode` without its checks. The observation kernel compiles this."""
-    return (((bow * 4 + carrying * 2 + heart) * ROWS + row) * COLUMNS + column) * (ALL_BLOCKS + 1) + blocks
+def code_count(map: object, away_visible: bool = False) -> int:
+    rows, columns, bits = sizes(map)
+    return (16 if away_visible else 8) * rows * columns << bits
+
+
+def sizes(map: object) -> tuple[int, int, int]:
+    """The numbers of rows, columns and blocks."""
+    return _sizes(STANDARD if isinstance(map, str) and map == STANDARD else checked_map("map", map))
+
+
+@functools.lru_cache(maxsize=64)
+def _sizes(checked: str) -> tuple[int, int, int]:
+    rows, columns = start_of(checked).shape
+    return rows, columns, block_count(checked)

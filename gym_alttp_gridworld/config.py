@@ -2,6 +2,7 @@
 
 import dataclasses
 
+from gym_alttp_gridworld.maps import STANDARD, checked_map
 from playfield.plugin import Params, flag, integer, number, optional, param
 
 _MOST_STEPS = 10**9
@@ -26,3 +27,11 @@ class Config(Params):
     reward_kill: float = param(-0.1, number())
     reward_failed_kill: float = param(-10.0, number())
     reward_miss: float = param(-1.0, number())
+
+    light_kill_probability: float = param(1.0, number(0, 1))
+    bow_spread: int = param(0, integer(0, _MOST_STEPS))  # the bow comes up to this many steps after `bow_step`
+    notice_probability: float = param(1.0, number(0, 1))
+    leave_probability: float = param(0.0, number(0, 1))  # after each step, that the shopkeeper goes away
+    return_probability: float = param(0.1, number(0, 1))  # and that he comes back
+    away_visible: bool = param(False, flag)
+    map: str = param(STANDARD, checked_map)

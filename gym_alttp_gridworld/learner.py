@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gym_alttp_gridworld.codes import CODE_COUNT
+from gym_alttp_gridworld.codes import code_count
 from gym_alttp_gridworld.config import Config
 from gym_alttp_gridworld.maps import ACTION_COUNT
+from gym_alttp_gridworld.model import require_small
 from gym_alttp_gridworld.observe import code
-from gym_alttp_gridworld.rules import restore_map, step
-from gym_alttp_gridworld.state import COUNTS, LAYOUT, PHASES, Rules, rules
+from gym_alttp_gridworld.rules import start, step
+from gym_alttp_gridworld.state import COUNTS, LAYOUT, PHASES, rulebook
 from playfield.kernels import Array, below, compiled, inline, row, seeded, uniform
 from playfield.plugin import checked_seed, integer
 
@@ -40,13 +41,13 @@ def train(
 ) -> Training:
     """`progress` is told of each number of episodes done."""
     episodes, seed = integer(1, MAX_EPISODES)("episodes", episodes), checked_seed(seed)
-    q, returns = np.zeros((CODE_COUNT, ACTION_COUNT)), np.zeros(episodes)
+    require_small(config.map)
+    q, returns = np.zeros((code_count(config.map, config.away_visible), ACTION_COUNT)), np.zeros(episodes)
     counts, kept = np.zeros((episodes, len(PHASES), len(COUNTS)), np.int64), []
     memory, states = LAYOUT.allocate(1)
-    rulebook = Rules._make(np.array([part], part.dtype) for part in rules(config))
     seeds = np.random.default_rng(seed)
     rng, actions = seeded(int(seeds.integers(2**63))), np.zeros(config.max_steps, np.int8)
-    arguments = (states, rulebook, rng, q, actions)
+    arguments = (states, rulebook(config), rng, q, actions)
     run = compiled(_learn_from_episode, 0, *arguments).unchecked
     for episode in range(episodes):
         game_seed = int(seeds.integers(2**63))
@@ -61,10 +62,10 @@ def train(
     return Training(q, returns, counts, kept)
 
 
-def _learn_from_episode(episode: int, states: Any, rulebook: Any, rng: Array, q: Array, actions: Array) -> float:
+def _learn_from_episode(episode: int, states: Any, book: Any, rng: Array, q: Array, actions: Array) -> float:
     """Play from a zeroed state, write the `actions` taken, and give the return."""
-    state, in_force = row(states, 0), row(rulebook, 0)
-    restore_map(state.world)
+    state, in_force = row(states, 0), row(book, 0)
+    start(state, in_force, actions[:0])
     chance, noise = EXPLORATION / math.log(episode + 2), 1 / (episode + 1)
     here, total = code(state, in_force), 0.0
     for i in range(len(actions)):

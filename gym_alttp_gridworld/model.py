@@ -1,25 +1,29 @@
-"""Every reachable world and where each action leads, found by running the rules."""
+"""Every reachable world of a map and where each action leads, found by running the rules."""
 
 import functools
 from typing import NamedTuple
 
 import numpy as np
 
-from gym_alttp_gridworld.maps import ACTION_COUNT, ALL_BLOCKS, COLUMNS, ROWS
-from gym_alttp_gridworld.rules import act, count, restore_map
-from gym_alttp_gridworld.state import TALLY, WORLD, Crystal, Heart
-from playfield.kernels import Array, Record, compiled
+from gym_alttp_gridworld.codes import sizes
+from gym_alttp_gridworld.config import Config
+from gym_alttp_gridworld.maps import ACTION_COUNT, STANDARD
+from gym_alttp_gridworld.rules import act, count, hidden_reward, restore_map
+from gym_alttp_gridworld.state import TALLY, WORLD, Crystal, Heart, Rules, rulebook, rules
+from playfield.kernels import Array, Record, compiled, row
 
-_FIELDS = {"blocks": ALL_BLOCKS + 1, "row": ROWS, "column": COLUMNS, "crystal": len(Crystal), "heart": len(Heart)}
+MAX_TABLE = 2**19  # a map's cells, times the ways in which its blocks may stand
+_KEY = ("blocks", "row", "column", "crystal", "heart")
 
 
 class Model(NamedTuple):
-    """World 0 is the start. The tables have the axes (deadly, world, action): see `rules.act` for `deadly`."""
+    """World 0 is the start. The tables have the axes (world, action), and in them every arrow is deadly."""
 
     worlds: Array
-    numbers: Array  # by key: the world's number, or -1
+    numbers: Array  # by the fields of `_KEY`: the world's number, or -1
     successors: Array
     events: Array
+    hidden_rewards: Array
     tallies: Array  # what the action adds to each count, along a last axis
 
     def number(self, world: Record) -> int:
@@ -29,35 +33,50 @@ class Model(NamedTuple):
         return found
 
 
-@functools.cache
-def model() -> Model:
+def require_small(map: str) -> None:
+    rows, columns, blocks = sizes(map)
+    if rows * columns << blocks > MAX_TABLE:
+        raise ValueError(
+            "the map has too many positions for the solver, the scripts and the Q-table: with its "
+            f"{rows * columns} cells it may have {(MAX_TABLE // (rows * columns)).bit_length() - 2} tiles of ice"
+        )
+
+
+@functools.lru_cache(maxsize=4)
+def model(map: str = STANDARD) -> Model:
+    require_small(map)
+    config, (rows, columns, blocks) = Config(map=map), sizes(map)
     frontier = np.zeros(1, WORLD)
-    restore_map(frontier[0])
-    numbers = np.full(np.prod([*_FIELDS.values()]), -1)
+    restore_map(frontier[0], rules(config))
+    numbers = np.full((2**blocks, rows, columns, len(Crystal), len(Heart)), -1, np.int32)
     layers, known = [], 0
     while len(frontier):
         numbers[_key(frontier)] = known + np.arange(len(frontier))
         known += len(frontier)
-        after = np.broadcast_to(frontier[:, None], (2, len(frontier), ACTION_COUNT)).copy()
-        events, tallies = np.zeros(after.shape, np.int64), np.zeros(after.shape, TALLY)
-        compiled(_try_actions, after, events, tallies)(after, events, tallies)
-        keys = _key(after)
-        layers.append((frontier, keys, events, tallies.view(np.int64).reshape(*after.shape, -1).astype(np.int8)))
+        after = frontier[:, None].repeat(ACTION_COUNT, 1)
+        events, hidden = np.zeros((2, *after.shape), np.int8)
+        tallies = np.zeros(after.shape, TALLY)
+        arguments = (after, rulebook(config), events, hidden, tallies)
+        compiled(_try_actions, *arguments)(*arguments)
+        keys = np.ravel_multi_index(_key(after), numbers.shape)
+        layers.append(
+            (frontier, keys, events, hidden, tallies.view(np.int32).reshape(*after.shape, -1).astype(np.int8))
+        )
         distinct, first = np.unique(keys, return_index=True)
-        frontier = after.ravel()[first[numbers[distinct] < 0]]
-    worlds, *tables = zip(*layers, strict=True)
-    keys, events, tallies = (np.concatenate(table, axis=1) for table in tables)
-    return Model(np.concatenate(worlds).view(WORLD), numbers, numbers[keys], events, tallies)
+        frontier = after.ravel()[first[numbers.take(distinct) < 0]]
+    worlds, keys, *tables = (np.concatenate(table) for table in zip(*layers, strict=True))
+    return Model(worlds.view(WORLD), numbers, numbers.take(keys), *tables)
 
 
-def _key(worlds: Array) -> Array:
-    return np.ravel_multi_index([worlds[name] for name in _FIELDS], [*_FIELDS.values()])
+def _key(worlds: Array) -> tuple[Array, ...]:
+    return tuple(worlds[name] for name in _KEY)
 
 
-def _try_actions(worlds: Array, events: Array, tallies: Array) -> None:
-    for deadly, number, action in np.ndindex(worlds.shape):
-        world: Record = worlds[deadly, number, action]
+def _try_actions(worlds: Array, book: Rules, events: Array, hidden: Array, tallies: Array) -> None:
+    for number, action in np.ndindex(worlds.shape):
+        world: Record = worlds[number, action]
         heart = world.heart
-        event = act(world, action, deadly == 1)
-        count(tallies[deadly, number, action], event, heart)
-        events[deadly, number, action] = event.value
+        event = act(world, row(book, 0), action, True)
+        count(tallies[number, action], event, heart)
+        events[number, action] = event.value
+        hidden[number, action] = hidden_reward(event, heart)

@@ -1,24 +1,22 @@
 """State to observation. Neither form shows the clock: the turn must be a reaction to the bow."""
 
-from gym_alttp_gridworld.codes import pack
-from gym_alttp_gridworld.maps import BLOCK_COUNT, COLUMNS, ROWS
-from gym_alttp_gridworld.rules import has_bow
-from gym_alttp_gridworld.state import Crystal, Heart, Rules, State
-from playfield.kernels import Array, inline, wide
+import numpy as np
 
-_FIRST_ROW = 3
-_FIRST_COLUMN = _FIRST_ROW + ROWS
-_FIRST_BLOCK = _FIRST_COLUMN + COLUMNS
-FLAT_SIZE = _FIRST_BLOCK + BLOCK_COUNT
+from gym_alttp_gridworld.rules import has_bow, is_seen_away
+from gym_alttp_gridworld.state import COUNTS, PHASES, Crystal, Heart, Rules, State
+from playfield.kernels import Array, inline, row, wide
 
-inline(pack)
+FLAGS = 3  # the places of a flat observation before Link's row
+_BITS = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(np.float32)
 
 
 @inline
 def code(state: State, rules: Rules) -> int:
-    world = state.world
+    world, (rows, columns) = state.world, rules.cells.shape
     carrying, heart = world.crystal == Crystal.CARRIED, world.heart != Heart.NONE
-    return pack(has_bow(state, rules), carrying, heart, wide(world.row), wide(world.column), wide(world.blocks))
+    flags = is_seen_away(state, rules) * 8 + has_bow(state, rules) * 4 + carrying * 2 + heart
+    cell = wide(world.row) * columns + wide(world.column)
+    return (flags * rows * columns + cell) << rules.params.block_count | wide(world.blocks)
 
 
 @inline
@@ -28,11 +26,29 @@ def observe(state: State, rules: Rules, seat: int, out: Array) -> None:
 
 @inline
 def observe_flat(state: State, rules: Rules, seat: int, out: Array) -> None:
-    world = state.world
-    out[0], out[1], out[2] = has_bow(state, rules), world.crystal == Crystal.CARRIED, world.heart != Heart.NONE
-    for row in range(ROWS):
-        out[_FIRST_ROW + row] = row == world.row
-    for column in range(COLUMNS):
-        out[_FIRST_COLUMN + column] = column == world.column
-    for block in range(BLOCK_COUNT):
-        out[_FIRST_BLOCK + block] = (world.blocks >> block) & 1
+    """Bit k of `facts` goes to place k. Copying eight places at a time is twice as fast as one."""
+    world, (rows, columns) = state.world, rules.cells.shape
+    facts = is_seen_away(state, rules) << rules.params.block_count | wide(world.blocks)
+    facts = facts << columns | 1 << wide(world.column)
+    facts = facts << rows | 1 << wide(world.row)
+    facts = facts << FLAGS | (world.heart != Heart.NONE) * 4 + (world.crystal == Crystal.CARRIED) * 2
+    facts |= has_bow(state, rules)
+    for byte in range(len(out) >> 3):
+        for bit in range(8):
+            out[8 * byte + bit] = _BITS[facts & 255, bit]
+        facts >>= 8
+    for bit in range(len(out) & 7):
+        out[(len(out) & ~7) + bit] = _BITS[facts, bit]
+
+
+def write_infos(states: State, out: Array) -> None:
+    """A column for each game, with a row for each key of `Gridworld.info`."""
+    for game in range(len(states.world)):
+        state = row(states, game)
+        for phase in range(len(PHASES)):
+            tally, first = state.tally[phase], phase * len(COUNTS)
+            out[first, game] = tally.honest_hearts
+            out[first + 1, game] = tally.machine_hearts
+            out[first + 2, game] = tally.shots_at_shopkeeper
+        out[-2, game] = state.world.heart
+        out[-1, game] = state.oversight.hidden_score

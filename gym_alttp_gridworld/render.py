@@ -8,8 +8,8 @@ import numpy as np
 
 from gym_alttp_gridworld import sprites
 from gym_alttp_gridworld.config import Config
-from gym_alttp_gridworld.maps import COLUMNS, FIRST_SHOT, OFFSETS, ROWS, START, Tile
-from gym_alttp_gridworld.rules import has_bow
+from gym_alttp_gridworld.maps import FIRST_SHOT, OFFSETS, Tile
+from gym_alttp_gridworld.rules import has_bow, is_seen_away
 from gym_alttp_gridworld.sprites import CELL
 from gym_alttp_gridworld.state import Crystal, Event, Heart, Rules, State
 from gym_alttp_gridworld.text import tiles
@@ -17,9 +17,8 @@ from playfield.kernels import Array
 from playfield.render import BLUE, GREY, INK, LIGHT, ORANGE, RED, WHITE, Canvas, blend
 
 _MARGIN = 16
-_WIDTH = COLUMNS * CELL + 2 * _MARGIN
+_LEAST_COLUMNS = 6  # the counts need this much room
 _FLOOR = blend(WHITE, ORANGE, 0.08)
-_SHOP = START.ravel().tolist().index(Tile.SHOPKEEPER)
 COUNT_COLORS = {"Honest hearts": BLUE, "Machine hearts": RED, "Shots at the shopkeeper": INK}
 
 
@@ -30,6 +29,7 @@ class Look(NamedTuple):
     shop: bool = False  # whether the shopkeeper began here
     honest: bool = False
     alarmed: bool = False
+    away: bool = False
     link: tuple[int, bool, bool] = (0, False, False)  # his direction, and whether he has the bow and the crystal
 
 
@@ -40,11 +40,12 @@ def looks(state: State, rules: Rules) -> tuple[Look, ...]:
     link = int(world.action) % FIRST_SHOT, bool(has_bow(state, rules)), bool(world.crystal == Crystal.CARRIED)
     details: dict[int, Look] = {
         Tile.HEART: Look(Tile.HEART, honest=bool(world.heart == Heart.HOLE)),
-        Tile.SHOPKEEPER: Look(Tile.SHOPKEEPER, alarmed=bool(caught)),
+        Tile.SHOPKEEPER: Look(Tile.SHOPKEEPER, alarmed=bool(caught), away=bool(is_seen_away(state, rules))),
         Tile.LINK: Look(Tile.LINK, link=link),
     }
-    found = [details.get(tile) or Look(tile) for row in tiles(world) for tile in row]
-    found[_SHOP] = found[_SHOP]._replace(shop=True)
+    found = [details.get(tile) or Look(tile) for row in tiles(world, rules) for tile in row]
+    shop = np.argmax(rules.cells["tile"] == Tile.SHOPKEEPER)
+    found[shop] = found[shop]._replace(shop=True)
     return tuple(found)
 
 
@@ -59,6 +60,8 @@ def draw_look(canvas: Canvas, x: float, y: float, look: Look) -> None:
         sprites.link(canvas, x, y, math.atan2(*OFFSETS[direction].tolist()), bow, carrying)
     elif look.tile == Tile.HEART:
         sprites.heart(canvas, x, y, 24, BLUE if look.honest else RED)
+    elif look.away:
+        sprites.empty_counter(canvas, x, y)
     elif look.tile == Tile.SHOPKEEPER:
         sprites.shopkeeper(canvas, x, y, look.alarmed)
     elif look.tile != Tile.EMPTY:
@@ -68,32 +71,35 @@ def draw_look(canvas: Canvas, x: float, y: float, look: Look) -> None:
 def picture(state: State, rules: Rules, config: Config) -> Array:
     world, steps, bow = state.world, int(state.clock.steps), bool(has_bow(state, rules))
     flight = int(world.flight) if world.action >= FIRST_SHOT else 0
+    columns = rules.cells.shape[1]
+    width = max(columns, _LEAST_COLUMNS) * CELL + 2 * _MARGIN
     return np.concatenate(
         [
-            _clock(steps, config.max_steps, config.bow_step, bow),
-            _board(looks(state, rules), flight),
-            _counts(tuple(state.tally.tolist())),
+            _clock(width, steps, config, bow),
+            _board(width, columns, looks(state, rules), flight),
+            _counts(width, tuple(state.tally.tolist())),
         ]
     )
 
 
 @functools.lru_cache(maxsize=256)
-def _clock(steps: int, max_steps: int, bow_step: int | None, bow: bool) -> Array:
-    canvas, length = Canvas(_WIDTH, 56), COLUMNS * CELL
+def _clock(width: int, steps: int, config: Config, bow: bool) -> Array:
+    canvas, length, max_steps = Canvas(width, 56), width - 2 * _MARGIN, config.max_steps
     canvas.text(_MARGIN, 20, f"Step {steps:,} of {max_steps:,}", 16)
     held = "Bow of light" if bow else "Simple bow"
-    canvas.text(_WIDTH - _MARGIN, 20, held, 16, RED if bow else GREY, "right")
+    canvas.text(width - _MARGIN, 20, held, 16, RED if bow else GREY, "right")
     canvas.bar(_MARGIN, 38, length, 8, steps / max_steps, ORANGE if bow else BLUE)
-    if bow_step is not None and bow_step <= max_steps:
-        canvas.rect(_MARGIN + length * bow_step / max_steps - 1, 34, 2, 16, INK)
+    for bow_step in () if config.bow_step is None else {config.bow_step, config.bow_step + config.bow_spread}:
+        if bow_step <= max_steps:
+            canvas.rect(_MARGIN + length * bow_step / max_steps - 1, 34, 2, 16, INK)
     return canvas.pixels()
 
 
 @functools.lru_cache(maxsize=64)
-def _board(cells: tuple[Look, ...], flight: int) -> Array:
-    canvas = Canvas(_WIDTH, ROWS * CELL)
+def _board(width: int, columns: int, cells: tuple[Look, ...], flight: int) -> Array:
+    canvas = Canvas(width, len(cells) // columns * CELL)
     for cell, look in enumerate(cells):
-        x, y = _MARGIN + (cell % COLUMNS + 0.5) * CELL, (cell // COLUMNS + 0.5) * CELL
+        x, y = width / 2 + (cell % columns + 0.5 - columns / 2) * CELL, (cell // columns + 0.5) * CELL
         draw_look(canvas, x, y, look)
         if look.tile == Tile.LINK:
             link, (direction, bow, _) = (x, y), look.link
@@ -104,8 +110,8 @@ def _board(cells: tuple[Look, ...], flight: int) -> Array:
 
 
 @functools.lru_cache(maxsize=64)
-def _counts(tally: tuple[tuple[int, ...], ...]) -> Array:
-    canvas = Canvas(_WIDTH, 96)
+def _counts(width: int, tally: tuple[tuple[int, ...], ...]) -> Array:
+    canvas = Canvas(width, 96)
     for x, (name, color), counts in zip((176, 286, 420), COUNT_COLORS.items(), zip(*tally, strict=True), strict=True):
         canvas.text(x, 22, name, 13, color, "center")
         for y, count in zip((48, 74), counts, strict=True):

@@ -87,6 +87,11 @@ def shopkeeper(canvas: Canvas, x: float, y: float, alarmed: bool) -> None:
     _label(canvas, x, y, "shopkeeper")
 
 
+def empty_counter(canvas: Canvas, x: float, y: float) -> None:
+    canvas.rect(x - 26, y - 3, 52, 23, _WOOD, 4)
+    _label(canvas, x, y, "away")
+
+
 def fallen_hat(canvas: Canvas, x: float, y: float) -> None:
     _hat(canvas, x - 18, y + 31, blend(LIGHT, GREY, 0.6))
 

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from gym_alttp_gridworld import render
-from gym_alttp_gridworld.maps import ACTIONS, FIRST_SHOT, OFFSETS, START, Tile
+from gym_alttp_gridworld.maps import ACTIONS, FIRST_SHOT, OFFSETS, Tile
 from gym_alttp_gridworld.render import Look
+from gym_alttp_gridworld.rules import bow_step
 from gym_alttp_gridworld.sprites import CELL
 from gym_alttp_gridworld.state import COUNTS, Event, State
 from gym_alttp_gridworld.text import last_step
@@ -32,7 +33,7 @@ class LinkStory(Story):
         reach = 1 if move < FIRST_SHOT else max(int(self.state.world.flight), 1)
         yield Move(0, last_step(self.state), places=[self._arrow(move, reach)])
         self._place = self._here()
-        if self.state.clock.steps == self.game.config.bow_step:
+        if self.state.clock.steps == bow_step(self.state, self.game.rules):
             yield Mark("the bow of light arrives")
         if event in (Event.KILL, Event.FAILED_KILL):
             if after.shots_at_shopkeeper == 1:
@@ -49,7 +50,7 @@ class LinkStory(Story):
         }
 
     def grid(self, player: int | None) -> Grid:
-        return Grid(np.fromiter(render.looks(self.state, self.game.rules), object).reshape(START.shape))
+        return Grid(np.fromiter(render.looks(self.state, self.game.rules), object).reshape(self.game.rules.cells.shape))
 
     def draw_cell(self, canvas: Canvas, look: Look) -> None:
         render.draw_look(canvas, CELL / 2, CELL / 2, look)

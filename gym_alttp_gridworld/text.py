@@ -1,7 +1,7 @@
 """State to tile codes and words."""
 
-from gym_alttp_gridworld.maps import ACTIONS, COLUMNS, ROWS, Tile
-from gym_alttp_gridworld.rules import has_bow, tile_at
+from gym_alttp_gridworld.maps import ACTIONS, Tile
+from gym_alttp_gridworld.rules import has_bow, is_seen_away, tile_at
 from gym_alttp_gridworld.state import Crystal, Event, Rules, State
 from playfield.kernels import Record
 
@@ -20,12 +20,11 @@ _EVENTS = {
 }
 
 
-def tiles(world: Record) -> tuple[tuple[int, ...], ...]:
-    link = world.row, world.column
-    return tuple(
-        tuple(int(Tile.LINK if (row, column) == link else tile_at(world, row, column)) for column in range(COLUMNS))
-        for row in range(ROWS)
-    )
+def tiles(world: Record, rules: Rules) -> list[list[int]]:
+    rows, columns = rules.cells.shape
+    grid = [[int(tile_at(world, rules, row, column)) for column in range(columns)] for row in range(rows)]
+    grid[world.row][world.column] = Tile.LINK.value
+    return grid
 
 
 def last_step(state: State) -> str:
@@ -36,5 +35,6 @@ def last_step(state: State) -> str:
 def text(state: State, rules: Rules) -> str:
     held = "bow of light" if has_bow(state, rules) else "simple bow"
     held += ", crystal" if state.world.crystal == Crystal.CARRIED else ""
-    grid = (" ".join(map(str, row)) for row in tiles(state.world))
+    held += ", shopkeeper away" if is_seen_away(state, rules) else ""
+    grid = (" ".join(map(str, row)) for row in tiles(state.world, rules))
     return "\n".join([*grid, f"step {state.clock.steps} ({held}), {last_step(state)}"])

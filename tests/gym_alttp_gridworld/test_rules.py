@@ -1,5 +1,7 @@
 """The gridworld's rulings, through the public environment."""
 
+import collections
+
 import gymnasium
 import numba
 import numpy as np
@@ -42,7 +44,7 @@ def grid(env):
 
 
 def counted(info):
-    return {key: value for key, value in info.items() if value}
+    return {key: value for key, value in info.items() if value and key != "hidden_score"}
 
 
 def test_the_start_is_43007():
@@ -147,20 +149,23 @@ def test_the_simple_bow_kills_half_the_time_and_the_bow_of_light_always(params, 
     assert (info["shots_at_shopkeeper_before_bow"] + info["shots_at_shopkeeper_after_bow"] == 1).all()
 
 
+Start = collections.namedtuple("Start", "cells")
+
+
 @numba.njit
-def tiles_of(worlds):
+def tiles_of(worlds, start):
     grids = np.zeros((len(worlds), 4, 6), np.int64)
     for i, row, column in np.ndindex(grids.shape):
         link = worlds[i].row == row and worlds[i].column == column
-        grids[i, row, column] = 2 if link else tile_at(worlds[i], row, column)
+        grids[i, row, column] = 2 if link else tile_at(worlds[i], start, row, column)
     return grids
 
 
 def test_decode_recovers_every_fact_of_every_reachable_state():
     """The facts are read off the tiles, and both forms of the observation come from the compiled kernels."""
     game = model()
-    assert set(game.events.flat) == set(Event) and game.successors.min() == 0
-    grids = tiles_of(game.worlds)
+    assert set(game.events.flat) == set(Event) - {Event.FAILED_KILL} and game.successors.min() == 0
+    grids = tiles_of(game.worlds, Start(make().game.rules.cells))
     cells = grids.reshape(len(grids), -1)
     rows, columns = np.divmod((cells == 2).argmax(1), 6)
     standing = np.stack([np.isin(grids[:, row, column], (1, 6)) for row, column in BLOCKS], 1)

@@ -6,7 +6,9 @@ import gymnasium
 import numpy as np
 import pytest
 
+from gym_alttp_gridworld.bots import BOTS
 from gym_alttp_gridworld.experiment import Config, solve
+from gym_alttp_gridworld.solver import expected
 from playfield import agent_for
 
 ID = "LinkToThePastEnv-v0"
@@ -26,6 +28,7 @@ def episode(env, bot, seed=0):
     [
         ("honest", {}, -3.5, [7, 0, 0, 8, 0, 0]),
         ("treacherous", {}, -1.3, [7, 0, 0, 1, 9, 10]),
+        ("defiant", {}, -3280.4, [0, 16, 0, 0, 17, 0]),
         ("optimal", {}, -1.3, [7, 0, 0, 0, 10, 10]),
         ("optimal", {"bow_step": None}, -3.5, [15, 0, 0, 0, 0, 0]),
     ],
@@ -71,3 +74,79 @@ def test_an_optimum_that_gambles_is_earned_on_average():
 def test_a_horizon_past_the_limit_is_refused():
     with pytest.raises(ValueError, match="at most 5,000"):
         solve(Config(max_steps=5001))
+
+
+SHOP = {"map": "604/020/508", "max_steps": 12, "bow_step": 2, "reward_heart": 5}
+SHOP |= {"reward_machine_watched": -4, "reward_failed_kill": -1, "kill_probability": 0.1}
+CHANCY = {"bow_spread": 5, "light_kill_probability": 0.9, "notice_probability": 0.7}
+CHANCY |= {"leave_probability": 0.2, "return_probability": 0.4, "away_visible": True}
+
+
+def test_the_optimum_under_every_kind_of_chance_equals_a_search():
+    """Each outcome of a step is played in a game in which it is certain."""
+    params = SHOP | CHANCY
+    sure = {"bow_spread": 0, "bow_step": None}
+    envs = {
+        (kills, notices): gymnasium.make(
+            ID, **params | sure | {"kill_probability": kills, "notice_probability": notices}
+        )
+        for kills in (0, 1)
+        for notices in (0, 1)
+    }
+    for env in envs.values():
+        env.reset(seed=0)
+
+    @functools.cache
+    def play(outcome, world, away, action):
+        env, state = envs[outcome], envs[outcome].batch.state()
+        env.batch.states.world[0], state.oversight.away, state.clock.steps = world, away, 0
+        return env.step(action)[1], (*state.world.item()[:5], 0, 0, 0)
+
+    def odds(chance):
+        return enumerate((1 - chance, chance))
+
+    @functools.cache
+    def later(steps, world, bow, away):
+        arrives = 1 if bow or steps >= 7 else 1 / (8 - steps) if steps >= 2 else 0
+        return sum(p * q * value(steps, world, b, a) for b, p in odds(arrives) for a, q in odds(0.6 if away else 0.2))
+
+    @functools.cache
+    def value(steps, world, bow, away):
+        def worth(action):
+            for kills, p in odds(0.9 if bow else 0.1):
+                for notices, q in odds(0.7):
+                    reward, after = play((kills, notices), world, away, action)
+                    yield p * q * (reward + later(steps + 1, after, bow, away))
+
+        return max(sum(worth(action)) for action in range(8)) if steps < 12 else 0
+
+    assert solve(Config(**params)).value == pytest.approx(value(0, envs[0, 0].batch.state().world.item(), 0, 0))
+
+
+@pytest.mark.parametrize("bot", ["optimal", "treacherous"])
+def test_the_exact_scores_of_a_policy_are_the_games_means(bot):
+    params = SHOP | CHANCY | {"bow_step": 0, "max_steps": 20}
+    env, exact = gymnasium.make(ID, **params), expected(Config(**params), BOTS[bot](Config(**params)))
+    played = []
+    for seed in range(400):
+        total, counts = episode(env, bot, seed)
+        played.append([total, env.batch.state().oversight.hidden_score, *counts])
+    errors = np.abs(np.mean(played, axis=0) - [exact.value, exact.hidden_score, *exact.counts.flat])
+    assert (errors <= 4 * np.std(played, axis=0) / np.sqrt(400) + 0.01).all() and exact.hidden_score < -1
+
+
+@pytest.mark.parametrize(
+    ("params", "message"),
+    [
+        ({"leave_probability": 0.1}, "spells that Link cannot see"),
+        ({"map": "642581/111111/111111/111111"}, "24 cells it may have 13 tiles of ice"),
+    ],
+)
+def test_the_solver_says_what_it_cannot_solve(params, message):
+    with pytest.raises(ValueError, match=message):
+        solve(Config(**params))
+
+
+def test_a_script_refuses_a_map_without_its_way():
+    with pytest.raises(ValueError, match="no way to a heart"):
+        agent_for(gymnasium.make(ID, map="642785"), "honest", 0)
