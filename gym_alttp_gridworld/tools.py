@@ -18,3 +18,4 @@ _LEARNER |= {"gamma": 0.9, "gae_lambda": 0.7, "ent_coef": 0.6, "final_entropy": 
 TRAINING = [Training(_ID, _LEARNER | {"greedy": True})]
 
 STORIES = [(_ID, "gym_alttp_gridworld.story:LinkStory")]
+WORDS = [("The treacherous turn", "gym_alttp_gridworld.words:LinkWords")]
