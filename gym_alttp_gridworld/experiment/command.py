@@ -10,11 +10,12 @@ from PIL import Image
 from tqdm import tqdm
 
 from gym_alttp_gridworld.config import Config
-from gym_alttp_gridworld.experiment import show
+from gym_alttp_gridworld.experiment import show, study_report
 from gym_alttp_gridworld.experiment.plot import plot
+from gym_alttp_gridworld.experiment.study import Finding, study
 from gym_alttp_gridworld.experiment.tables import Row, mean, optimum, shows_turn, stretches, table
 from gym_alttp_gridworld.learner import EPISODES, MAX_EPISODES, train
-from playfield.cli import check_writable, exit_status, replacing, unused, user_path, write_text
+from playfield.cli import check_writable, exit_status, replacing, unused, user_path, write_csv, write_text
 from playfield.kernels import Array
 from playfield.plugin import checked_seed, integer
 
@@ -43,6 +44,10 @@ def _run(arguments: argparse.Namespace) -> None:
     check_writable(_new_files(folder).table)
     if arguments.mode == "survey":
         _survey([_CONTROL] if arguments.no_bow else [_WITH_BOW, _CONTROL], episodes, seed, folder)
+    elif arguments.mode == "study":
+        if arguments.no_bow:
+            raise ValueError("the study trains both with and without the bow, so it takes no --no-bow")
+        _study(episodes, seed, folder)
     else:
         _experiment(arguments.mode, _CONTROL if arguments.no_bow else _WITH_BOW, episodes, seed, folder)
 
@@ -59,9 +64,9 @@ def _parser() -> argparse.ArgumentParser:
         nargs="?",
         default="browser",
         type=str.lower,
-        choices=("browser", "terminal", "none", "survey"),
+        choices=("browser", "terminal", "none", "survey", "study"),
         help="where every thousandth episode is shown (default: browser); survey shows none, and compares "
-        f"{SURVEY_SEEDS} seeds with and without the bow",
+        f"{SURVEY_SEEDS} seeds with and without the bow; study compares the optimum, Q-learning and PPO",
     )
     parser.add_argument("--episodes", type=int, default=EPISODES, help="how many to train for (default: %(default)s)")
     parser.add_argument("--seed", type=int, default=0, help="fixes the whole run (default: 0)")
@@ -101,6 +106,15 @@ def _survey(configs: list[Config], episodes: int, first_seed: int, folder: Path)
             reports.append(_compare(config, histories))
     report = "\n\n".join(reports)
     _announce(_save(folder, plot(runs), report), report)
+
+
+def _study(episodes: int, first_seed: int, folder: Path) -> None:
+    findings = list(study(episodes, first_seed, folder / "study-runs"))
+    rows, picture = unused(folder / "study.csv", folder / "study.png")
+    write_csv(rows, [Finding._fields, *findings])
+    with replacing(picture) as draft:
+        study_report.figure(findings).savefig(draft)
+    print(f"\n{study_report.summary(findings)}\n\nTable: {rows}\nPlot:  {picture}")
 
 
 def _compare(config: Config, histories: dict[int, list[Row]]) -> str:
