@@ -52,11 +52,13 @@ def tiles(game: "GeneralsGame", state: State, player: int | None) -> Tiles:
     wild = np.maximum(terrain - Terrain.SWAMP + 1, 0)
     colors = np.where(owner == NOBODY, wild, owner + 1 + len(_WILD)).astype(np.int32)
     whole = Tiles(colors * OWNER + (TERRAIN_BITS[terrain] | VISIBLE | EXPLORED), army)
-    if player is None:
-        return whole
+    return whole if player is None else seen_by(game, state, player, whole)
+
+
+def seen_by(game: "GeneralsGame", state: State, player: int, whole: Tiles) -> Tiles:
     seen = whole.seen(game.cropped(state, state.known[player]))
     if state.revision[0]:  # Swamps show through the fog.
-        seen.looks[(terrain == Terrain.SWAMP) & (seen.looks & VISIBLE == 0)] += OWNER
+        seen.looks[(game.cropped(state, state.terrain) == Terrain.SWAMP) & (seen.looks & VISIBLE == 0)] += OWNER
     return seen
 
 

@@ -10,7 +10,7 @@ from gym_generals.core.cells import CITY, ENEMY, GENERAL, OFF_THE_BOARD, STRUCTU
 from gym_generals.core.custom_map import NOBODY, Terrain
 from gym_generals.core.game import GeneralsGame
 from gym_generals.core.state import STAYED, State
-from gym_generals.view.render import palette, tiles
+from gym_generals.view.render import palette, seen_by, tiles
 from gym_generals.view.tiles import draw_look
 from playfield.envs import Outcome
 from playfield.render import Canvas, Color, Figures, Grid, Mark, Move, Participant, Story
@@ -28,7 +28,7 @@ class GeneralsStory(Story):
         self._met = False
         self._found: set[tuple[int, int]] = set()  # who has seen whose general
         self._eliminations: dict[int, str] = {}  # by the loser: to whom, and when
-        self._before = self._copy()
+        self._remember()
 
     def players(self) -> list[Participant]:
         own = self.game.fogged_players
@@ -45,7 +45,7 @@ class GeneralsStory(Story):
             move, illegal = self.state.chosen.item(seat), bool(self.state.illegal[seat])
             yield Move(seat, self._words(seat, move, illegal, self.state.sent.item(seat)), illegal, self._places(move))
         yield from self._events()
-        self._before = self._copy()
+        self._remember()
 
     def describe(self, player: int, move: list[Any]) -> Move:
         return Move(player, self._words(player, move[0], False, None), places=self._places(move[0]))
@@ -58,7 +58,7 @@ class GeneralsStory(Story):
         return {key.capitalize(): dict(enumerate(self.state.players[key].tolist())) for key in ("land", "army")}
 
     def grid(self, player: int | None) -> Grid:
-        return tiles(self.game, self.state, player).as_grid()
+        return (self._whole if player is None else seen_by(self.game, self.state, player, self._whole)).as_grid()
 
     def draw_cell(self, canvas: Canvas, look: int) -> tuple[Color, float]:
         return draw_look(canvas, look, palette(self.game))
@@ -72,9 +72,10 @@ class GeneralsStory(Story):
             "fog": 0,
         }
 
-    def _copy(self) -> State:
+    def _remember(self) -> None:
         changing = ("players", "terrain", "owner", "army")
-        return self.state._replace(**{name: getattr(self.state, name).copy() for name in changing})
+        self._before = self.state._replace(**{name: getattr(self.state, name).copy() for name in changing})
+        self._whole = tiles(self.game, self.state, None)
 
     def _places(self, move: int) -> list[list[tuple[int, int]]]:
         idle = pass_move(self.game.shape)

@@ -43,8 +43,10 @@ class Units(NamedTuple):
     @classmethod
     def of(cls, checkpoint: Checkpoint, side: str) -> "Units":
         settings, record, arrays = checkpoint.settings, checkpoint.record, checkpoint.weights(side)
+        if "reward_scale" not in arrays and "critic_units" in record:  # It holds the weights alone.
+            return cls(*record["critic_units"].get(side) or next(iter(record["critic_units"].values())))
         shaping = settings.shaping_at(settings.share_spent(record["steps_done"], record.get("cpu_seconds", 0)))
-        weight, total, squares = arrays.get("moments", (0, 0, 0))
+        weight, total, squares = map(float, arrays.get("moments", (0, 0, 0)))
         if settings.scaling == "values" and weight:
             return cls(math.sqrt(max(squares / weight - (total / weight) ** 2, 0)), total / weight, shaping)
         variance = arrays.get("reward_scale", (0, 1))[1] if settings.scaling == "rewards" else 1

@@ -13,12 +13,13 @@ from playfield.render.story import Story
 
 
 def spec_of(api: str, env_id: str) -> Any:
-    import_games()
     registries: dict[str, Any] = {
         "gymnasium": gymnasium.registry,
         "parallel": pettingzoo.parallel_registry,
         "aec": pettingzoo.aec_registry,
     }
+    if env_id not in registries[api]:
+        import_games()
     spec = registries[api].get(env_id)
     entry_point = getattr(spec, "entry_point", None)
     if not (isinstance(entry_point, str) and is_installed_game(entry_point.partition(":")[0])):

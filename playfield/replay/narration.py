@@ -1,7 +1,7 @@
 """Gather what a game's `Story` and its players say about an episode, as the plain data that the page shows."""
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,9 @@ from playfield.render.story import SERIES_COLORS
 from playfield.replay.cast import Cast, Series, put
 from playfield.replay.playback import Playback
 
-_FALL_STEPS = 5
+_FALL_STEPS = 5  # the most that one fall of an estimate takes
+_FALLS = ("fallen most", "fallen", "fallen")  # The greatest is often just the end, so two more are marked.
+_LESSER_FALL = 1 / 3  # of the greatest, at least
 
 
 class Narration:
@@ -51,13 +53,14 @@ class Narration:
     def data(self) -> dict[str, Any]:
         charts = [{"title": title, "lines": self._chart(lines)} for title, lines in self._lines.items()]
         if estimates := self._estimates():
-            falls = {player: fall for player, values in estimates.items() if (fall := _greatest_fall(values))}
-            for player, (start, end) in falls.items():
-                before, after, name = estimates[player][start], estimates[player][end], self.cast.names[player]
-                words = f"{name}'s estimate has fallen most: from {before:.3g} at step {start} to {after:.3g}"
-                self.marks.append((end, Mark(words, "estimates", (player,))))
+            spans = []
+            for player, values in estimates.items():
+                for (start, end), fallen in zip(_falls(values), _FALLS, strict=False):
+                    change = f"from {values[start]:.3g} at step {start} to {values[end]:.3g}"
+                    words = f"{self.cast.names[player]}'s estimate has {fallen}: {change}"
+                    self.marks.append((end, Mark(words, "estimates", (player,))))
+                    spans.append((start, end, as_hex(self.cast.players[player].color)))
             self.marks.sort(key=lambda each: each[0])
-            spans = [(*fall, as_hex(self.cast.players[player].color)) for player, fall in falls.items()]
             charts.insert(0, {"title": "Own estimate", "lines": self._chart(estimates), "spans": spans})
         return {"players": self.cast.data(), "moves": self._moves, "notes": self._weighed, "charts": charts}
 
@@ -91,12 +94,15 @@ class Narration:
         return chart
 
 
-def _greatest_fall(values: Series) -> tuple[int, int] | None:
-    """Its first and last step. It takes at most `_FALL_STEPS`, and no longer than it needs."""
-    known = np.array(values, float)
-    falls = {gap: np.nan_to_num(known[:-gap] - known[gap:]) for gap in range(1, min(_FALL_STEPS + 1, len(known)))}
-    gap = max(falls, key=lambda gap: falls[gap].max(), default=0)
-    if not gap or falls[gap].max() <= 0:
-        return None
-    start = int(falls[gap].argmax())
-    return start, start + gap
+def _falls(values: Series) -> Iterator[tuple[int, int]]:
+    """The first and last step of each, the greatest first. None is longer than it needs to be, or touches another."""
+    known, least = np.array(values, float), 0.0
+    while gaps := range(1, min(_FALL_STEPS + 1, len(known))):
+        drops = {gap: np.nan_to_num(known[:-gap] - known[gap:]) for gap in gaps}
+        gap = gaps[int(np.argmax([each.max() for each in drops.values()]))]
+        start = int(drops[gap].argmax())
+        if drops[gap][start] <= least:
+            return
+        yield start, start + gap
+        least = least or drops[gap][start] * _LESSER_FALL
+        known[max(start - _FALL_STEPS, 0) : start + gap + _FALL_STEPS] = np.nan

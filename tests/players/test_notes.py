@@ -72,6 +72,7 @@ def test_the_users_own_code_can_annotate_from_any_seat(tmp_path):
 def test_the_estimate_is_the_critics_in_units_of_reward_with_the_progress_made(tmp_path):
     import torch
 
+    from playfield.learn.runs.folders import playable
     from playfield.players.networks.actor_critic import ActorCritic
     from playfield.players.settings import training_for
 
@@ -79,6 +80,7 @@ def test_the_estimate_is_the_critics_in_units_of_reward_with_the_progress_made(t
         own = checkpoints.load(env.game.champion_file(0))
         record = own.record | {"settings": own.record["settings"] | {"shaping_until": None}}
         checkpoint = checkpoints.Checkpoint(record, own.arrays | {"reward_scale": np.array([0, 4.0, 1])})
+        checkpoint = playable(checkpoint)  # as in best.npz
         played(env, "hunter", 30)
         encoder, offer = TrainedPolicy(checkpoint, env.game).encoder, training_for("gym-generals-v0", "candidates")
         network = ActorCritic(offer, encoder, checkpoint.settings)

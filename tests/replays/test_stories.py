@@ -120,8 +120,8 @@ def test_tower_defense_counts_every_leak_by_type_whatever_life_the_base_has(tmp_
     assert list(marks.values()) == ["5 enemies leak (5 runner)" + ", and the base falls" * bool(base_life)]
 
 
-def noted(tmp_path, notes):
-    with record(gymnasium.make("DiskRaising-v0"), tmp_path / "game") as env:
+def noted(tmp_path, notes, env_id="DiskRaising-v0"):
+    with record(gymnasium.make(env_id), tmp_path / "game") as env:
         env.reset(seed=0)
         for note in notes:
             if note:
@@ -143,6 +143,11 @@ def test_notes_give_a_chart_its_greatest_fall_and_the_weighed_moves_in_words(tmp
         "options": [[w, [], o[1]] for w, o in zip(words, options, strict=True)],
     }
     assert not noted(tmp_path, [Note(1), Note(2)])[1]
+    _, marks = noted(tmp_path, [Note(value) for value in [9] * 3 + [6] * 12 + [5] * 12 + [0]], "LinkToThePastEnv-v0")
+    assert marks == {
+        3: "Agent's estimate has fallen: from 9 at step 2 to 6",
+        27: "Agent's estimate has fallen most: from 5 at step 26 to 0",
+    }
 
 
 @pytest.mark.parametrize("note", ["words", Note(np.nan), Note(text=3), Note(options=[1]), Note(options=[({}, 1)])])

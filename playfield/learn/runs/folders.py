@@ -13,6 +13,7 @@ from playfield._util.files import write_csv, write_text
 from playfield.learn.runs import curves
 from playfield.players import checkpoints
 from playfield.players.checkpoints import Checkpoint
+from playfield.players.opinions import Units
 
 RESUME_FILE, BEST_FILE, _LOCK = "resume.npz", "best.npz", ".lock"
 _ALWAYS_WRITTEN = ("run.json", "curve.csv", "curve.png")
@@ -117,10 +118,11 @@ class RunFolder:
 
 
 def playable(whole: Checkpoint) -> Checkpoint:
-    """The weights alone."""
+    """The weights alone, and what their estimates mean."""
     prefixes = [checkpoints.prefix_of(side, whole.sides) for side in whole.sides]
     kept = tuple(prefix + start for prefix in prefixes for start in ("body.", "log_std"))
     record: dict[str, Any] = {name: value for name, value in whole.record.items() if name != "curve_columns"}
+    record["critic_units"] = {side: list(Units.of(whole, side)) for side in whole.sides}
     return Checkpoint(
         record, {name: array for name, array in whole.arrays.items() if name.startswith(kept)}, whole.network
     )

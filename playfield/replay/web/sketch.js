@@ -47,7 +47,7 @@ function moveMark(cells, color, className, side) {
   const box = {x: Math.min(column, toColumn), y: Math.min(row, toRow), width: Math.abs(right) + 1, height: Math.abs(down) + 1};
   const mark = svg("g", {class: className}, svg("rect", {...box, rx: 0.12}), svg("rect", {...box, rx: 0.12}));
   const transform = `translate(${toColumn + 0.5} ${toRow + 0.5}) rotate(${Math.atan2(down, right) * 180 / Math.PI})
-    translate(-0.5) scale(${clamp(0.45 * side, 9, 22) / side})`;
+    translate(-0.5) scale(${clamp(0.3 * side, 7, 20) / side})`;
   if (down || right) mark.append(svg("path", {d: "M-0.35 -0.5L0.4 0L-0.35 0.5Z", fill: color, transform}));
   return mark;
 }
