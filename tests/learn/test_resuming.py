@@ -122,7 +122,7 @@ def test_an_earlier_run_goes_on_against_its_own_opponent_alone(tmp_path):
     saved.record["all_params"]["opponents"] = "expander"  # One name was no list then.
     saved.save(path)
     resume = "train", GENERALS, "--out", tmp_path, "--resume", "--steps", 48
-    assert "differs in npc" in command(*resume, "--set=npc=hunter", status=2)
+    assert "npc; see its run.json" in command(*resume, "--set=npc=hunter", status=2)
     command(*resume)
     (note,) = report("eval", GENERALS, tmp_path, episodes=1, **SMALL)["notes"]
     assert "trained with npc='expander'" in note
