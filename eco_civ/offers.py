@@ -12,33 +12,19 @@ from playfield.plugin import Array, Board, Column, Training
 
 STANDING = ("gdp", "impact", "resources_destroyed", "eco_projects", "destructive_projects")
 SELF_PLAY: dict[str, Any] = {"EcoCiv-v0": eco_civ.self_play_env, "EcoCivCommons-v0": eco_civ.commons_self_play_env}
-_FOR_OPTIONS: dict[str, float] = {
+# These models know the round, so the last one is an end like any other.
+_FINITE = {"scaling": "values", "bootstrap": False, "gae_lambda": 0.9, "pool_share": 0}
+_FOR_OPTIONS = {
     "n_envs": 256,
     "n_steps": 16,
     "n_epochs": 1,
     "batch_size": 1024,
     "width": 32,
     "depth": 1,
+    "learning_rate": 0.02,
+    "gamma": 1,
+    "shaping": 1,
 }
-_FOR_OPTIONS |= {"learning_rate": 0.02, "gamma": 1, "shaping": 1, "pool_share": 0}
-
-
-def _options(game: Any, seat: int) -> Any:
-    from eco_civ.encoders import OptionEncoder
-
-    return OptionEncoder(game, seat)
-
-
-def _own_options(game: Any, seat: int) -> Any:
-    from eco_civ.encoders import OwnOptionEncoder
-
-    return OwnOptionEncoder(game, seat)
-
-
-def _tiles(game: Any, seat: int) -> Any:
-    from eco_civ.mappo.tiles import TileEncoder
-
-    return TileEncoder(game, seat)
 
 
 def still_to_come(game: Any, states: Any) -> Array:
@@ -84,32 +70,28 @@ def _board(game: Any) -> Board:
     return Board("map", (4 * game.config.num_agents + 3, *game.config.map_size), planes_last=True)
 
 
-def models(env_id: str) -> dict[str, Training]:
-    """By name. The first is the default."""
-    # These know the round, so the last one is an end like any other.
-    finite = {"scaling": "values", "bootstrap": False, "gae_lambda": 0.9}
+def models(env_id: str) -> list[Training]:
+    """The first is the default."""
     options = Training(
         env_id,
-        finite | {**_FOR_OPTIONS},
+        _FINITE | _FOR_OPTIONS,
         progress=still_to_come,
         name="options",
-        encoder=_options,
+        encoder="eco_civ.encoders:OptionEncoder",
         self_play=SELF_PLAY[env_id],
         columns=columns,
         eval_opponents=("pragmatist",),
     )
-    recurrent = finite | {"n_epochs": 2, "batch_size": 512, "learning_rate": 2e-3, "value_clip": 0.2, "pool_share": 0}
-    offers = (
+    return [
         options,
-        dataclasses.replace(options, name="independent", encoder=_own_options),
+        dataclasses.replace(options, name="independent", encoder="eco_civ.encoders:OwnOptionEncoder"),
         Training(
             env_id,
-            recurrent,
+            _FINITE | {"n_epochs": 2, "batch_size": 512, "learning_rate": 2e-3, "value_clip": 0.2},
             progress=still_to_come,
             name="tiles",
-            encoder=_tiles,
+            encoder="eco_civ.mappo.tiles:TileEncoder",
             network="eco_civ.mappo.networks:ActorAndCritic",
         ),
         Training(env_id, {"width": 8, "depth": 1, "n_epochs": 2, "learning_rate": 3e-3}, board=_board),
-    )
-    return {offer.name: offer for offer in offers}
+    ]

@@ -11,7 +11,7 @@ from gym_generals import (
     site_env,
     site_self_play_env,
 )
-from playfield.plugin import Array, Benchmark, Board, Contest, Encoder, Scaling, Training
+from playfield.plugin import Array, Benchmark, Board, Contest, Scaling, Training
 
 if TYPE_CHECKING:
     from gym_generals.core.game import GeneralsGame
@@ -53,12 +53,6 @@ def _board(game: "GeneralsGame") -> Board:
     return Board(None, (game.planes, *game.shape), moves=8, by_cell=True, compass=True)
 
 
-def _encoder(game: "GeneralsGame", seat: int) -> Encoder:
-    from gym_generals.bots.encoder import CandidateEncoder
-
-    return CandidateEncoder(game, seat)
-
-
 def _progress(game: "GeneralsGame", states: "State") -> Array:
     return game.progress(states)
 
@@ -85,7 +79,7 @@ TRAINING = [
             _CANDIDATES,
             progress=_progress,
             name="candidates",
-            encoder=_encoder,
+            encoder="gym_generals.bots.encoder:CandidateEncoder",
             self_play=self_play,
             eval_opponents=("hunter",),
             also_plays=_NAMES,

@@ -75,12 +75,6 @@ def _board(game: Any, defends: bool, attacks: bool) -> Board:
     return Board("planes", (plane_count(config), config.map_size, config.map_size), moves, first_move=waves)
 
 
-def _encoder(game: Any, seat: int) -> Any:
-    from gym_td.encoder import CandidateEncoder
-
-    return CandidateEncoder(game, seat)
-
-
 def _fall(game: Any, states: Any) -> Any:
     """The rewards count leaks alone. As shaping, this adds the game's stake: 1 to the attacker if the base falls."""
     signs = [1.0 if side == "Attacker" else -1.0 for side in (game.agents or game.sides[-1:])]
@@ -94,11 +88,12 @@ def _self_play(num_envs: int, side: str, **params: Any) -> Any:
 def _offers(env_ids: str, defends: bool, attacks: bool, dense: dict[str, Any]) -> list[Training]:
     settings = _CANDIDATES | (_ATTACK | {"self_play": defends} if attacks else _DEFENSE)
     return [
-        Training(env_ids, settings, progress=_fall, name="candidates", encoder=_encoder, self_play=_self_play),
+        Training(env_ids, settings, progress=_fall, name="candidates", encoder=_ENCODER, self_play=_self_play),
         Training(env_ids, dense, board=partial(_board, defends=defends, attacks=attacks), self_play=_self_play),
     ]
 
 
+_ENCODER = "gym_td.encoder:CandidateEncoder"
 # Money comes slowly, so a learner decides on every tenth step, and starts out inclined to save.
 _CANDIDATES: dict[str, float] = {"steps": 400_000, "width": 32, "n_envs": 128, "n_steps": 32, "learning_rate": 0.01}
 _CANDIDATES |= {"gamma": 0.997, "gae_lambda": 0.9, "final_entropy": 0.1, "bootstrap": False}

@@ -60,12 +60,6 @@ BENCHMARKS = [
 ]
 
 
-def _sprites(game: Any, seat: int) -> Any:
-    from pyboyenv.encoder import SpriteEncoder
-
-    return SpriteEncoder(game, seat)
-
-
 def _screen(game: Any) -> Board | None:
     from pyboyenv.observe import frame_shape
 
@@ -95,8 +89,9 @@ _PAIRS = _DENSE | {
     "n_epochs": 3,
     "width": 32,
 }
+_ENCODER = "pyboyenv.encoder:SpriteEncoder"
 _NETWORK = "pyboyenv.network:SpritePairs"
 TRAINING = [
-    Training("Py[Bb]oy-v0", _PAIRS, _PARAMS, check=_pays, name="sprites", encoder=_sprites, network=_NETWORK),
+    Training("Py[Bb]oy-v0", _PAIRS, _PARAMS, check=_pays, name="sprites", encoder=_ENCODER, network=_NETWORK),
     Training("Py[Bb]oy-v0", _DENSE, _PARAMS, board=_screen, check=_pays),
 ]

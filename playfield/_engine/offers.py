@@ -90,7 +90,7 @@ class Training:
     progress: Callable[[Any, Any], Any] | None = None  # (game, states) -> shaping's potential by game, or (game, seat)
     check: Callable[[Any], None] | None = None  # raises ValueError for a `Game` in which nothing can be learnt
     name: str = "dense"
-    encoder: Callable[[Any, int], Any] | None = None  # (game, seat) -> an `Encoder`; by default the flat spaces
+    encoder: Callable[[Any, int], Any] | str | None = None  # (game, seat) -> an `Encoder`, or its `module:Class`
     network: str | None = None  # `module:Class`, made as `Class(encoder, settings)`; by default one that fits
     forward: Callable[[Any, Any], Any] | None = None  # (weights, inputs) -> `network`'s logits, in NumPy
     self_play: Callable[..., Any] | None = None  # (num_envs, **params) -> a batch whose caller plays every seat

@@ -1,6 +1,7 @@
 """The encoder of a game that offers none: its flat observation, mask and action as they are."""
 
 import dataclasses
+import pkgutil
 from typing import Any
 
 import numpy as np
@@ -35,7 +36,8 @@ def encoder_for(offer: Training, game: Any, seat: int, flat: bool | str | None =
     """Where `flat="bytes"` and `flat=True` differ, `flat` chooses the form that a `FlatEncoder` gives."""
     if flat and not offer.encoder and game.compact_flat == "bytes" and flat != game.config.flat:
         game = game.with_params({"flat": flat})
-    return (offer.encoder or FlatEncoder)(game, seat)
+    make = pkgutil.resolve_name(offer.encoder) if isinstance(offer.encoder, str) else offer.encoder
+    return (make or FlatEncoder)(game, seat)
 
 
 def of_seat(game: Any, seat: int, values: Any) -> Any:
