@@ -64,5 +64,4 @@ class Encoder(ABC):
 
     def idle(self) -> Any:
         """The seat's flat action that does nothing."""
-        action = self.game.empty_action()
-        return action[self.game.agents[self.seat]] if self.game.agents else action
+        return self.game.of_seat(self.seat, self.game.empty_action())

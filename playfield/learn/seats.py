@@ -15,7 +15,7 @@ from playfield._engine.layout import Array
 from playfield._engine.offers import Training
 from playfield._engine.registry import IDS
 from playfield.envs.making import make_vec
-from playfield.players.flat import ForeignGame, of_seat
+from playfield.players.flat import ForeignGame
 
 Seats = Sequence[tuple[Encoder, Array]]  # some seats of one side, each with some games in ascending order
 
@@ -55,7 +55,7 @@ class SeatedBatch:
         else:
             self.game = bare.game
         self.seats = range(len(self.game.agents) or 1)
-        self._spaces = [of_seat(self.game, seat, self.game.action_space) for seat in self.seats]
+        self._spaces = [self.game.seat_space(seat) for seat in self.seats]
         self.actions = [np.zeros((self.size, *space.shape), space.dtype) for space in self._spaces]  # for `step`
         self.steps = np.zeros(self.size, np.int64)  # of each game's episode
         # Whether anyone reads the observations. A wrapper may, unless it says otherwise.
@@ -76,7 +76,7 @@ class SeatedBatch:
     def observation(self, seat: int) -> Any:
         if not self._observing:
             self._observing, self._observations = True, self.envs.unwrapped.observe()
-        return of_seat(self.game, seat, self._observations)
+        return self.game.of_seat(seat, self._observations)
 
     def info(self, game: int, seat: int) -> dict[str, Any]:
         """A seat's `info` of a game that has several, as of the last step."""
@@ -125,7 +125,7 @@ class SeatedBatch:
             observations, rewards, terminated, truncated, self._infos = self.envs.step(actions)
         self._see(observations)
         self.steps += 1
-        return np.stack([of_seat(self.game, seat, rewards) for seat in self.seats], 1), terminated, truncated
+        return np.stack([self.game.of_seat(seat, rewards) for seat in self.seats], 1), terminated, truncated
 
     def result(self, game: int, seat: int) -> str | None:
         """Whether the seat has won, lost or drawn a finished game; None where there is no winner."""

@@ -11,22 +11,18 @@ from playfield._engine.actions import leaves
 from playfield._engine.encoder import Encoded, Encoder
 from playfield._engine.layout import Array
 from playfield._engine.offers import Training
+from playfield._engine.table import Table
 
 
 @dataclasses.dataclass(frozen=True)
-class ForeignGame:
+class ForeignGame(Table):
     """Stands in for the `Game` of a Gymnasium environment that is not Playfield's."""
 
     name: str
     observation_space: Space[Any]
     action_space: Space[Any]
-    agents: tuple[str, ...] = ()
-    bots: tuple[str, ...] = ()
     max_steps: None = None
     compact_flat: bool = True
-
-    def opponent_names(self) -> tuple[str, ...]:
-        return ()
 
     def empty_action(self) -> Any:
         raise NotImplementedError(f"{self.name} has no action that does nothing")
@@ -38,11 +34,6 @@ def encoder_for(offer: Training, game: Any, seat: int, flat: bool | str | None =
         game = game.with_params({"flat": flat})
     make = pkgutil.resolve_name(offer.encoder) if isinstance(offer.encoder, str) else offer.encoder
     return (make or FlatEncoder)(game, seat)
-
-
-def of_seat(game: Any, seat: int, values: Any) -> Any:
-    """A seat's part of what is keyed by agent where the caller plays several."""
-    return values[game.agents[seat]] if game.agents else values
 
 
 def choice_counts(space: Any) -> list[int]:
@@ -57,10 +48,8 @@ def rows_of(encoded: Encoded, games: Any) -> Encoded:
 class FlatEncoder(Encoder):
     def __init__(self, game: Any, seat: int) -> None:
         super().__init__(game, seat)
-        self.choices, found = (
-            of_seat(game, seat, game.action_space),
-            leaves(of_seat(game, seat, game.observation_space)),
-        )
+        self.choices = game.seat_space(seat)
+        found = leaves(game.of_seat(seat, game.observation_space))
         self._paths = {"/".join(path) or "observation": (path, leaf) for path, leaf in found}
         self.leaves = {key: leaf for key, (_, leaf) in self._paths.items()}
         if not all(isinstance(leaf, spaces.Box | spaces.MultiBinary) for leaf in self.leaves.values()):
@@ -83,7 +72,7 @@ class FlatEncoder(Encoder):
         if self.game.compact_flat == "bytes":
             encoded = {key: _in_form(array, self.leaves[key].dtype) for key, array in encoded.items()}
         if mask is None and batch is not None and self.game.kernels.mask:
-            mask = of_seat(self.game, self.seat, batch.masks(slice(None)))
+            mask = self.game.of_seat(self.seat, batch.masks(slice(None)))
         return encoded if mask is None else encoded | {"mask": mask.reshape(len(mask), -1)}
 
     def choices_for(self, encoded: Encoded, actions: Array) -> tuple[Array, Array]:

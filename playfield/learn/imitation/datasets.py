@@ -17,7 +17,7 @@ from playfield._util.extras import require
 from playfield._util.version import __version__
 from playfield.learn.imitation.dataset_writer import DatasetWriter, Fields
 from playfield.learn.imitation.demonstrations import Demonstration, flat_action
-from playfield.players.flat import choice_counts, of_seat
+from playfield.players.flat import choice_counts
 from playfield.replay import Replay
 
 REPLAYS = "replays"  # their folder, within the dataset's
@@ -91,13 +91,10 @@ def _draft_root(root: Path) -> Iterator[Path]:
 
 def _spaces(played: Demonstration) -> tuple[Any, Any]:
     game = played.game
-    by_seat = [
-        tuple(of_seat(game, seat, each) for each in (game.observation_space, game.action_space))
-        for seat in played.seats
-    ]
+    by_seat = [(game.of_seat(seat, game.observation_space), game.seat_space(seat)) for seat in played.seats]
     if any(each != by_seat[0] for each in by_seat):
         raise ValueError("its seats have unlike spaces, and a dataset has one of each")
-    return by_seat[0][0], by_seat[0][1]
+    return by_seat[0]
 
 
 def _create(writer: DatasetWriter, dataset: str, played: Demonstration, player: str) -> None:
@@ -120,7 +117,7 @@ def _create(writer: DatasetWriter, dataset: str, played: Demonstration, player: 
 def _episodes(played: Demonstration, seed: int | None) -> list[Fields]:
     def look(seat: int) -> None:
         seen[seat].append(played.observation(seat))
-        masks[seat] += [of_seat(game, seat, played.batch.masks(0))] if game.kernels.mask else []
+        masks[seat] += [game.of_seat(seat, played.batch.masks(0))] if game.kernels.mask else []
 
     game = played.game
     seen, masks, actions, rewards = ([[] for _ in played.seats] for _ in range(4))  # type: ignore[var-annotated]
@@ -154,12 +151,12 @@ def _episodes(played: Demonstration, seed: int | None) -> list[Fields]:
 def _legal(played: Demonstration, seat: int, action: Array, mask: Array) -> Array:
     """A game ignores each part of an action that its mask forbids, so the dataset has doing nothing in that place."""
     game = played.game
-    space = of_seat(game, seat, game.action_space)
+    space = game.seat_space(seat)
     firsts = np.cumsum([0, *choice_counts(space)[:-1]]).reshape(space.shape)
     allowed = mask[firsts + action]
     if allowed.all():
         return action
-    return np.where(allowed, action, flat_action(space, of_seat(game, seat, game.empty_action())))
+    return np.where(allowed, action, flat_action(space, game.of_seat(seat, game.empty_action())))
 
 
 def _joined(rows: list[Any]) -> Any:

@@ -2,18 +2,17 @@
 
 import contextlib
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
 
+from playfield._engine.actions import action_in
 from playfield._engine.batch import Batch
 from playfield._engine.game import Game
 from playfield._engine.layout import Array
 from playfield._engine.registry import offered
-from playfield.players.flat import of_seat
 from playfield.players.importing import imported
 from playfield.players.seated_game import SeatedGame
 from playfield.replay import Replay
@@ -53,8 +52,8 @@ class Demonstration(contextlib.ExitStack):
         super().__init__()
         self.replay = replay
         alike = after if after and _game_named(after.replay) == _game_named(replay) else None
-        self._playback: Playback = self.enter_context(Playback(replay, alike._playback.game if alike else None))
-        playback = self._playback
+        playback = self.enter_context(Playback(replay, alike._playback.game if alike else None))
+        self._playback: Playback = playback
         self.batch: Batch = playback.batch
         if not playback.game.config.flat:
             flat = alike.game if alike else playback.game.with_params({"flat": True})
@@ -69,9 +68,9 @@ class Demonstration(contextlib.ExitStack):
         """Yields the action of each seat that is still in the game, and then plays them."""
         playback, recorded = self._playback, self._playback.game
         for row in playback.replay.actions:
-            actions, _ = _actions_in(recorded.action_space, row)
+            actions = action_in(recorded.action_space, row)
             playing = [seat for seat in self.seats if not self.game.is_out(self.batch.state(), seat)]
-            yield {seat: self._flat(seat, of_seat(recorded, seat, actions)) for seat in playing}
+            yield {seat: self._flat(seat, recorded.of_seat(seat, actions)) for seat in playing}
             playback.seek(playback.step + 1)
             self._follow()
 
@@ -91,7 +90,7 @@ class Demonstration(contextlib.ExitStack):
             self.batch.load([self._playback.batch.save()], ())
 
     def _flat(self, seat: int, action: Any) -> Array:
-        recorded, space = self._playback.game, of_seat(self.game, seat, self.game.action_space)
+        recorded, space = self._playback.game, self.game.seat_space(seat)
         if isinstance(recorded, SeatedGame) and not recorded.config.flat:
             move = flat_action(space, recorded.move_of(action, seat))
             action = self.game.actions_of(move.reshape(1, -1), seat)[0]
@@ -110,14 +109,3 @@ def flat_action(space: Any, action: Any) -> Array:
     if numbers.size != math.prod(space.shape):
         raise ValueError("its actions have no flat form: it must be played with flat=True")
     return numbers.reshape(space.shape).astype(space.dtype)
-
-
-def _actions_in(space: Any, row: Sequence[float], start: int = 0) -> tuple[Any, int]:
-    """The action whose elements begin here in a replay's row, and where they end."""
-    if isinstance(space, spaces.Dict):
-        action = {}
-        for key, inner in space.spaces.items():
-            action[key], start = _actions_in(inner, row, start)
-        return action, start
-    end = start + math.prod(space.shape)
-    return np.array(row[start:end], space.dtype).reshape(space.shape), end
