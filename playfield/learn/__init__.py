@@ -41,9 +41,9 @@ def make_vec_env(env_id: str, n_envs: int = 1, seed: int | None = None, **params
     require("train", "stable_baselines3")
     from stable_baselines3.common.vec_env import VecMonitor
 
-    from playfield.learn.libraries.sb3 import NativeVecEnv, native_batch
+    from playfield.learn.libraries.sb3 import NativeVecEnv
 
-    env = NativeVecEnv(native_batch(env_id, n_envs, params))
+    env = NativeVecEnv(env_id, n_envs, params)
     if seed is not None:
         env.seed(seed)
     return VecMonitor(env)

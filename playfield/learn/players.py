@@ -9,28 +9,27 @@ import numpy as np
 
 from playfield._engine.layout import Array
 from playfield._engine.seats import Seat
-from playfield.learn.seats import BatchPlayer, Opponent, SeatedBatch
+from playfield.learn.seats import SeatedBatch
 from playfield.players import checkpoints
 from playfield.players.called import Called
 from playfield.players.flat import rows_of
 from playfield.players.names import player_for
-from playfield.players.player import Player
 from playfield.players.trained import TrainedPolicy
 
 
-def batch_player(name: str, seated: SeatedBatch, seats: Sequence[int], seed: int) -> Opponent:
-    """Any player that a name stands for, in these seats of a training batch."""
-    return _AnyPlayer(player_for(name), seated, seats, seed)
+class NamedPlayer:
+    """Any player that a name stands for, in these seats of a training batch.
 
+    The user's own code sees the plain form, as it does in `playfield eval`, unless it asks for the flat one.
+    """
 
-class _AnyPlayer:
-    """The user's own code sees the plain form, as it does in `playfield eval`, unless it asks for the flat one."""
-
-    def __init__(self, player: Player, seated: SeatedBatch, seats: Sequence[int], seed: int) -> None:
+    def __init__(self, name: str, seated: SeatedBatch, seats: Sequence[int], seed: int) -> None:
+        player = player_for(name)
         sit = functools.partial(player.seated, form=False) if isinstance(player, Called) else player.seated
         self._seated = {seat: sit(Seat(seated.batch, seat), seed + seat) for seat in seats}
 
     def act(self, seated: SeatedBatch, wanted: Array) -> None:
+        """Write the next action of each game and seat that is `wanted` to `seated.actions`."""
         game, batch = seated.game, seated.batch
         for seat, player in self._seated.items():
             if len(games := np.flatnonzero(wanted[:, seat] & game.can_move(batch.states, seat))):
@@ -74,7 +73,7 @@ class CheckpointPlayer:
 
 
 def play_out(
-    seated: SeatedBatch, own: BatchPlayer, seats: Sequence[int], other: BatchPlayer | None, seed: int
+    seated: SeatedBatch, own: CheckpointPlayer, seats: Sequence[int], other: NamedPlayer | None, seed: int
 ) -> dict[str, Any]:
     """An episode of each game, in which `own` takes one of the `seats` in turn. Returns its return and its wins."""
     games, seat_of = np.arange(seated.size), np.resize(seats, seated.size)

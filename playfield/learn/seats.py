@@ -2,14 +2,13 @@
 
 import contextlib
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any
 
 import gymnasium
 import numpy as np
 from gymnasium import spaces
 from gymnasium.vector import AutoresetMode
 
-from playfield._engine.actions import row_of
 from playfield._engine.encoder import Encoded, Encoder
 from playfield._engine.layout import Array
 from playfield._engine.offers import Training
@@ -37,7 +36,7 @@ def batch_of(env_id: str, size: int, params: Mapping[str, Any], every_seat: Trai
             return gymnasium.make_vec(env_id, size, "sync", mode, **own)
         except TypeError as error:  # Other packages refuse a parameter with this.
             raise ValueError(f"cannot make {env_id}: {error}") from None
-    params = {"flat": True, **params, **mode, "copy": False}
+    params = {"flat": True, "mask_in_info": False, **params, **mode, "copy": False}  # Nobody reads `info`.
     if every_seat and every_seat.self_play:
         return every_seat.self_play(size, **{**gymnasium.spec(env_id).kwargs, **params})
     return make_vec(env_id, size, **params)
@@ -55,12 +54,11 @@ class SeatedBatch:
         else:
             self.game = bare.game
         self.seats = range(len(self.game.agents) or 1)
-        self._spaces = [self.game.seat_space(seat) for seat in self.seats]
-        self.actions = [np.zeros((self.size, *space.shape), space.dtype) for space in self._spaces]  # for `step`
+        by_seat = [self.game.seat_space(seat) for seat in self.seats]
+        self.actions = [np.zeros((self.size, *space.shape), space.dtype) for space in by_seat]  # for `step`
         self.steps = np.zeros(self.size, np.int64)  # of each game's episode
         # Whether anyone reads the observations. A wrapper may, unless it says otherwise.
         self._observing = self.batch is None or getattr(envs, "reads_observation", envs is not bare)
-        self._infos: dict[str, Any] = {}
         self._encoded: dict[Any, Encoded] = {}
 
     def reset(self, seed: int | None = None, chosen: Array | None = None) -> None:
@@ -77,11 +75,6 @@ class SeatedBatch:
         if not self._observing:
             self._observing, self._observations = True, self.envs.unwrapped.observe()
         return self.game.of_seat(seat, self._observations)
-
-    def info(self, game: int, seat: int) -> dict[str, Any]:
-        """A seat's `info` of a game that has several, as of the last step."""
-        own = self._infos.get(self.game.agents[seat], {})
-        return row_of({key: values for key, values in own.items() if not key.startswith("_")}, game)
 
     def encoded(self, encoder: Encoder) -> Encoded:
         """Encoders of one kind share the work."""
@@ -122,7 +115,7 @@ class SeatedBatch:
         agents = self.game.agents
         actions = dict(zip(agents, self.actions, strict=True)) if agents else self.actions[0]
         with contextlib.nullcontext() if self._observing else self._unobserved():
-            observations, rewards, terminated, truncated, self._infos = self.envs.step(actions)
+            observations, rewards, terminated, truncated, _ = self.envs.step(actions)
         self._see(observations)
         self.steps += 1
         return np.stack([self.game.of_seat(seat, rewards) for seat in self.seats], 1), terminated, truncated
@@ -152,15 +145,3 @@ class _Rows(dict[str, Array]):
 
     def __missing__(self, key: str) -> Array:
         return self.setdefault(key, self._encoded[key][self._games])
-
-
-class BatchPlayer(Protocol):
-    def act(self, seated: SeatedBatch, wanted: Array) -> None:
-        """Write the next action of each game and seat that is `wanted` to `seated.actions`."""
-
-
-class Opponent(BatchPlayer, Protocol):
-    """In training. What it remembers is saved with the run."""
-
-    def state(self) -> dict[str, Array]: ...
-    def load_state(self, arrays: Mapping[str, Array]) -> None: ...

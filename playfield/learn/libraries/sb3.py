@@ -15,18 +15,12 @@ from playfield.envs.making import make_vec
 from playfield.envs.vector import GameVectorEnv
 
 
-def native_batch(env_id: str, size: int, params: Mapping[str, Any]) -> GameVectorEnv:
-    """A flat batch whose finished games wait to be reset."""
-    # Stable-Baselines3 stores an observation after the next step, so a reused buffer would shift them all.
-    return make_vec(env_id, size, autoreset_mode=AutoresetMode.DISABLED, **{"flat": True, **params, "copy": True})
-
-
 class NativeVecEnv(VecEnv):
-    """`envs` comes from `native_batch`."""
-
-    def __init__(self, envs: GameVectorEnv) -> None:
-        self.envs = envs
-        super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
+    def __init__(self, env_id: str, size: int, params: Mapping[str, Any]) -> None:
+        # Stable-Baselines3 stores an observation after the next step, so a reused buffer would shift them all.
+        params = {"flat": True, **params, "copy": True}
+        self.envs: GameVectorEnv = make_vec(env_id, size, autoreset_mode=AutoresetMode.DISABLED, **params)
+        super().__init__(self.envs.num_envs, self.envs.single_observation_space, self.envs.single_action_space)
         self.metadata = self.envs.metadata
 
     def reset(self) -> Any:

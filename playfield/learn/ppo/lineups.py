@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from playfield._engine.layout import Array
+from playfield.learn.players import NamedPlayer
 from playfield.learn.ppo.pool import Pool
-from playfield.learn.seats import Opponent, SeatedBatch
+from playfield.learn.seats import SeatedBatch
 from playfield.players.checkpoints import prefixed
 from playfield.players.settings import Settings
 
@@ -21,7 +22,7 @@ class Lineups:
         self,
         settings: Settings,
         seated: SeatedBatch,
-        opponents: Sequence[Opponent],
+        opponents: Sequence[NamedPlayer],
         own_seats: Sequence[int],
         rng: np.random.Generator,
     ) -> None:

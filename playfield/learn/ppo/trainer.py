@@ -12,11 +12,12 @@ import torch
 from playfield._engine.encoder import Encoded, Encoder
 from playfield._engine.layout import Array
 from playfield._engine.offers import Training
+from playfield.learn.players import NamedPlayer
 from playfield.learn.ppo.learner import Learner
 from playfield.learn.ppo.lineups import Lineups
 from playfield.learn.ppo.pool import Pool
 from playfield.learn.ppo.tally import Tally
-from playfield.learn.seats import Opponent, SeatedBatch, places_of
+from playfield.learn.seats import SeatedBatch, places_of
 from playfield.players.checkpoints import prefix_of, prefixed, under
 from playfield.players.flat import encoder_for, rows_of
 from playfield.players.networks.actor_critic import ActorCritic
@@ -54,7 +55,7 @@ class Trainer:
         settings: Settings,
         seed: int,
         device: str = "cpu",
-        opponents: Sequence[Opponent] = (),
+        opponents: Sequence[NamedPlayer] = (),
         own_seats: Sequence[int] | None = None,
     ) -> None:
         self.seated = seated = SeatedBatch(envs)
@@ -107,12 +108,11 @@ class Trainer:
         """Take up the games as they stand, after `set_state`."""
         self.seated.refresh()
 
-    def weights(self) -> dict[str, Array]:
-        return self._joined({side: learner.network.weights() for side, learner in self.learners.items()})
-
     def state(self) -> dict[str, Array]:
         """A copy of all that training goes on from. Another package's games have no snapshots, and are left out."""
-        arrays = self.weights() | self._joined({side: learner.state() for side, learner in self.learners.items()})
+        arrays: dict[str, Array] = {}
+        for side, learner in self.learners.items():
+            arrays |= prefixed(prefix_of(side, list(self.learners)), learner.network.weights() | learner.state())
         if self.lineups.pool:
             arrays |= prefixed("pool/", self.lineups.pool.state())
         return arrays | prefixed(IN_PLAY, self._play_state() if self.seated.batch else {})
@@ -252,10 +252,6 @@ class Trainer:
                 self.encoders[0].idle()
             except NotImplementedError as error:
                 raise ValueError(f"interval must be 1 and idle_bias 0: {error}") from None
-
-    def _joined(self, by_side: Mapping[str, Mapping[str, Array]]) -> dict[str, Array]:
-        sides = list(by_side)
-        return {prefix_of(side, sides) + name: array for side in sides for name, array in by_side[side].items()}
 
     def _spend(self, part: str) -> None:
         before, self._clock = self._clock, time.process_time()

@@ -11,7 +11,7 @@ import torch
 
 from playfield._engine.layout import Array
 from playfield._engine.registry import IDS
-from playfield.learn.players import batch_player
+from playfield.learn.players import NamedPlayer
 from playfield.learn.ppo.trainer import IN_PLAY, Report, Trainer
 from playfield.learn.runs import curves, validation
 from playfield.learn.runs.games import game_of
@@ -66,8 +66,6 @@ def opened(plan: Plan, machine: Machine) -> Iterator["Run"]:
     params = {"num_threads": machine.threads, **plan.params}
     if not settings.network:
         params["flat"] = "bytes"  # Our networks scale it themselves, and a rollout takes a quarter of the memory.
-    if settings.self_play and not settings.opponents:
-        params["mask_in_info"] = False  # Nobody would read it.
     envs = batch_of(plan.env_id, settings.n_envs, params, offer if settings.self_play or settings.opponents else None)
     with contextlib.closing(envs), torch_threads(machine.threads):
         yield Run(plan, envs, machine)
@@ -85,7 +83,7 @@ class Run:
         seated = SeatedBatch(envs)
         own = self._own_seats(seated)
         others = [seat for seat in seated.seats if own != [seat]]
-        opponents = [batch_player(name, seated, others, seed + i + 1) for i, name in enumerate(settings.opponents)]
+        opponents = [NamedPlayer(name, seated, others, seed + i + 1) for i, name in enumerate(settings.opponents)]
         self.trainer = Trainer(envs, self._offer, settings, seed, machine.device, opponents, own)
         self._record = first_record(plan, self.trainer, None if self._games_go_on() else seed)
         self._record |= {"threads": machine.threads, "device": machine.device}

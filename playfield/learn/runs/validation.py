@@ -6,16 +6,16 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from playfield._engine.offers import Training
-from playfield.learn.players import CheckpointPlayer, batch_player, play_out
+from playfield.learn.players import CheckpointPlayer, NamedPlayer, play_out
 from playfield.learn.runs.games import game_of, unseen_maps
 from playfield.learn.runs.seeds import FIRST_VALIDATION
-from playfield.learn.seats import BatchPlayer, SeatedBatch, batch_of
+from playfield.learn.seats import SeatedBatch, batch_of
 from playfield.players.checkpoints import Checkpoint
 from playfield.players.flat import encoder_for
 from playfield.players.settings import training_for
 
 UNSEEN, OTHER = "unseen maps", "other maps"
-Match = tuple[SeatedBatch, BatchPlayer, list[int], BatchPlayer | None]
+Match = tuple[SeatedBatch, CheckpointPlayer, list[int], NamedPlayer | None]
 
 
 def scores_of(checkpoint: Checkpoint) -> dict[str, float]:
@@ -47,7 +47,7 @@ def matches(checkpoint: Checkpoint) -> Iterator[tuple[str, Match]]:
                 for name in names or ("",):
                     others = [seat for seat in seated.seats if seats != [seat]]
                     own = CheckpointPlayer(checkpoint, seated, seats, FIRST_VALIDATION)
-                    other = batch_player(name, seated, others, FIRST_VALIDATION + 1) if name else None
+                    other = NamedPlayer(name, seated, others, FIRST_VALIDATION + 1) if name else None
                     against = name or " and ".join(dict.fromkeys(seated.game.opponent_names()))
                     label = f" as {side}" * (len(checkpoint.sides) > 1) + f" against {against}" * bool(against) + where
                     yield label, (seated, own, seats, other)
