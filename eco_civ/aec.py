@@ -1,5 +1,6 @@
 """The PettingZoo AEC classes: a step is one player's turn."""
 
+from collections.abc import Callable
 from typing import Any
 
 from gymnasium import Space
@@ -7,7 +8,6 @@ from pettingzoo import AECEnv
 
 from eco_civ.envs import CommonsEnvBase, WorldEnvBase
 from eco_civ.game import STANDING, CommonsTurns, Turns
-from eco_civ.seats import as_seen_by
 from playfield.envs import OneGameEnvBase, Outcome, metadata, one_caller
 from playfield.plugin import refused, unknown
 
@@ -123,19 +123,24 @@ class TurnEnv(WorldEnvBase, OneGameEnvBase, AECEnv[str, Any, Any]):
         state = self.batch.state()
         return self.game.outcome(state, int(number)) if state.clock.terminated or state.clock.truncated else None
 
-    def _as_seen_by(self, agent: str, look: Any) -> Any:
+    def _as_seen_by(self, agent: str, look: Callable[[], Any]) -> Any:
+        """What `look` returns while the kernels that observe take the view of this agent."""
         if agent not in self._seats:
             raise unknown("agent", agent, self._seats)
-        return as_seen_by(self.batch, self._seats[agent], look)
+        viewer = self.batch.states.viewer
+        viewer["seat"], viewer["chosen"] = self._seats[agent], True
+        try:
+            return look()
+        finally:
+            viewer["chosen"] = False
 
     def _own_rewards(self) -> dict[str, float]:
         """`reward_fn` pays for an agent's action when that agent is next to move, or when its game is over."""
         state, rewards = self.batch.state(), dict.fromkeys(self.agents, 0.0)
         for agent in self.agents:
             seat = self._seats[agent]
-            if (self.terminations[agent] or self.truncations[agent] or seat == state.game.turn) and state.players[
-                seat
-            ].turns:
+            due = self.terminations[agent] or self.truncations[agent] or seat == state.game.turn
+            if due and state.players[seat].turns:
                 rewards[agent] = self.batch.game.own_reward(state, seat, self.observe(agent), self._info(agent))
         return rewards
 

@@ -13,6 +13,14 @@ def pay(state: State, rules: Rules, seat: int, term: Term, amount: float) -> Non
 
 
 @inline
+def players_left(state: State) -> int:
+    count = 0
+    for seat in range(len(state.players)):
+        count += 0 if state.players[seat].eliminated else 1
+    return count
+
+
+@inline
 def inside(state: State, y: int, x: int) -> bool:
     return 0 <= y < state.tiles.shape[0] and 0 <= x < state.tiles.shape[1]
 

@@ -6,8 +6,10 @@ from eco_civ.board import beside, inside, sees
 from eco_civ.commons import net_price
 from eco_civ.config import BOTS
 from eco_civ.moves import Act, decode, encode, is_enemy, is_legal, may_enter, shape_of
+from eco_civ.observe import viewer
 from eco_civ.state import NOBODY, NONE, Piece, Rules, State, Term, Work
 from playfield.kernels import Array, Record, below, fill, inline, kernel, wide
+from playfield.players import Turn
 
 RANDOM, GREEN, POLLUTER, WARLORD, PRAGMATIST, RECIPROCATOR = range(len(BOTS))
 _ARMY = 3  # A player has one action a turn, so more warriors than this would only stand about.
@@ -22,6 +24,13 @@ class Goal(IntEnum):
 @inline
 def choose(state: State, rules: Rules, rng: Array, seat: int, bot: int) -> tuple[int, int, int]:
     return any_legal(state, rules, rng, seat, bot) if bot == RANDOM else by_script(state, rules, seat, bot)
+
+
+@kernel
+def script(state: State, rules: Rules, seat: int, turn: Turn) -> None:
+    """In a game of turns, it is the move of the player whose turn it is."""
+    kind, row, option = choose(state, rules, turn.rng, viewer(state, rules, seat), turn.bot[0])
+    turn.move[0] = encode(state, rules, kind, row, option)
 
 
 @kernel

@@ -1,5 +1,6 @@
 """What a player is paid in the commons, and how the group fares."""
 
+from eco_civ.board import players_left
 from eco_civ.state import Rules, State, Term
 from playfield.kernels import inline, kernel
 
@@ -12,7 +13,7 @@ def pay_income(state: State, rules: Rules, seat: int) -> None:
     for other in range(len(state.players)):
         damage += state.players[other].impact
         taxed += 0 if state.players[other].eliminated else state.players[other].impact
-    harm, paid, share = rules.params.harm * damage, tax * player.impact, tax * taxed / taxpayers(state)
+    harm, paid, share = rules.params.harm * damage, tax * player.impact, tax * taxed / players_left(state)
     terms[Term.OUTPUT.value] += player.gdp
     terms[Term.HARM.value] -= harm
     terms[Term.TAX.value] -= paid
@@ -23,17 +24,9 @@ def pay_income(state: State, rules: Rules, seat: int) -> None:
 
 
 @inline
-def taxpayers(state: State) -> int:
-    count = 0
-    for seat in range(len(state.players)):
-        count += 0 if state.players[seat].eliminated else 1
-    return count
-
-
-@inline
 def net_price(state: State, rules: Rules) -> float:
     """What a point of its own impact costs a player on each turn."""
-    return rules.params.harm + rules.params.tax * (1 - 1 / taxpayers(state))
+    return rules.params.harm + rules.params.tax * (1 - 1 / players_left(state))
 
 
 @kernel

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from eco_civ import options, seats
+from eco_civ import options
 from eco_civ.moves import Act
 from eco_civ.options import FEATURES, OPTIONS, Option
 from eco_civ.state import NONE
@@ -39,7 +39,7 @@ class OptionEncoder(SeatEncoder):
         self._others = np.roll(np.arange(n), -seat)[1:]
 
     def encode(self, batch: Batch, observation: Any) -> dict[str, Array]:
-        rows = seats.rows_for(batch, self.seat, options.describe, OPTIONS + FEATURES, np.float32)
+        rows = batch.rows_of(options.describe, OPTIONS + FEATURES, np.float32, self.seat)
         moves, features = rows[:, :OPTIONS], rows[:, OPTIONS:]
         clock = features[:, None, OPTIONS : OPTIONS + options.CLOCK]
         return {"candidates": clock, "overall": features, "mask": moves != NONE, "moves": moves}

@@ -16,6 +16,7 @@ from playfield.kernels import Array
 class WorldEnvBase(EnvBase):
     batch_class = WorldBatch
     batch: Any
+    metadata = metadata(render_fps=15)
 
     @property
     def state_space(self) -> spaces.Box:
@@ -37,12 +38,10 @@ class CommonsEnvBase(WorldEnvBase):
 
 class EcoCivEnv(WorldEnvBase, GameEnv):
     game_class = Solo
-    metadata = metadata(render_fps=15)
 
 
 class EcoCivVectorEnv(WorldEnvBase, GameVectorEnv):
     game_class = Solo
-    metadata = EcoCivEnv.metadata
 
 
 class CivilizationParallelEnv(WorldEnvBase, GameParallelEnv):
@@ -52,17 +51,14 @@ class CivilizationParallelEnv(WorldEnvBase, GameParallelEnv):
 
 class CivilizationSelfPlayEnv(WorldEnvBase, GameVectorEnv):
     game_class = Rounds
-    metadata = EcoCivEnv.metadata
 
 
 class CommonsEnv(CommonsEnvBase, GameEnv):
     game_class = CommonsSolo
-    metadata = EcoCivEnv.metadata
 
 
 class CommonsVectorEnv(CommonsEnvBase, GameVectorEnv):
     game_class = CommonsSolo
-    metadata = EcoCivEnv.metadata
 
 
 class CommonsParallelEnv(CommonsEnvBase, GameParallelEnv):
@@ -72,4 +68,3 @@ class CommonsParallelEnv(CommonsEnvBase, GameParallelEnv):
 
 class CommonsSelfPlayEnv(CommonsEnvBase, GameVectorEnv):
     game_class = CommonsRounds
-    metadata = EcoCivEnv.metadata

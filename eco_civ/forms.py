@@ -81,5 +81,14 @@ def observation_space(config: World, rules: Rules) -> spaces.Dict:
     return spaces.Dict(**parts, **more)
 
 
+def renumbered(observations: dict[str, Array], seat: int, n: int) -> dict[str, Array]:
+    """A batch of the seat's observations, with the players counted from it, so that it is player 0."""
+    order = np.roll(np.arange(n), -seat)
+    channels = np.concatenate([order, n + (3 * order[:, None] + np.arange(3)).ravel(), 4 * n + np.arange(3)])
+    tiles = observations["map"]
+    changed = {"map": tiles.reshape(-1, len(channels)).take(channels, 1).reshape(tiles.shape)}
+    return observations | changed | {key: value[:, order] for key, value in observations.items() if key == "impacts"}
+
+
 def box(high: Any, *shape: int) -> spaces.Box:
     return spaces.Box(0, np.full(shape, high, np.float32), shape, np.float32)

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 from gymnasium import spaces
 
-from eco_civ import bots, forms, map_text, observe, play, seats, state
+from eco_civ import bots, forms, map_text, observe, play, state
 from eco_civ.actions import ActionSpace, DictReader, as_dict, field_table
 from eco_civ.config import BOTS, TERMS, CommonsConfig, Config, SoloCommonsConfig, SoloConfig, World
 from eco_civ.moves import Act, decode, shape_of
@@ -127,13 +127,13 @@ class EcoCiv(SeatedGame):
         return (CommonsRounds if isinstance(self, Commons) else Rounds).from_params(params | {"flat": flat}), seat
 
     def shown_to_opponent(self, buffers: Any, seat: int) -> Any:
-        return type(buffers)(**seats.renumbered(buffers._asdict(), seat, self.config.num_agents))
+        return type(buffers)(**forms.renumbered(buffers._asdict(), seat, self.config.num_agents))
 
     def can_move(self, states: State, seat: int) -> Array:
         return ~states.players["eliminated"][:, seat]
 
     def script(self, name: str, seat: int) -> Kernel:
-        return seats.script
+        return bots.script
 
     def is_out(self, state: State, seat: int) -> bool:
         return bool(state.players[seat].eliminated)

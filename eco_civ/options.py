@@ -38,9 +38,9 @@ _FAR = 1000
 
 
 @kernel
-def describe(state: State, rules: Rules, out: Array) -> None:
-    """For the viewer's seat: each option's flat action, or NONE; then the features, which begin with the mask."""
-    seat, moves, features = state.viewer.seat, out[:OPTIONS], out[OPTIONS:]
+def describe(state: State, rules: Rules, seat: int, out: Array) -> None:
+    """Each option's flat action, or NONE; then the features, which begin with the mask."""
+    moves, features = out[:OPTIONS], out[OPTIONS:]
     list_moves(state, rules, seat, moves)
     fill(features, 0)
     for option in range(OPTIONS):

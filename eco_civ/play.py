@@ -3,6 +3,7 @@
 import functools
 
 from eco_civ import commons, maps
+from eco_civ.board import players_left
 from eco_civ.moves import Act, decode, write_mask
 from eco_civ.rules import take_turn
 from eco_civ.state import NOBODY, NONE, Pace, Piece, Rules, State
@@ -140,9 +141,7 @@ def next_seat(state: State, seat: int) -> int:
 @inline
 def pass_turn(state: State, rules: Rules) -> None:
     """On to the next player who is still in. A round also ends with the game."""
-    group, living = state.group, 0
-    for seat in range(len(state.players)):
-        living += 0 if state.players[seat].eliminated else 1
+    group, living = state.group, players_left(state)
     state.clock.terminated = living == 1 or (rules.params.pace == Pace.SOLO and state.players[0].eliminated)
     seat = next_seat(state, state.game.turn)
     while seat != group.first_seat and state.players[seat].eliminated:

@@ -128,7 +128,7 @@ class State(NamedTuple):
     deeds: Array  # (n, 2) DEED: each player's last two turns, by the parity of the turn's number
     carried: Array  # (n,): the part of the step's reward that belongs to the next round
     # Working space:
-    viewer: Record  # if `chosen`, the seat whose observation or mask is wanted
+    viewer: Record  # if `chosen`, the seat whose observation or mask the AEC face wants
     via: Array  # (H, W): the first move on a scripted player's way to each tile
     queue: Array  # (H·W,): the tiles that its search has reached
 

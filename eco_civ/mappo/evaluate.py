@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import torch
 
-from eco_civ import seats
 from eco_civ.config import BOTS
+from eco_civ.moves import write_mask
 from eco_civ.offers import SELF_PLAY, STANDING
+from eco_civ.state import action_count
 from playfield.envs import Batch
 from playfield.evaluate import intervals
 from playfield.kernels import Array
@@ -74,7 +75,7 @@ def _policy(batch: Batch, seat: int, player: Player) -> Callable[[], Array]:
     rng = np.random.default_rng(seat)
 
     def any_legal() -> Array:
-        mask = seats.masks(batch, seat)
+        mask = batch.rows_of(write_mask, action_count(batch.game.config), np.int8, seat)
         return (mask + rng.random(mask.shape)).argmax(1)
 
     if isinstance(player, str):

@@ -1,16 +1,18 @@
 """A seat's flat observation and mask, arranged by piece for the recurrent actor, and `state()` for the critic."""
 
+import dataclasses
 from typing import Any
 
 import numpy as np
 import torch
 from gymnasium import spaces
+from gymnasium.vector.utils import create_empty_array
 from torch.nn import functional
 
-from eco_civ import observe, seats
+from eco_civ import forms, observe
 from eco_civ.config import CommonsConfig
 from eco_civ.encoders import SeatEncoder
-from eco_civ.moves import Act, shape_of
+from eco_civ.moves import Act, shape_of, write_mask
 from playfield.envs import Batch
 from playfield.plugin import Array
 
@@ -30,12 +32,11 @@ class TileEncoder(SeatEncoder):
     def __init__(self, game: Any, seat: int) -> None:
         super().__init__(game, seat)
         config, n = game.config, game.config.num_agents
-        units, cities, projects, channels = (
-            config.max_units_per_agent,
-            config.max_cities,
-            config.max_projects,
-            4 * n + 3,
-        )
+        units, cities, projects = config.max_units_per_agent, config.max_cities, config.max_projects
+        channels = 4 * n + 3
+        flat = dataclasses.replace(config, flat=True)  # whatever form the batch has
+        self._space = forms.observation_space(flat, game.rules)
+        self._buffers, self._observe = forms.form_of(flat)
         self._by_type = [shape_of(kind, units, cities, projects) for kind in Act]
         self.sizes = [rows * options for rows, options in self._by_type]  # how many actions each type has
         self.side, self.choices = config.agents[seat], spaces.Discrete(sum(self.sizes))
@@ -50,8 +51,10 @@ class TileEncoder(SeatEncoder):
 
     def encode(self, batch: Batch, observation: Any) -> dict[str, Array]:
         games, (height, width) = batch.size, self.game.config.map_size
-        seen = {key: torch.as_tensor(value) for key, value in seats.flat_observations(batch, self.seat).items()}
-        mask = torch.as_tensor(seats.masks(batch, self.seat)).bool()
+        arrays: Any = create_empty_array(self._space, games, np.empty)
+        batch.fill_for_seat(self._observe, self.seat, self._buffers(**arrays))
+        seen = {key: torch.as_tensor(array).float() for key, array in arrays.items()}
+        mask = torch.as_tensor(batch.rows_of(write_mask, self.outputs, np.int8, self.seat)).bool()
         parts = zip(mask.split(self.sizes, 1), self._by_type, strict=True)
         legal = [part.reshape(games, *shape) for part, shape in parts]
         tiles, units = seen["map"].reshape(games, height, width, -1), seen["units"].reshape(games, -1, 4)
