@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from eco_civ.config import TERMS
-from eco_civ.mappo import commons_study, evaluate, plots, runs, study
+from eco_civ.mappo import evaluate, plots, runs, studies
 from eco_civ.mappo.settings import GAME_FIELDS, Settings, flags_of, joined, split
 from playfield.cli import INTERRUPTED, at_least, available_cores, exit_status, user_path
 from playfield.learn import checkpoints
@@ -52,16 +52,12 @@ def _run(arguments: argparse.Namespace) -> None:
     if isinstance(given.get("gamma"), list) and len(given["gamma"]) == 1:
         given["gamma"] = given["gamma"][0]
     episodes, folder, device = integer(2, 10_000)("--episodes", arguments.episodes), arguments.out, arguments.device
-    if arguments.command == "study":
-        print(
-            study.table(study.study(folder, given, arguments.gammas, arguments.seeds, episodes, arguments.jobs, device))
-        )
-        print(f"Wrote study.csv and study.png in {folder}.")
-        return
-    if arguments.command == "commons":
-        rows = commons_study.study(folder, given, arguments.taxes, arguments.seeds, episodes, arguments.jobs, device)
-        print(commons_study.table(rows))
-        print(f"Wrote commons.csv, commons.png, schelling.csv and schelling.png in {folder}.")
+    if arguments.command in ("study", "commons"):
+        study = studies.Study(folder, given, arguments.seeds, episodes, arguments.jobs, device)
+        if arguments.command == "study":
+            print(studies.price_of_damage(study, arguments.gammas))
+        else:
+            print(studies.commons(study, arguments.taxes))
         return
     if arguments.command == "evaluate":
         run = checkpoints.load(folder)
@@ -88,12 +84,10 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument("--checkpoint-every", type=at_least(1), metavar="N", help="updates (default: each minute)")
     compare.add_argument("out", type=user_path, metavar="RUN", help="a run's folder or its checkpoint")
     sweep.add_argument("--out", type=user_path, default="runs/study", help="the folder of all the runs" + default)
-    sweep.add_argument("--gammas", type=float, nargs="+", default=study.GAMMAS, metavar="G", help="prices" + default)
+    sweep.add_argument("--gammas", type=float, nargs="+", default=studies.GAMMAS, metavar="G", help="prices" + default)
     sweep.add_argument("--seeds", type=at_least(1), default=3, help="runs for each gamma" + default)
     taxed.add_argument("--out", type=user_path, default="runs/commons", help="the folder of all the runs" + default)
-    taxed.add_argument(
-        "--taxes", type=float, nargs="+", default=commons_study.TAXES, metavar="T", help="rates" + default
-    )
+    taxed.add_argument("--taxes", type=float, nargs="+", default=studies.TAXES, metavar="T", help="rates" + default)
     taxed.add_argument("--seeds", type=at_least(1), default=5, help="runs for each tax, and for the team" + default)
     for command in (sweep, taxed):
         command.add_argument("--jobs", type=at_least(1), default=available_cores(), help="runs at once" + default)

@@ -46,8 +46,9 @@ def against(run: Run, player: Player, others: Player, episodes: int) -> tuple[Ar
     return results[:, own].mean(1), results[:, ~own].mean(1)
 
 
-def summary(results: Array) -> dict[str, float | None]:
-    """The mean of `play`'s results for one player. Where no project was finished, none has a share."""
+def among_themselves(run: Run, player: Player, episodes: int) -> dict[str, Any]:
+    """A seat's mean `RESULTS` with this player in every seat. Where no project was finished, none has a share."""
+    results = play(run, [player] * len(run.sides), episodes)
     means = dict(zip(RESULTS, results.mean((0, 1)).tolist(), strict=True))
     projects = means["eco_projects"] + means["destructive_projects"]
     return means | {"destructive_share": means["destructive_projects"] / projects if projects else None}

@@ -14,15 +14,14 @@ from playfield.plugin import Check, Params, flag, integer, number, one_of
 class Kind(NamedTuple):
     env_id: str
     game: type[EcoCiv]
-    config: type[World]
     defaults: dict[str, Any]
 
 
 # A game that is learnt in a minute or two on one core.
 SMALL_GAME = {"map_size": (10, 10), "num_agents": 2, "max_cities": 4, "max_units_per_agent": 4, "max_steps": 50}
 GAMES = {
-    "shaped": Kind("EcoCiv-v0", EcoCiv, Config, SMALL_GAME),
-    "commons": Kind("EcoCivCommons-v0", Commons, CommonsConfig, {}),
+    "shaped": Kind("EcoCiv-v0", EcoCiv, SMALL_GAME),
+    "commons": Kind("EcoCivCommons-v0", Commons, {}),
 }
 _MODELS = {"tiles": "tiles", "options": "independent"}  # by actor
 # The learner's name for each flag.
@@ -130,7 +129,7 @@ def split(given: Mapping[str, Any]) -> tuple[Settings, World]:
     kind = Settings.build({name: given[name] for name in ("game", "actor") if name in given} | {"chunk": 1})
     own = FOR_OPTIONS[kind.game] if kind.actor == "options" else {}
     settings = Settings.build(own | {name: value for name, value in given.items() if name not in GAME_FIELDS})
-    config_class, defaults = GAMES[settings.game].config, GAMES[settings.game].defaults
+    config_class, defaults = GAMES[settings.game].game.config_class, GAMES[settings.game].defaults
     params = {name: value for name, value in given.items() if name in GAME_FIELDS}
     if others := params.keys() - {field.name for field in dataclasses.fields(config_class)}:
         raise ValueError(f"the {settings.game} game has no {min(others)}: see --game")
