@@ -41,8 +41,7 @@ def imitate(source: str, trainer: Trainer, offer: Training, settings: Settings) 
                 raise ValueError(f"{source} would need over {MAX_BYTES // 2**30} GiB: imitate fewer episodes")
     report: dict[str, Any] = {}
     for side in list(found):
-        parts = found.pop(side)
-        joined = {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
+        joined = datasets.joined(found.pop(side))
         if count := len(joined["choices"]):
             loss = _fit(trainer.learners[side], joined, settings, trainer.generator)
             report[side] = {"steps": steps[side], "possible": count / steps[side], "loss": loss}
@@ -79,11 +78,11 @@ def _examples(source: str, trainer: Trainer, offer: Training, episodes: list[See
         if not (folder / datasets.REPLAYS).is_dir():
             yield from _from_observations(source, trainer.encoders[0], episodes)
             return
+    if (folder / datasets.REPLAYS).is_dir():
+        folder /= datasets.REPLAYS
     refusals: list[str] = []
     played = None
-    for path, replay in replays_in(
-        folder / datasets.REPLAYS if (folder / datasets.REPLAYS).is_dir() else folder, {}, refusals
-    ):
+    for path, replay in replays_in(folder, {}, refusals):
         try:
             with Demonstration(replay, after=played) as played:
                 examples = _from_states(played, trainer, offer)
@@ -109,7 +108,7 @@ def _from_states(played: Demonstration, trainer: Trainer, offer: Training) -> li
         for seat, action in step.items():
             encoded = encoders[seat].encode(played.batch, played.observation(seat))
             seen[seat].append(encoded | {"action": action[None]})
-    joined = {seat: {key: np.concatenate([row[key] for row in rows]) for key in rows[0]} for seat, rows in seen.items()}
+    joined = {seat: datasets.joined(rows) for seat, rows in seen.items()}
     return [(encoders[seat], encoded, encoded.pop("action")) for seat, encoded in joined.items()]
 
 

@@ -137,7 +137,7 @@ def _episodes(played: Demonstration, seed: int | None) -> list[Fields]:
         episodes.append(
             Fields(
                 seed=seed if seed is not None and seed < 2**63 else None,
-                observations=_joined(seen[seat]),
+                observations=joined(seen[seat]),
                 actions=np.stack(actions[seat]),
                 rewards=rewards[seat],
                 terminations=(last & ended).tolist(),
@@ -159,7 +159,8 @@ def _legal(played: Demonstration, seat: int, action: Array, mask: Array) -> Arra
     return np.where(allowed, action, flat_action(space, game.of_seat(seat, game.empty_action())))
 
 
-def _joined(rows: list[Any]) -> Any:
+def joined(rows: list[Any]) -> Any:
+    """Batches of arrays, or of dicts of them, as one."""
     if isinstance(rows[0], dict):
-        return {key: _joined([row[key] for row in rows]) for key in rows[0]}
+        return {key: joined([row[key] for row in rows]) for key in rows[0]}
     return np.concatenate(rows)
