@@ -21,7 +21,11 @@ class WorldEnvBase(EnvBase):
     @property
     def state_space(self) -> spaces.Box:
         """The space of one game's `state()`."""
-        return self.batch.game.state_space
+        return vars(self).get("state_space") or self.batch.game.state_space
+
+    @state_space.setter
+    def state_space(self, space: spaces.Box) -> None:
+        vars(self)["state_space"] = space
 
     def state(self) -> Array:
         """The unfogged world as one vector, for a central critic. A batch gives a row for each game."""

@@ -68,7 +68,7 @@ class Demonstration(contextlib.ExitStack):
         """Yields the action of each seat that is still in the game, and then plays them."""
         playback, recorded = self._playback, self._playback.game
         for row in playback.replay.actions:
-            actions = action_in(recorded.action_space, row)
+            actions = action_in(recorded.action_space, np.array(row))
             playing = [seat for seat in self.seats if not self.game.is_out(self.batch.state(), seat)]
             yield {seat: self._flat(seat, recorded.of_seat(seat, actions)) for seat in playing}
             playback.seek(playback.step + 1)
