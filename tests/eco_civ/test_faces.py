@@ -202,8 +202,8 @@ def test_the_gymnasium_game_ends_when_seat_0_is_eliminated():
         ({"map_size": 15}, "map_size must be a list of 2"),
         ({"gama": 1}, "did you mean 'gamma'"),
         ({"k1": float("nan")}, "k1 must be a number"),
-        ({"opponents": ["green"]}, "a list of 3"),
-        ({"opponents": "greedy"}, "one of 'random', 'green', 'polluter', 'warlord'"),
+        ({"opponents": ["green", "green"]}, "a list of 3"),
+        ({"opponents": "greedy"}, "unknown opponent 'greedy'; did you mean 'green'"),
     ],
 )
 def test_bad_parameters_are_refused_with_the_reason(params, reason):

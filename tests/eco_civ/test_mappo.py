@@ -22,6 +22,7 @@ from eco_civ.mappo.cli import main  # noqa: E402
 from eco_civ.mappo.settings import SMALL_GAME, flags_of, split  # noqa: E402
 from eco_civ.mappo.tiles import SIGHT  # noqa: E402
 from playfield import cli  # noqa: E402
+from playfield._engine.seating import split_memories  # noqa: E402
 from playfield.learn import Settings, Trainer, checkpoints, locked  # noqa: E402
 from playfield.players.settings import training_for  # noqa: E402
 from playfield.replay import Replay  # noqa: E402
@@ -145,7 +146,12 @@ def test_a_run_is_an_opponent_and_plays_in_the_demo(tmp_path, actor):
         action = native.expert_actions("green")
         assert_same(native.step(action), alone.step(action))
         native = pickle.loads(pickle.dumps(native)) if step == 4 else native
-    assert native.get_state() == list(alone.call("get_state")) and native.batch.actions.rows[:, -1].any()
+    for ours, theirs in zip(native.get_state(), alone.call("get_state"), strict=True):
+        (game, memories), (same_game, same_memories) = split_memories(ours), split_memories(theirs)
+        assert game == same_game and memories.keys() == same_memories.keys()
+        # A GRU's last digits depend on the size of its batch.
+        assert all(np.allclose(memories[seat], same_memories[seat], atol=1e-5) for seat in memories)
+    assert native.batch.actions.rows[:, -1].any()
     flags = ["--agent", str(tmp_path), "--set", f"opponents={tmp_path}", "--record", str(tmp_path / "game.replay")]
     assert cli.main(["demo", "EcoCiv-v0", "--render", "ansi", *flags]) == 0
     Replay.load(tmp_path / "game").verify()
