@@ -54,7 +54,7 @@ def play(name, **params):
     env = playfield.make(ID, **{"grid": GRID, "max_steps": 60, **params})
     agent, episode = playfield.agent_for(env, name, 0), Episode(env, 0)
     episode.play([agent])
-    return episode, agent._bot
+    return episode, agent._connection
 
 
 def assert_gone(pids):
@@ -126,7 +126,7 @@ def test_a_late_answer_is_never_played(monkeypatch):
             Path("gate").write_text("")
         observation, *_, info = env.step(agent(observation, info))
     agent.close()
-    assert agent._bot.faults == {"late": 1} and (env.board()["owner"] == 0).sum() == 1
+    assert agent._connection.faults == {"late": 1} and (env.board()["owner"] == 0).sum() == 1
 
 
 @pytest.mark.parametrize(
