@@ -7,10 +7,10 @@ from eco_civ import board, render
 from eco_civ.config import BOTS
 from eco_civ.moves import Act, decode
 from eco_civ.render import COLORS, Look
-from eco_civ.state import NONE, Pace, Piece, State, Work, works
+from eco_civ.state import NONE, Pace, Piece, State
+from eco_civ.words import deed
 from playfield.render import LIGHT, Canvas, Figures, Grid, Mark, Move, Participant, Story
 
-_DIRECTIONS = ("up", "right", "down", "left")
 _FIGURES = {
     "GDP": "gdp",
     "Impact": "impact",
@@ -22,12 +22,6 @@ _FIRSTS = (
     ("resources_destroyed", "destroys its first resource", "resources"),
     ("eliminated", "is eliminated", "eliminations"),
 )
-_WORKS = {
-    Work.WARRIOR: "a warrior",
-    Work.SETTLER: "a settler",
-    Work.ECO: "an eco project",
-    Work.DESTRUCTIVE: "a destructive project",
-}
 
 
 class CivilizationStory(Story):
@@ -96,21 +90,15 @@ class CivilizationStory(Story):
 
     def _move(self, seat: int, kind: int, row: int, option: int, piece: int, x: int, y: int) -> Move:
         """The last three are those of the unit in this row."""
-        if kind == Act.NO_OP:
-            return Move(seat, "wait")
-        if kind > Act.FOUND_CITY:
-            words = f"buy a {'warrior' if kind == Act.BUY_WARRIOR else 'settler'}"
-            if kind == Act.ASSIGN_PROJECT:
-                words = f"start {_WORKS[works(self.game.config)[option]]} (number {option})"
-            city = self.state.cities[seat, row]
-            return Move(seat, f"{words} in city {row}", places=[[(city.y, city.x)]] if city.health else ())
         name = f"{Piece(piece).name.lower()} {row} at x {x}, y {y}" if piece else f"unit {row}, which does not exist,"
-        words, cells = f"found a city with {name}", [(y, x)]
-        if kind != Act.FOUND_CITY:
-            way = _DIRECTIONS[option]
-            words = f"move {name} {way}" if kind == Act.MOVE_UNIT else f"attack {way} with {name}"
-            cells.append(board.beside(y, x, option))
-        return Move(seat, words.rstrip(","), places=[cells] if piece else ())
+        words = deed(self.game.config, kind, row, option, name).rstrip(",")
+        if kind == Act.NO_OP:
+            return Move(seat, words)
+        if kind > Act.FOUND_CITY:
+            city = self.state.cities[seat, row]
+            return Move(seat, words, places=[[(city.y, city.x)]] if city.health else ())
+        cells = [(y, x)] if kind == Act.FOUND_CITY else [(y, x), board.beside(y, x, option)]
+        return Move(seat, words, places=[cells] if piece else ())
 
     def _events(self) -> Iterator[Mark]:
         before, now, names = self._tiles, self.state.tiles, self.names

@@ -21,6 +21,7 @@ BENCHMARKS = [
     ),
 ]
 STORIES = [("EcoCiv*-v0", "eco_civ.story:CivilizationStory")]
+WORDS = [(name, "eco_civ.words:CivilizationWords") for name in ("Eco civilization", "Eco commons")]
 CONTROLS = [(env_id, "eco_civ.controls:CivilizationControls") for env_id in ("EcoCiv-v0", "EcoCivCommons-v0")]
 TRAINING = [offer for env_id in offers.SELF_PLAY for offer in offers.models(env_id)]
 

@@ -33,6 +33,7 @@ BENCHMARKS = [
     _row(f"{_ID} against Hunter, 256 games", _ID, 3, 256, {"npc": "hunter"}, steps=500),
     _row(f"{_ID} against Champion, 256 games", _ID, 1, 256, {"npc": "champion"}, steps=500),
     Benchmark(f"{_ID}, training by self-play, one core", _ID, 0.35, learner={"self_play": True}),
+    Benchmark(f"{_ID} against Expander, as text", _ID, 0.05, params=_NPC, player="hunter", steps=2000, text=True),
 ]
 BENCHMARKS += [
     _row(f"{_SITE}, {name}", _SITE, target, make=make, steps=steps)
@@ -44,6 +45,7 @@ BENCHMARKS += [
 ]
 CONTROLS = [(env_id, "gym_generals.view.controls:ArmyControls") for env_id in _IDS]
 STORIES = [(env_id, "gym_generals.view.story:GeneralsStory") for env_id in _IDS]
+WORDS = [(name, "gym_generals.view.words:GeneralsWords") for name in _NAMES]
 _SITE_FILES = ".gior", ".gioreplay"
 READERS = [(suffix, "gym_generals.generals_io.replays:read") for suffix in _SITE_FILES]
 SHARED_PARAMS = [(suffix, "gym_generals.generals_io.replays:shared_params") for suffix in _SITE_FILES]

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gym_td.config import ENEMY_NAMES, Config
-from gym_td.hard import HARD
 from gym_td.state import BASE, State
 from gym_td.text import status
+from gym_td.words import enemy_names
 from playfield.kernels import Array
 from playfield.render import (
     BLUE,
@@ -201,10 +201,3 @@ def _tower(canvas: Canvas, x: float, y: float, radius: float, config: Config, to
         canvas.circle(x - radius * 0.06, y + radius * 0.08, radius * 0.44, INK)
     else:
         canvas.regular(x, y, radius * 0.74, 6, WHITE, dent=0.68)
-
-
-def enemy_names(config: Config) -> list[str]:
-    """The types have names in our own two sets of tables, and numbers in any other."""
-    traits = ("enemy_LP", "enemy_speed", "enemy_defense")
-    ours = any(all(getattr(config, name) == tables[name] for name in traits) for tables in (vars(Config), HARD))
-    return list(ENEMY_NAMES) if ours else [f"type {i}" for i in range(config.enemy_types)]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gym_td import render
+from gym_td import render, words
 from gym_td.render import Contents
 from gym_td.spaces import ATTACKER, DEFENDER, move_count
 from gym_td.state import Fail, State
@@ -15,13 +15,6 @@ from playfield.render import BLUE, GREY, RED, Canvas, Figures, Grid, Mark, Move,
 _ATTACK, _DEFENSE = range(2)
 _ENEMIES, _TOWERS = Participant("enemies", RED), Participant("towers", BLUE)
 _MOST_OPERATIONS = 4  # that are spelt out
-_REFUSALS = {
-    Fail.MONEY: "not enough money",
-    Fail.POSITION: "no such place is free",
-    Fail.TOP_LEVEL: "it is at the top level",
-    Fail.NO_TOWER: "there is no tower",
-    Fail.TOO_SOON: "too soon after the last action",
-}
 
 
 class TowerStory(Story):
@@ -30,7 +23,7 @@ class TowerStory(Story):
 
     def __init__(self, game: Any, state: State) -> None:
         super().__init__(game, state)
-        self._config, self._enemy_names = game.config, render.enemy_names(game.config)
+        self._config, self._enemy_names = game.config, words.enemy_names(game.config)
         self._level = 0
         self._entrances = state.track[["row", "col"]][state.starts[: state.game.road_count]].tolist()
 
@@ -53,11 +46,8 @@ class TowerStory(Story):
         else:
             yield self._defense([int(state.report.defender_move)], Fail.NONE)
 
-        if any(leaked := state.leaked.tolist()):
-            count = "an enemy leaks" if sum(leaked) == 1 else f"{sum(leaked)} enemies leak"
-            leak = f"{count} ({self._listed(leaked)})"
-            life = f": base life {state.game.base_life}" if self._config.base_LP else ""
-            yield Mark(f"{leak}, and the base falls" if state.clock.terminated else leak + life, "leaks")
+        if leak := words.leak(self._config, state):
+            yield Mark(leak, "leaks")
         level = int(state.enemies["level"][: state.game.enemy_count].max(initial=0))
         if level > self._level:
             self._level = level
@@ -117,33 +107,24 @@ class TowerStory(Story):
         parts, nobody, illegal, cells = [], self._config.enemy_types, False, []
         for road, (wanted, sent) in enumerate(zip(wave, summoned, strict=True)):
             if sent.count(nobody) < len(sent):
-                parts.append(f"send {self._listed([sent.count(enemy) for enemy in range(nobody)])} down road {road}")
+                parts.append(words.sending(self._config, road, sorted(sent)))
                 cells.append(self._entrances[road])
             if missing := sent.count(nobody) - wanted.count(nobody):
-                fail = self.state.send_fails[road]
-                why = "there is no such road" if fail == Fail.POSITION else _REFUSALS[fail]
+                why = words.WAVE_REFUSALS[self.state.send_fails[road]]
                 parts.append(f"{missing} not sent down road {road}: {why}")
                 illegal = True
         return Move(_ATTACK, "; ".join(parts) or "wait", illegal, [(cell,) for cell in cells])
 
-    def _listed(self, counts: list[int]) -> str:
-        return ", ".join(f"{count} {name}" for count, name in zip(counts, self._enemy_names, strict=True) if count)
-
     def _defense(self, numbers: list[int], fail: Fail) -> Move:
         moves = np.flatnonzero(numbers).tolist() if len(numbers) > 1 else numbers
-        shown = [self._operation(move) for move in moves[:_MOST_OPERATIONS] if move != move_count(self._config)]
-        parts, cells = [f"{verb} at {cell}" for verb, cell in shown], [(cell,) for _, cell in shown]
+        idle = move_count(self._config)
+        shown = [words.operation(self._config, move) for move in moves[:_MOST_OPERATIONS] if move != idle]
+        parts, cells = [part for part, _ in shown], [(cell,) for _, cell in shown]
         if len(moves) > _MOST_OPERATIONS:
             parts.append(f"and {len(moves) - _MOST_OPERATIONS:,} more")
-        words = "; ".join(parts) or "wait"
+        told = "; ".join(parts) or "wait"
         if fail == Fail.NONE:
-            return Move(_DEFENSE, words, False, cells)
+            return Move(_DEFENSE, told, False, cells)
         if len(moves) > 1:
-            words += f". {np.count_nonzero(self.state.done)} took effect; the first failure"
-        return Move(_DEFENSE, f"{words}: {_REFUSALS[fail]}", True, cells)
-
-    def _operation(self, move: int) -> tuple[str, tuple[int, int]]:
-        size, kinds = self._config.map_size, self._config.tower_kind
-        operation, cell = move // size**2, divmod(move % size**2, size)
-        verbs = [*(f"build {kind} tower" for kind in kinds), "upgrade the tower", "sell the tower"]
-        return verbs[operation], cell
+            told += f". {np.count_nonzero(self.state.done)} took effect; the first failure"
+        return Move(_DEFENSE, f"{told}: {words.REFUSALS[fail]}", True, cells)

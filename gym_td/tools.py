@@ -32,6 +32,7 @@ DEMOS = [
 CONTROLS = [(env_id, "gym_td.controls:TowerControls") for env_id, package in IDS.items() if package == "gym_td"]
 
 STORIES = [("TD-*", "gym_td.story:TowerStory")]
+WORDS = [("Tower defense", "gym_td.words:TowerWords")]
 
 SCALING = [
     Scaling("TD-def-v0", 512, {"map_size": 20, "flat": "bytes"}, ({"map_size": 19}, {"map_size": 60}), player="level3")

@@ -12,10 +12,10 @@ from gym_generals.core.game import GeneralsGame
 from gym_generals.core.state import STAYED, State
 from gym_generals.view.render import palette, seen_by, tiles
 from gym_generals.view.tiles import draw_look
+from gym_generals.view.words import DIRECTIONS, why_illegal
 from playfield.envs import Outcome
 from playfield.render import Canvas, Color, Figures, Grid, Mark, Move, Participant, Story
 
-DIRECTIONS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 _UNSTATED = ("names", "ids", "colors", "grid", "departures")
 
 
@@ -93,7 +93,7 @@ class GeneralsStory(Story):
             return f"build at {self._place(move - idle - 1)}" + ": not allowed" * illegal
         army, way = int(self._before.army[move >> 3]), f"{[*DIRECTIONS][move >> 1 & 3]} from {self._place(move >> 3)}"
         if illegal:
-            return f"move {way}: {self._why_illegal(seat, move >> 3)}"
+            return f"move {way}: {why_illegal(self._before, seat, move >> 3)}"
         meant = sent_by(self._before, move)
         words = f"move {meant:,} of {army:,} {way}"
         if sent is None or sent == meant:
@@ -103,11 +103,6 @@ class GeneralsStory(Story):
         if sent < meant:
             return f"{words}: attacked first, so only {sent:,} left"
         return f"{words}: reinforced first, so {sent:,} left"
-
-    def _why_illegal(self, seat: int, source: int) -> str:
-        if self._before.owner[source] != seat:
-            return "the cell is not its own"
-        return "no army can leave" if self._before.army[source] < 2 else "a mountain or the edge is in the way"
 
     def _events(self) -> Iterator[Mark]:
         state, before, names = self.state, self._before, self.names

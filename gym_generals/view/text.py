@@ -1,5 +1,6 @@
 """The board as text, for the `ansi` render mode."""
 
+import functools
 from typing import TYPE_CHECKING
 
 from gym_generals.core.custom_map import LETTERS, NOBODY, Terrain
@@ -31,18 +32,19 @@ def standing(game: "GeneralsGame", state: State, seat: int) -> str:
 
 def text(game: "GeneralsGame", state: State) -> str:
     planes = (game.cropped(state, each).tolist() for each in (state.terrain, state.owner, state.army))
-    labels = [list(map(_label, *rows)) for rows in zip(*planes, strict=True)]
-    pad = max(4, *(len(label) for row in labels for label in row))
+    labels = [list(map(label, *rows)) for rows in zip(*planes, strict=True)]
+    pad = max(4, *(len(each) for row in labels for each in row))
     scores = [
         f"{LETTERS[seat].lower()}: {name}, army {player.army}, land {player.land}, {standing(game, state, seat)}"
         for seat, (name, player) in enumerate(zip(game.fogged_players, state.players, strict=True))
     ]
     heading = ["".join(c if c.isprintable() else " " for c in line) for line in (status(game, state), *scores)]
-    rows = [" ".join(label.rjust(pad) for label in row) for row in labels]
+    rows = [" ".join(each.rjust(pad) for each in row) for row in labels]
     return "\n".join([*(line.removesuffix(", ") for line in heading), *rows, _KEY, ""])
 
 
-def _label(terrain: int, owner: int, army: int) -> str:
+@functools.lru_cache(4096)
+def label(terrain: int, owner: int, army: int) -> str:
     sign = _SIGNS.get(terrain, "")
     if owner == NOBODY and not army and terrain != Terrain.CITY:
         return sign or ("#" if terrain == Terrain.MOUNTAIN else ".")

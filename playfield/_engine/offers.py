@@ -50,6 +50,7 @@ class Benchmark:
     player: str | None = None  # the script whose recorded actions are timed; by default they are drawn blindly
     steps: int | None = None  # in that recording; by default 10,000, or 1,250 of a batch
     loop_alone: bool = False  # time a batch's compiled step without the Python around it, as the floor of its row
+    text: bool = False  # play that recording through `make_text`, with an answer for each step
 
 
 @dataclasses.dataclass(frozen=True)

@@ -28,7 +28,8 @@ def replayed(env: Any, row: Benchmark) -> Iterator[Timer]:
         env.reset(seed=0)
         for _ in range(row.steps or (_BATCH_STEPS if many else _SINGLE_STEPS)):
             chosen = expert_actions(batch, str(row.player))
-            actions.append(chosen if many else row_of(chosen, 0))
+            action = chosen if many else row_of(chosen, 0)
+            actions.append(f"<action>{env.describe(action)}</action>" if row.text else action)
             play(actions[-1:])
             if row.loop_alone:
                 actions[-1] = batch.actions.rows.copy()

@@ -13,6 +13,7 @@ import gymnasium
 
 from playfield._engine.offers import Benchmark, Run
 from playfield.bench.real_play import Timer, replayed, step_through
+from playfield.text import make_text
 
 YARDSTICK = Benchmark("CartPole-v1 (yardstick)", "CartPole-v1")
 _SINGLE_ACTIONS, _BATCH_ACTIONS = 997, 61  # primes, so that episodes of a round length do not repeat each other
@@ -57,6 +58,8 @@ def _calls_in(timer: Timer, seconds: float) -> int:
 def make(row: Benchmark) -> Any:
     if row.make:
         return row.make()
+    if row.text:
+        return make_text(row.env_id, **row.params)
     if row.num_envs:
         return gymnasium.make_vec(row.env_id, row.num_envs, **row.params)
     return gymnasium.make(row.env_id, **row.params)

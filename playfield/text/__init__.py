@@ -2,6 +2,6 @@
 
 from playfield.text.answers import Command, Moves, Unplayable
 from playfield.text.env import TextEnv, make_text
-from playfield.text.words import Words, labelled
+from playfield.text.words import Words, labelled, route
 
-__all__ = ["Command", "Moves", "TextEnv", "Unplayable", "Words", "labelled", "make_text"]
+__all__ = ["Command", "Moves", "TextEnv", "Unplayable", "Words", "labelled", "make_text", "route"]

@@ -15,7 +15,7 @@ Moves = Iterable[Sequence[float]]  # for each step, the numbers of a flat action
 _TAG = re.compile(r"<\s{0,9}(/?)\s{0,9}action\s{0,9}>")
 _CLAUSE_END = re.compile(r"[;\r\n]|\bthen\b")
 _LIST_NUMBER = re.compile(r"^\s*\d+[.)]\s")
-_TOKEN = re.compile(r"(?:(?<!\d)-)?[0-9]*\.?[0-9]+(?:e[-+]?[0-9]+)?|[^\W\d_]+|\+")
+_TOKEN = re.compile(r"(?:(?<!\d)-)?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:e[-+]?[0-9]+)?|[^\W\d_]+|\+")
 _FILLER = re.compile(r"an?|the|and|at|by|for|from|in|on|with|action|answer|steps?|turns?|rounds?")
 _COUNT = r"([0-9]{1,9}) "
 
@@ -27,6 +27,7 @@ class Unplayable(Exception):
 class Command(NamedTuple):
     """In a `form`, a word in capitals is a whole number, `a|b` is a choice, and `...` is any list of words or numbers.
 
+    A word or a choice in square brackets may be left out, and the rules do not show it.
     `play` is called with the state and then those values, when the command's turn comes. It returns the moves, or
     yields each from the state as it is by then, or raises `Unplayable`.
     """
@@ -46,7 +47,8 @@ class Order(NamedTuple):
 def orders_in(answer: str, commands: Sequence[Command]) -> list[Order]:
     if len(answer) > LONGEST_ANSWER:
         raise Unplayable(f"it is longer than {LONGEST_ANSWER:,} characters")
-    orders = [order for clause in _CLAUSE_END.split(_action_in(answer)) for order in _read(clause, commands)]
+    found = (order for clause in _CLAUSE_END.split(_action_in(answer)) for order in _read(clause, commands))
+    orders = list(itertools.islice(found, MOST_STEPS + 1))
     if not orders:
         raise Unplayable("it has no command")
     if len(orders) > MOST_STEPS:
@@ -88,11 +90,13 @@ def _pattern(form: str) -> tuple[re.Pattern[str], list[Callable[[str], Any]]]:
     """It matches tokens that each end in a space. Each value of the form has a function that reads it."""
     pattern, readers = "", list[Callable[[str], Any]]()
     for word in form.replace(",", " ").split():
-        if word.isupper():
+        if word.startswith("["):
+            pattern += f"(?:(?:{word.strip('[]')}) )?"
+        elif word.isupper():
             pattern += _COUNT
             readers.append(int)
         elif word == "...":
-            pattern += r"((?:(?!x |\+ |\d+ times )\S+ )+)"
+            pattern += r"((?:(?!x |\+ |\d+ times )\S+ )+" + (")" if form.endswith(word) else "?)")
             readers.append(str.split)
         elif "|" in word:
             pattern += f"({word}) "

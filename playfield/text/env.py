@@ -2,17 +2,18 @@
 
 import string
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import gymnasium
 import numpy as np
 from gymnasium import spaces
 
+from playfield._engine.actions import first_action
 from playfield._engine.game import Outcome
 from playfield._engine.seats import Seat
 from playfield._util.params import refused
-from playfield.envs import GameEnv, make
-from playfield.players.player import action_of
+from playfield.envs import GameEnv, make, settings
 from playfield.text.answers import LONGEST_ANSWER
 from playfield.text.dialogue import Dialogue
 from playfield.text.words import words_for
@@ -36,6 +37,11 @@ class TextEnv(gymnasium.Wrapper[str, str, Any, Any], gymnasium.utils.RecordConst
         self._words = words_for(self._seat)
         self._dialogue: Dialogue | None = None
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        """A parameter, or a slip for one, goes to the game."""
+        if not (name[0] != "_" and "_words" in vars(self) and settings.assign(self._bare.batch, name, value)):
+            super().__setattr__(name, value)
+
     @property
     def rules(self) -> str:
         """The rules, the goal and how to answer, for the parameters of this episode."""
@@ -48,6 +54,11 @@ class TextEnv(gymnasium.Wrapper[str, str, Any, Any], gymnasium.utils.RecordConst
 
     def outcome(self) -> Outcome | None:
         return self._bare.outcome()
+
+    @property
+    def paths(self) -> list[Path]:
+        """The files of `playfield.record`."""
+        return self.env.get_wrapper_attr("paths")
 
     def around(self, wrap: Callable[[Any], Any]) -> "TextEnv":
         """For `playfield.record`, which wraps the game itself."""
@@ -67,18 +78,19 @@ class TextEnv(gymnasium.Wrapper[str, str, Any, Any], gymnasium.utils.RecordConst
             raise gymnasium.error.ResetNeeded("call reset() first")
         seat, total = self._seat, 0.0
         for move in self._dialogue.moves(action, seat):
-            _, reward, terminated, truncated, info = self.env.step(action_of(np.array([move]), seat))
+            played = first_action(seat.game.actions_of(np.array([move]), 0))
+            _, reward, terminated, truncated, info = self.env.step(played)
             total += float(reward)
-            if terminated or truncated:
-                break
-        text, info = self._told(self._dialogue, info)
-        return f"Reward for your last answer: {total:g}.\n{text}", total, terminated, truncated, info
+        text, info = self._told(self._dialogue, info, total)
+        return text, total, terminated, truncated, info
 
-    def _told(self, dialogue: Dialogue, info: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    def _told(
+        self, dialogue: Dialogue, info: dict[str, Any], reward: float | None = None
+    ) -> tuple[str, dict[str, Any]]:
         state, outcome = self._bare.batch.state(), self.outcome()
         examples = [] if outcome else self._words.examples(state)
         own = {"illegal_move": dialogue.illegal, "example_actions": examples, "game_steps": int(state.clock.steps)}
-        return dialogue.prompt(state) + (f"\nThe game is over ({outcome})." if outcome else ""), info | own
+        return dialogue.prompt(state, reward) + (f"\nThe game is over ({outcome})." if outcome else ""), info | own
 
     @property
     def _bare(self) -> GameEnv:

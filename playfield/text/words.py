@@ -1,9 +1,10 @@
 """What a game says to a player who reads. A game names its subclass under `WORDS` in its `tools`."""
 
 import functools
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
 
 from gymnasium.envs.registration import load_env_creator
 
@@ -11,6 +12,9 @@ from playfield._engine.registry import offered
 from playfield._engine.seats import Seat
 from playfield.text.answers import MOST_STEPS, Command, Unplayable
 
+Place = TypeVar("Place")
+
+_OPTIONAL = re.compile(r" \[.*?\]")
 _HOW_TO_ANSWER = f"""\
 End each answer with your commands in tags, as <action>COMMAND; COMMAND</action>. They are played in order, for at most
 {MOST_STEPS} steps, and "COMMAND x3" plays one three times. You are asked again when they are done, or sooner if there
@@ -57,6 +61,10 @@ class Words(ABC):
         """What holds now that a player would react to. One that did not hold a step ago interrupts the commands."""
         return ()
 
+    def refusal(self, state: Any) -> str:
+        """Why the game has just refused the seat's move, where the commands leave it to the game to judge."""
+        return ""
+
     def joined(self, state: Any, first: Sequence[Any], second: Sequence[Any]) -> Sequence[float]:
         """The move for two commands with a + between them, in a game that takes several in one step."""
         raise Unplayable("a step takes only one command, so separate them with ;")
@@ -74,7 +82,7 @@ class Words(ABC):
         return list(self.commands())
 
     def manual(self) -> str:
-        listed = (f"- {command.form}: {command.meaning}" for command in self.grammar if command.meaning)
+        listed = (f"- {_OPTIONAL.sub('', form)}: {meaning}" for form, meaning, _ in self.grammar if meaning)
         return "\n".join([self.rules().strip(), "", _HOW_TO_ANSWER, *listed])
 
 
@@ -92,3 +100,17 @@ def labelled(cells: Sequence[Sequence[str]]) -> str:
     """A board, with the number of each column above it and that of each row before it."""
     header = " ".join(["col:", *map(str, range(len(cells[0])))])
     return "\n".join([header, *(f"row {number}: {' '.join(row)}" for number, row in enumerate(cells))])
+
+
+def route(start: Place, goal: Place, exits: Callable[[Place], Iterable[tuple[int, Place]]]) -> list[int]:
+    """The directions of a shortest way. `exits` gives each direction that is open, with the place that it leads to."""
+    ways: dict[Place, list[int]] = {start: []}
+    reached = [start]
+    for place in reached:
+        for direction, near in exits(place):
+            if near not in ways:
+                ways[near] = [*ways[place], direction]
+                reached.append(near)
+                if near == goal:
+                    return ways[near]
+    raise Unplayable("it is there already" if start == goal else "no known way leads there")
