@@ -21,8 +21,8 @@ def run(arguments: argparse.Namespace) -> None:
     env_id = options.known_id(arguments.env_id)
     given = dict(arguments.settings)
     implied = {name: value for name, value in training_for(env_id).params.items() if name not in given}
-    report = evaluate(reports.plan(arguments, env_id, implied | given), arguments.agent)
-    reports.show(report | {"implied_params": list(implied)}, arguments, _print_table)
+    with reports.planned(arguments, env_id, implied | given) as plan:
+        reports.show(evaluate(plan, arguments.agent) | {"implied_params": list(implied)}, arguments, _print_table)
 
 
 def _print_table(report: dict[str, Any]) -> None:

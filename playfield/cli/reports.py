@@ -1,9 +1,11 @@
 """The arguments and the tables that `eval` and `tournament` share."""
 
 import argparse
+import contextlib
 import json
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from playfield._util.command import at_least, user_path
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 RATES = ("wins", "losses", "draws")
 _COUNTS = ("faults", "forfeits", "opponent_faults", "opponent_forfeits")
 OUTCOMES = (*RATES, *(key.replace("_", " ") for key in _COUNTS))
+UNFINISHED = Path("playfield-unfinished")
 
 
 def add_arguments(parser: argparse.ArgumentParser, agent_help: str, episodes_help: str) -> None:
@@ -22,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser, agent_help: str, episodes_hel
     parser.add_argument("--agent", action="append", required=True, help=f"{agent_help}; may be repeated")
     parser.add_argument("--episodes", type=at_least(1), default=100, help=f"{episodes_help} (default: 100)")
     options.add_settings(parser)
+    parser.add_argument("--jobs", type=at_least(1), default=8, help="episodes at once, of chat: players (default: 8)")
     parser.add_argument("--json", action="store_true", help="print JSON in place of the table")
     parser.add_argument("--replays", type=user_path, metavar="FOLDER", help="save a replay of each episode there")
     parser.add_argument(
@@ -29,10 +33,14 @@ def add_arguments(parser: argparse.ArgumentParser, agent_help: str, episodes_hel
     )
 
 
-def plan(arguments: argparse.Namespace, env_id: str, params: dict[str, Any]) -> "EvaluationPlan":
+@contextlib.contextmanager
+def planned(arguments: argparse.Namespace, env_id: str, params: dict[str, Any]) -> Iterator["EvaluationPlan"]:
+    """Show the report within this: until it ends well, the episodes of language models are kept."""
+    from playfield.evaluate.paid import Ledger
     from playfield.evaluate.plan import EvaluationPlan
 
-    return EvaluationPlan(env_id, params, arguments.episodes, arguments.ray, arguments.replays)
+    with Ledger(UNFINISHED, arguments.jobs) as ledger:
+        yield EvaluationPlan(env_id, params, arguments.episodes, arguments.ray, arguments.replays, ledger=ledger)
 
 
 def show(report: dict[str, Any], arguments: argparse.Namespace, print_tables: Callable[[dict[str, Any]], None]) -> None:
@@ -44,6 +52,8 @@ def show(report: dict[str, Any], arguments: argparse.Namespace, print_tables: Ca
     else:
         _print_heading(report)
         print_tables(report)
+        for name, counts in report.get("usage", {}).items():
+            print(f"\n{name}:", ", ".join(f"{count:,} {kind.replace('_', ' ')}" for kind, count in counts.items()))
     if arguments.replays:
         from playfield.replay import write_index
 

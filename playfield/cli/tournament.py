@@ -22,8 +22,8 @@ def run(arguments: argparse.Namespace) -> None:
     if offer_for("CONTESTS", env_id) is None:
         having = dict.fromkeys(package for each, package in IDS.items() if offer_for("CONTESTS", each))
         raise ValueError(f"{env_id} has no two-player form; the installed games that do: {', '.join(having) or 'none'}")
-    report = hold(reports.plan(arguments, env_id, dict(arguments.settings)), arguments.agent)
-    reports.show(report, arguments, _print_tables)
+    with reports.planned(arguments, env_id, dict(arguments.settings)) as plan:
+        reports.show(hold(plan, arguments.agent), arguments, _print_tables)
 
 
 def _print_tables(report: dict[str, Any]) -> None:

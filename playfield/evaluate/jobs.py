@@ -14,6 +14,7 @@ import gymnasium
 from playfield._engine.game import Outcome
 from playfield._engine.registry import IDS, offer_for
 from playfield.evaluate.episode import Episode, closing_all
+from playfield.players.chat import SeatedChat
 from playfield.players.player import Agent, Player
 from playfield.players.programs import connections_in
 from playfield.replay import record
@@ -40,6 +41,7 @@ class Result(NamedTuple):
     conduct: tuple[Conduct | None, ...]  # of each player (None unless it is a bot), then of the bots among opponents
     replay: bytes | None
     measures: dict[str, float]  # see `Game.measures`
+    usage: dict[str, Counter[str]]  # of each language model at the table; see `chat.USAGE`
 
 
 @dataclasses.dataclass(frozen=True)
@@ -68,9 +70,11 @@ class Table(contextlib.ExitStack):
         self._env_id, self._params = env_id, params
         self._envs: dict[tuple[int, bool], Any] = {}
 
-    def check(self, players: LineUp) -> None:
-        """Refuse a game that cannot be made, or a player who cannot take its seat."""
-        closing_all(self._agents(players, 0)).close()
+    def check(self, players: LineUp) -> bool:
+        """Refuse a game that cannot be made, or a player who cannot take its seat. Returns whether a model plays."""
+        agents = self._agents(players, 0)
+        closing_all(agents).close()
+        return bool(self._chats(self._env(players), agents))
 
     def play(self, players: LineUp, seed: int, recorded: bool) -> Result:
         env, agents = self._env(players), self._agents(players, seed)
@@ -78,7 +82,15 @@ class Table(contextlib.ExitStack):
         assert episode.outcome is not None
         opponents = connections_in(env).values() if self._env_id in IDS else ()
         conduct = tuple(map(_conduct, [*agents, *opponents]))
-        return Result(seed, episode.total, episode.length, episode.outcome, conduct, replay, episode.measures)
+        usage: dict[str, Counter[str]] = {}
+        for chat in self._chats(env, agents):
+            usage.setdefault(chat.player.name, Counter()).update(chat.usage)
+        return Result(seed, episode.total, episode.length, episode.outcome, conduct, replay, episode.measures, usage)
+
+    def _chats(self, env: Any, agents: list[Agent]) -> list[SeatedChat]:
+        opponents = env.unwrapped.batch.seating.at(0).values() if self._env_id in IDS else ()
+        seated = [*(getattr(agent, "seated", None) for agent in agents), *opponents]
+        return [each for each in seated if isinstance(each, SeatedChat)]
 
     def _env(self, players: LineUp) -> Any:
         """A Gymnasium environment for one player, and a PettingZoo one for two."""

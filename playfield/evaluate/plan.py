@@ -18,6 +18,7 @@ from playfield._util.params import integer
 from playfield._util.version import __version__
 from playfield.evaluate.cluster import play_on_ray
 from playfield.evaluate.jobs import Job, LineUp, Result, Table
+from playfield.evaluate.paid import Ledger
 from playfield.learn.runs.seeds import EVALUATION
 from playfield.players.player import Player
 from playfield.replay.format import SUFFIX
@@ -34,6 +35,7 @@ class EvaluationPlan:
     ray: str | None = None  # an address, or "local"
     replays: Path | None = None  # a folder for them
     first_seed: int = EVALUATION.start
+    ledger: Ledger = dataclasses.field(default_factory=Ledger)  # for the episodes of language models
 
     def __post_init__(self) -> None:
         integer(1, len(EVALUATION))("episodes", self.episodes)
@@ -63,25 +65,34 @@ class EvaluationPlan:
             "params": self.params,
             "first_seed": self.first_seed,
             "episodes": self.episodes,
+            **({"usage": self.ledger.usage} if self.ledger.usage else {}),
         }
 
     def play(self, line_ups: Sequence[LineUp]) -> list[list[Result]]:
         """Each line-up's episodes, in the order of their seeds."""
         # What an agent or Ray prints must not get into the report.
         with Table(self.env_id, self.params) as table, contextlib.redirect_stdout(sys.stderr):
-            for players in line_ups:
-                table.check(players)
+            paid = [table.check(players) for players in line_ups]
+            free = [players for players, is_paid in zip(line_ups, paid, strict=True) if not is_paid]
             if self.replays:
                 self.replays.mkdir(parents=True, exist_ok=True)
-            here = (table.play(players, seed, bool(self.replays)) for players in line_ups for seed in self.seeds)
-            with contextlib.closing(play_on_ray(self._jobs(line_ups), self.ray) if self.ray else here) as played:
-                return [[self._kept(next(played), players) for _ in self.seeds] for players in line_ups]
+            recorded = bool(self.replays)
+            here = (table.play(players, seed, recorded) for players in free for seed in self.seeds)
+            jobs = self._jobs(free, _EPISODES_A_JOB, recorded)
+            with contextlib.closing(play_on_ray(jobs, self.ray) if self.ray else here) as played:
+                return [
+                    self._paid(players) if is_paid else [self._kept(next(played), players) for _ in self.seeds]
+                    for players, is_paid in zip(line_ups, paid, strict=True)
+                ]
 
-    def _jobs(self, line_ups: Sequence[LineUp]) -> list[Job]:
+    def _paid(self, players: LineUp) -> list[Result]:
+        """They are always recorded, so that a command which goes on may ask for the replays of earlier ones."""
+        return self.ledger.play(self._jobs([players], 1, True), lambda result: self._kept(result, players))
+
+    def _jobs(self, line_ups: Sequence[LineUp], size: int, recorded: bool) -> list[Job]:
         entry_point = gymnasium.spec(self.env_id).entry_point
         package = IDS.get(self.env_id) or (entry_point.split(":")[0] if isinstance(entry_point, str) else None)
-        parts = [self.seeds[start : start + _EPISODES_A_JOB] for start in range(0, self.episodes, _EPISODES_A_JOB)]
-        recorded = bool(self.replays)
+        parts = [self.seeds[start : start + size] for start in range(0, self.episodes, size)]
         return [Job(self.env_id, package, self.params, each, seeds, recorded) for each in line_ups for seeds in parts]
 
     def _kept(self, episode: Result, players: LineUp) -> Result:

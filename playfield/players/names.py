@@ -11,6 +11,7 @@ from playfield._engine.seats import Seat, Seated
 from playfield._util.params import refused
 from playfield.players.built_in import BuiltIn
 from playfield.players.called import Called
+from playfield.players.chat import CHAT, Chat
 from playfield.players.checkpoints import Checkpoint, is_checkpoint, load, runs_in
 from playfield.players.importing import imported
 from playfield.players.player import Agent, Player
@@ -61,7 +62,7 @@ def player_for(given: Any) -> Player:
 
 def _named(name: str) -> Player:
     if is_command(name):
-        return Program(name)
+        return Chat(name) if name.lower().startswith(CHAT) else Program(name)
     if is_checkpoint(name):
         return Trained(load(name), name)
     if not is_code(name):
@@ -73,11 +74,12 @@ def _named(name: str) -> Player:
 
 
 def is_command(name: str) -> bool:
-    return name.lstrip().lower().startswith(EXEC)
+    """Whether the name is that of something outside this process: a program, or a model on a server."""
+    return name.lstrip().lower().startswith((EXEC, CHAT))
 
 
 def is_code(name: str) -> bool:
-    """Whether the name would import or start something. Such a name must come from the user, and never from a file."""
+    """Whether the name would import, start or call something. Such a name must come from the user, never a file."""
     return is_command(name) or (":" in name and ("@" in name or not is_checkpoint(name)))
 
 
