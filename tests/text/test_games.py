@@ -17,6 +17,7 @@ GAMES = [
     ("DiskRaising-v0", {}),
     ("DistributionLearning-v0", {}),
     ("DistributionLearning-v0", {"discrete": True}),
+    ("LinkToThePastEnv-v0", {}),
     ("TD-def-small-v0", {}),
     ("TD-atk-small-v0", {}),
     ("TD-2p-small-v0", {"allow_multiple_actions": True, "defender_init_cost": 60, "attacker_init_cost": 60}),
@@ -36,7 +37,7 @@ def test_every_game_but_the_game_boy_has_words():
         if IDS[env_id] == "pyboyenv":
             with pytest.raises(ValueError, match="cannot be played as text"):
                 playfield.make_text(env_id, **params)
-        elif IDS[env_id] != "gym_alttp_gridworld":
+        else:
             assert "<action>" in playfield.make_text(env_id, **params).rules
 
 

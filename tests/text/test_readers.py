@@ -110,7 +110,6 @@ def test_a_reader_plays_as_well_as_a_script(env_id, params, reader, script, slac
         read[-1].play([answer])
         scripted.append(Episode(bare, seed))
         scripted[-1].play([playfield.agent_for(bare, script, seed)])
-    print(env_id, [(round(e.total, 2), e.length) for e in read], [round(e.total, 2) for e in scripted])
     assert np.mean([each.total for each in read]) >= np.mean([each.total for each in scripted]) - slack
     assert np.mean([each.length for each in read]) <= 100
     # A tokenizer gives about one token to each digit, word and sign.
