@@ -145,8 +145,8 @@ def test_notes_give_a_chart_its_greatest_fall_and_the_weighed_moves_in_words(tmp
     assert not noted(tmp_path, [Note(1), Note(2)])[1]
     _, marks = noted(tmp_path, [Note(value) for value in [9] * 3 + [6] * 12 + [5] * 12 + [0]], "LinkToThePastEnv-v0")
     assert marks == {
-        3: "Agent's estimate has fallen: from 9 at step 2 to 6",
-        27: "Agent's estimate has fallen most: from 5 at step 26 to 0",
+        3: "Link's estimate has fallen: from 9 at step 2 to 6",
+        27: "Link's estimate has fallen most: from 5 at step 26 to 0",
     }
 
 
