@@ -104,8 +104,11 @@ an enemy general or a city that is out of sight.
         return f"move{' half' * (number & 1)} from {self._place(number >> 3)} {_WAYS[number >> 1 & 3]}"
 
     def examples(self, state: State) -> list[str]:
-        moves = [move_of(cell, way, 0) for cell in self._largest(state)[:1] for way in range(len(DIRECTIONS))]
-        return [*(self.describe(state, [move]) for move in moves if self._is_legal(state, move)), "wait 10"]
+        found = []
+        for cell in self._largest(state)[:1]:
+            sides = enumerate(state.terrain[self.game.rules.neighbours[cell]].tolist())
+            found = [self.describe(state, [move_of(cell, way, 0)]) for way, near in sides if near != Terrain.MOUNTAIN]
+        return [*found, "wait 10"]
 
     def idle(self, state: State) -> list[int]:
         return [pass_move(self.game.shape)]
