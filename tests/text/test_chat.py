@@ -148,3 +148,9 @@ def test_a_name_from_a_file_calls_no_model(server):
 @pytest.mark.parametrize(("name", "message"), [("chat: ", "name of a model"), ("chat:m?api_key=1", "OPENAI_API_KEY")])
 def test_a_bad_name_is_refused(server, name, message):
     assert message in command("eval", DISK, f"--agent={name}", status=2)
+
+
+def test_a_model_can_enter_a_tournament(server):
+    found = report("tournament", "gym-generals-v0", "chat:m", "expander", episodes=1, max_steps=6)
+    assert found["usage"]["chat:m"]["requests"] == 2
+    assert sorted("You are a." in each["messages"][0]["content"] for each in server.requests) == [False, True]
