@@ -62,7 +62,7 @@ def do_nothing(state: Any, rules: Any) -> None:
 def _fetch_ahead(episodes: Array, game: int) -> None:
     """The rules jump about in a state, so the processor cannot guess what to fetch once a batch outgrows its cache."""
     if game < len(episodes):
-        for at in range(0, min(episodes.shape[1], 2048), 64):
+        for at in range(0, min(episodes.shape[1], 3072), 64):
             prefetch(row(episodes, game), at)
 
 
