@@ -1,4 +1,5 @@
 import signal
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -26,3 +27,12 @@ def pytest_configure(config):
         "seeded", derandomize=True, deadline=None, max_examples=examples, database=None, suppress_health_check=slow
     )
     settings.load_profile("seeded")
+
+
+@pytest.fixture
+def own_module(tmp_path, monkeypatch):
+    """Writes `mine.py` into the current folder, as a user would."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    yield lambda text: (tmp_path / "mine.py").write_text(text, "utf-8")
+    sys.modules.pop("mine", None)

@@ -17,7 +17,7 @@ from playfield.replay import Replay
 
 
 @pytest.mark.filterwarnings("ignore:some enemy levels never appear")
-@pytest.mark.parametrize("good", sorted(ROOT.glob("tests/replays/*.replay")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("good", sorted(ROOT.glob("tests/replay/*.replay")), ids=lambda path: path.stem)
 def test_replays(good, tmp_path):
     stored, path, refusals = json.loads(gzip.decompress(good.read_bytes())), tmp_path / "fuzzed.replay", []
     stored |= {"actions": stored["actions"][:5], "checksums": stored["checksums"][: 4 * 6]}

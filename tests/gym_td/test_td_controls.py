@@ -1,4 +1,4 @@
-"""The controls without a window. `tests/tools/test_play.py` plays with real keys and clicks."""
+"""The controls without a window. `tests/cli/test_play.py` plays with real keys and clicks."""
 
 import numpy as np
 import pytest

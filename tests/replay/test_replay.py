@@ -21,7 +21,7 @@ from playfield.replay import Replay, record, recording
 from playfield.replay.format import MAX_BYTES
 from playfield.replay.playback import Playback
 
-FIXTURES = ROOT / "tests" / "replays"
+FIXTURES = ROOT / "tests" / "replay"
 
 
 @pytest.fixture(scope="module")
