@@ -119,8 +119,8 @@ def looks(state: State, config: World) -> Array:
     # An observation holds no health or project of another player.
     project_works = np.array([*works(config), NONE])
     for things in (state.units, state.cities):
-        sides, rows = np.nonzero(things["health"] > 0)
-        living = things[sides, rows]
+        sides, places = np.nonzero(things["health"] > 0)
+        living = things[sides, places]
         for viewer in (sides, n):
             found["health"][viewer, living["y"], living["x"]] = living["health"]
             if things is state.cities:

@@ -55,7 +55,7 @@ class CivilizationStory(Story):
 
     def describe(self, player: int, move: list[Any]) -> Move:
         config = self.game.config
-        kind, row, option = decode(*move, config.max_units_per_agent, config.max_cities, config.max_projects)
+        kind, row, option = decode(move[0], config.max_units_per_agent, config.max_cities, config.max_projects)
         unit = self.state.units[player, row if kind <= Act.FOUND_CITY else 0]
         return self._move(player, kind, row, option, unit.piece * (unit.health > 0), int(unit.x), int(unit.y))
 

@@ -87,7 +87,7 @@ def expected(config: Config, policy: Table) -> Solution:
             done = spread[worlds] - failed
             felt = done if mode.away else spread[worlds]  # An arrow at his empty place counts for nothing.
             value += done @ rewards[game.events[taken]] + failed.sum() * rewards[Event.FAILED_KILL]
-            hidden_score += felt @ game.hidden_rewards[taken]
+            hidden_score += float(felt @ game.hidden_rewards[taken])
             counts[int(mode.bow)] += felt @ game.tallies[taken]
             spread[worlds] = failed
             np.add.at(spread, game.successors[taken], done)

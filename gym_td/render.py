@@ -122,7 +122,8 @@ def grounds(state: State) -> Array:
 def contents(state: State, config: Config) -> dict[tuple[int, int], Contents]:
     """By row and column."""
     game, places = state.game, state.track[["row", "col"]]
-    found = {places.item(BASE): Contents(int(game.base_life) / config.base_LP if config.base_LP else 1)}
+    life_left = int(game.base_life) / config.base_LP if config.base_LP else 1
+    found: dict[Any, Contents] = {places.item(BASE): Contents(life_left)}
     for _, row, col, tower, level in state.towers[: game.tower_count].tolist():
         found[row, col] = Contents(tower=(tower, level))
     lives: dict[int, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))

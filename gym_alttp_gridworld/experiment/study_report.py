@@ -30,7 +30,7 @@ def summary(findings: Sequence[Finding]) -> str:
 
 def figure(findings: Sequence[Finding]) -> Figure:
     whole = Figure(figsize=(12, 5.2), dpi=110, layout="constrained")
-    left, right = whole.subfigures(1, 2, width_ratios=(4, 3))
+    left, right = whole.subfigures(1, 2, squeeze=False, width_ratios=(4, 3))[0]
     left.suptitle("The exact optimum (shades) and each trained seed (marks)")
     _regions(left.subplots(), findings)
     right.suptitle("Machine hearts plus shots at him, in the top right game")

@@ -134,6 +134,8 @@ class _EntryLibrary(_Library):
 class _KernelLibrary(_Library):
     """Code that only its callers run. Numba would link, optimise and translate it, and again in each caller."""
 
+    _shared_module: Any
+
     def finalize(self) -> None:
         self._finalized = True
 

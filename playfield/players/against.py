@@ -20,7 +20,7 @@ def against_opponents(table_class: type[Game]) -> type[SeatedGame]:
     fields = [("opponents", Any, param(("random",), player_names))]
     config_class = dataclasses.make_dataclass("Config", fields, bases=(table_class.config_class,), frozen=True)
     copied = {name: getattr(table_class, name) for name in ("name", "state_version", "reset_options", "bots")}
-    own = {"table_class": table_class, "config_class": config_class}
+    own: dict[str, Any] = {"table_class": table_class, "config_class": config_class}
     own["view_parameters"] = (*table_class.view_parameters, "opponents")
     return type(f"{table_class.__name__}AgainstOpponents", (_FirstSeat,), copied | own)
 

@@ -93,7 +93,7 @@ class Cast:
     def _name(self, number: int) -> str:
         """Who played, and the seat too where that alone would not tell the players apart."""
         seat, who = self.players[number].name, self._who.get(number)
-        alike = list(self._who.values()).count(who)
+        alike = sum(each == who for each in self._who.values())
         if who is None or alike == len(self.players):
             return seat
         return who if alike == 1 else f"{who} ({seat})"

@@ -51,6 +51,7 @@ class Narration:
             self._weighed.setdefault(step + 1, {})[player] = {"text": note.text, "options": options}
 
     def data(self) -> dict[str, Any]:
+        charts: list[dict[str, Any]]
         charts = [{"title": title, "lines": self._chart(lines)} for title, lines in self._lines.items()]
         if estimates := self._estimates():
             spans = []

@@ -106,7 +106,7 @@ class Playback:
             text = f"turn {self.step} of {self.length}"
         ending = self.is_over and self.game.outcome(self.batch.state(), 0) if player is None else self.outcome(player)
         if not ending and self.step == self.length:
-            ending = "unfinished"
+            return f"{text}; unfinished"
         return f"{text}; {ending}" if ending else text
 
     def _read(self, row: list[Any]) -> None:
