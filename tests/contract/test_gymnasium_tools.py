@@ -31,7 +31,7 @@ def test_call_and_get_attr_answer_for_each_game_as_sync_does(case):
         envs.reset(seed=3)
     for name in ["observe", "get_state", "outcome", "render", "max_steps", "render_mode"]:
         assert_same(native.call(name), sync.call(name), name)
-    for name in ["action_masks"] * bool(native.game.kernels.mask) + ["state"] * hasattr(native, "state"):
+    for name in ["action_masks"] * bool(native.game.kernels.mask) + ["state"] * hasattr(native, "state_space"):
         assert_same(native.call(name), sync.call(name), name)
     assert native.get_attr("action_space") == sync.get_attr("action_space")
     assert all(action in native.single_action_space for action in native.call("random_action"))

@@ -14,7 +14,8 @@ OWN = ["A..\n...\n..B", "a#.\r\n...\r\n..b\r\n\r\n", "B..\n.#.\n.3A"]
 
 
 def board(env, index=0):
-    return env.batch.state(index).board.tobytes()
+    state = env.batch.state(index)
+    return state.terrain.tobytes() + state.owner.tobytes() + state.army.tobytes()
 
 
 def map_of(seed):

@@ -57,8 +57,8 @@ def mine(own_module):
 
 
 def test_the_scores_are_those_of_the_episodes_played_by_hand():
-    found = report("eval", DEFENSE, "LEVEL0", episodes=12, max_steps=300)
-    env, totals, wins = gymnasium.make(DEFENSE, max_steps=300), [], 0
+    found = report("eval", DEFENSE, "LEVEL0", episodes=12, max_steps=500)
+    env, totals, wins = gymnasium.make(DEFENSE, max_steps=500), [], 0
     for seed in range(10**9, 10**9 + 12):
         agent, (observation, info) = agent_for(env, "level0", seed), env.reset(seed=seed)
         totals.append(0)
@@ -84,7 +84,8 @@ def test_the_table_shows_outcomes_only_where_the_game_has_them():
 def test_every_games_bots_are_scored_and_their_replays_verify(case, tmp_path):
     agents = dict.fromkeys(["random", *case.make().game.bots])
     found = report("eval", case.env_id, *agents, episodes=2, more=["--replays", tmp_path], **case.params, max_steps=9)
-    assert [score["agent"] for score in found["agents"]] == list(agents)
+    further = [f"{agent} on other starts" for agent in agents if case.make().game.unseen_starts()]
+    assert [score["agent"] for score in found["agents"]] == [*agents, *further]
     assert len(list(tmp_path.glob("*.replay"))) == 2 * len(agents) and (tmp_path / "index.html").is_file()
     for path in tmp_path.glob("*.replay"):
         assert "as recorded" in command("replay", path, "--verify")
