@@ -167,7 +167,7 @@ def test_no_process_is_left_after_a_game_nor_after_the_games_own_process_is_kill
         (ID, "exec:echo usage; echo no weights >&2; exit 2", "status 2. Its standard error ends:\nno weights"),
         (ID, "exec:.", "has no run.sh"),
         (ID, "exec: ", "needs a command"),
-        ("CartPole-v1", "exec:true", "takes no exec: agents"),
+        ("CartPole-v1", "exec:true", "only Playfield's own games"),
     ],
 )
 def test_a_command_that_cannot_play_is_refused(env_id, name, message, capsys):
