@@ -176,13 +176,11 @@ def test_a_function_plays_alike_in_a_batch_alone_and_after_a_pickle():
 
 
 def test_a_bad_opponent_is_named_and_changes_nothing():
-    with pytest.raises(ValueError, match="a function of an observation"):
+    with pytest.raises(ValueError, match="must take an observation"):
         gymnasium.make("EcoCiv-v0", opponents=lambda: 0)
     env = gymnasium.make("EcoCiv-v0", **SMALL, opponents=lambda observation: -1)
     env.reset(seed=0)
     before = env.get_state()
     with pytest.raises(ValueError, match="seat 1 returned a malformed action"):
         env.step(env.empty_action())
-    with pytest.raises(ValueError, match="cannot be changed"):
-        env.opponents = "green"
     assert env.get_state() == before

@@ -75,7 +75,7 @@ def test_a_full_disk_leaves_no_file_and_the_game_runs(project):
 
 
 def test_a_numba_that_lacks_a_private_part_is_refused_with_the_remedy(project):
-    lacking = "import sys, numba.np.arrayobj as part; del part.populate_array; sys.stderr = sys.stdout"
+    lacking = "import sys, numba.np.arrayobj as part; del part.store_item; sys.stderr = sys.stdout"
     last = printed(start(project, lacking)).splitlines()[-1]
     assert "lacks a part that Playfield needs" in last and 'pip install "numba>=' in last
 

@@ -133,7 +133,7 @@ def test_shaping_fades_and_reaches_the_learner_alone(trainer_for, spent, weight)
     chosen = {"n_envs": 2, "n_steps": 30, "shaping": 50, "shaping_until": 0.5, "self_play": True, "pool_share": 0}
     trainer = trainer_for(GENERALS, **chosen)
     trainer.advance(spent)
-    lead = training_for(GENERALS).progress(None, trainer.seated.batch.states)
+    lead = training_for(GENERALS).progress(trainer.seated.game, trainer.seated.batch.states)
     assert lead.any() and not trainer._returns.any()
     assert trainer.learners["player"].rollout.rewards.sum(0) == pytest.approx(weight * lead.T.ravel(), abs=1e-4)
 
