@@ -36,7 +36,7 @@ def record(folder):
 def test_every_id_trains_and_its_checkpoint_plays(tmp_path, env_id, params, monkeypatch):
     params = params | {"max_steps": 12}
     folder = trained(tmp_path, env_id, **params)
-    (score,) = report("eval", env_id, folder, episodes=1, **params)["agents"]
+    score = report("eval", env_id, folder, episodes=1, **params)["agents"][0]
     assert score["trained_on"]["steps_done"] == 32
     assert 1 <= score["length"]["value"] <= 12
 
