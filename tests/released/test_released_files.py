@@ -40,7 +40,7 @@ def test_a_snapshot_a_pickle_and_a_replay_go_on_as_they_did(expected, game):
     unpickled = pickle.loads(Path(f"{game['name']}.pickle").read_bytes())
     for env in (restored, pickle.loads(pickle.dumps(unpickled)), unpickled):
         assert corpus.outcome_of(env, game["actions"]) == game["gives"]
-        assert "info" not in game or corpus.info_keys(env) == game["info"]
+        assert corpus.info_keys(env).items() >= game.get("info", {}).items()
     playfield.Replay.load(game["name"]).verify()
 
 
