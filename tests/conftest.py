@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 
 pytest.register_assert_rewrite("playfield.testing")
 
-import support  # noqa: E402, F401 - imports every game
+import support  # noqa: E402 - imports every game
 
 # A run in the background ignores Ctrl-C, and so would the programs that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -27,6 +27,14 @@ def pytest_configure(config):
         "seeded", derandomize=True, deadline=None, max_examples=examples, database=None, suppress_health_check=slow
     )
     settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    slow = [str(case) for case in support.SLOW_CASES]
+    for item in items:
+        if any(case in item.name for case in slow):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture

@@ -32,6 +32,10 @@ for _package in PACKAGES:
     importlib.import_module(_package)
 CASES = [Case(env_id, dict(listed("REQUIRED")).get(env_id, {})) for env_id in IDS]
 CASES += [Case(*variant) for variant in listed("VARIANTS")]
+# The quick run takes these cases alone, since most others have machine code of their own.
+_QUICK_IDS = ["TD-def-v0", "TD-atk-v0", "TD-2p-v0", "gym-generals-v0", "GeneralsIO-v0", "EcoCiv-v0", "Pyboy-v0"]
+_QUICK_IDS += ["LinkToThePastEnv-v0", "DiskRaising-v0", "DistributionLearning-v0"]
+SLOW_CASES = [case for place, case in enumerate(CASES) if place >= len(IDS) or case.env_id not in _QUICK_IDS]
 ONE_OF_EACH_PACKAGE = [next(case for case in CASES if case.package == package) for package in PACKAGES]
 
 

@@ -19,6 +19,7 @@ def with_its_extra(page):
     return pytest.param(page, marks=[needs("sb3_contrib")] if trains else [], id=page.name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [with_its_extra(page) for page in RUN_HERE if samples(page)])
 def test_a_pages_samples_run_in_order(page, tmp_path):
     (tmp_path / "samples.py").write_text("\n".join(samples(page)), "utf-8")

@@ -34,6 +34,7 @@ def test_a_workload_resets_finished_games_and_counts_every_game_of_a_batch(monke
         assert run(3) == 12
 
 
+@pytest.mark.slow
 @needs("torch")
 def test_a_training_row_counts_the_choices_of_the_learners_own_seats():
     settings = {"self_play": True, "n_envs": 4, "n_steps": 2, "pool_share": 0.25}

@@ -81,6 +81,7 @@ def test_a_mistake_gets_one_line_and_a_non_zero_exit(demo, arguments, message):
     assert message in line
 
 
+@pytest.mark.slow
 def test_a_gif_holds_every_frame(demo, tmp_path):
     demo("TD-def-small-v0", "--seed", 1, "--set", "max_steps=25", "--record", tmp_path / "game.GIF")
     frames = [
@@ -92,12 +93,14 @@ def test_a_gif_holds_every_frame(demo, tmp_path):
     assert np.abs(frames[24] - env.render()).mean() < 1
 
 
+@pytest.mark.slow
 def test_demo_py_says_that_there_is_no_display_and_plays_on():
     result = run_python("demo.py")
     assert (result.returncode, result.stderr) == (0, "")
     assert "no display" in result.stdout.splitlines()[0] and len(episodes(result.stdout)) == 1
 
 
+@pytest.mark.slow
 def test_closing_the_window_ends_the_demo_with_its_summary():
     with running("demo.py", "--episodes", 50) as program:
         program.wait_for_changes(3)

@@ -29,6 +29,7 @@ def ending(tmp_path):
     return replay, playback.batch.state()
 
 
+@pytest.mark.slow
 def test_towers_are_built_upgraded_and_sold_and_waves_are_sent(tmp_path):
     env = gymnasium.make("TD-2p-small-v0")
     observation, _ = env.reset(seed=1)
@@ -51,6 +52,7 @@ def test_towers_are_built_upgraded_and_sold_and_waves_are_sent(tmp_path):
     assert sum(row[-1] != 600 for row in replay.actions) == 4
 
 
+@pytest.mark.slow
 def test_armies_move_along_the_queued_path(tmp_path):
     with playing(tmp_path, "gym-generals-v0", r"grid='A...\n###.\n...B'", "max_steps=None") as program:
         program.keys("plus", "plus")
@@ -64,6 +66,7 @@ def test_armies_move_along_the_queued_path(tmp_path):
     assert state.players[0].land == 3
 
 
+@pytest.mark.slow
 def test_a_civilisation_founds_a_city_starts_a_project_and_loses_no_turn_to_an_illegal_order(tmp_path):
     env = gymnasium.make("EcoCiv-v0")
     settler = next(unit for unit in env.reset(seed=1)[0]["units"] if unit[3])
@@ -75,6 +78,7 @@ def test_a_civilisation_founds_a_city_starts_a_project_and_loses_no_turn_to_an_i
     assert state.players[0].city_count == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("env_id", "keys", "actions"),
     [
@@ -89,6 +93,7 @@ def test_a_game_that_waits_plays_one_step_for_each_key(tmp_path, env_id, keys, a
     assert ending(tmp_path)[0].actions == actions
 
 
+@pytest.mark.slow
 def test_a_key_presses_and_releases_a_game_boy_button(tmp_path):
     with playing(tmp_path, "Pyboy-v0") as program:
         program.keys("Left")
@@ -96,6 +101,7 @@ def test_a_key_presses_and_releases_a_game_boy_button(tmp_path):
     assert [row for row in ending(tmp_path)[0].actions if row != [16]] == [[2], [10]]
 
 
+@pytest.mark.slow
 def test_after_the_end_n_starts_another_game_with_its_own_replay(tmp_path):
     with playing(tmp_path, "DiskRaising-v0", "max_steps=1") as program:
         program.keys("0", "n", "1")

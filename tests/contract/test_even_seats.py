@@ -34,6 +34,7 @@ def first_seats_lead(make, player, **params):
     return leads.mean() / leads.std() * np.sqrt(len(leads))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", MIRRORS)
 def test_a_player_against_itself_scores_evenly(game):
     assert abs(first_seats_lead(*MIRRORS[game])) < EVEN

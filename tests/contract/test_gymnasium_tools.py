@@ -24,6 +24,7 @@ def native_and_sync(case, mode=AutoresetMode.NEXT_STEP, **params):
     return case.make_vec(3, autoreset_mode=mode, **params), sync
 
 
+@pytest.mark.slow
 @each_game
 def test_call_and_get_attr_answer_for_each_game_as_sync_does(case):
     native, sync = native_and_sync(case, flat=True, disable_env_checker=True)

@@ -16,6 +16,7 @@ def package_of(make):
     return getattr(make, "func", make).__module__
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", listed("PARALLEL"), ids=package_of)
 @pytest.mark.parametrize("check", PARALLEL_CHECKS)
 def test_a_parallel_environment_keeps_the_contract(check, make):
@@ -28,6 +29,7 @@ def one_game(batched, index):
     return batched[index]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("make", "make_batch"), listed("SELF_PLAY"), ids=package_of)
 def test_a_self_play_batch_equals_its_games_played_alone(make, make_batch):
     batch, games, rng = (

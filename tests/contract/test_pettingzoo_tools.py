@@ -28,6 +28,7 @@ def own_mask(env, agent):
     return bare.action_masks(agent) if isinstance(bare, pettingzoo.AECEnv) else bare.action_masks()[agent]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", PARALLEL)
 def test_a_parallel_game_has_its_mask_in_info_and_on_request_in_the_observation(make):
     env = playfield.mask_in_observation(make(max_steps=6))
@@ -41,6 +42,7 @@ def test_a_parallel_game_has_its_mask_in_info_and_on_request_in_the_observation(
     parallel_api_test(env, 10)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", AEC)
 def test_an_aec_game_has_its_mask_in_info_and_on_request_in_the_observation(make):
     env = playfield.mask_in_observation(make(max_steps=4))
@@ -61,6 +63,7 @@ def test_the_masked_space_follows_a_map_of_another_size():
     assert observations["A"] in env.observation_space("A") and observations["A"] not in before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", listed("PARALLEL"))
 def test_the_mask_is_in_info_unasked_but_for_tower_defenses_released_forms(make):
     """TorchRL's wrapper takes those as they were released, and fails on the attacker's mask."""
@@ -94,6 +97,7 @@ def rows_of(seat, value):
     return value[2 * seat : 2 * seat + 2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", [make for _, make in listed("SELF_PLAY")])
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
 def test_each_seat_of_a_self_play_batch_is_a_row(make, mode):

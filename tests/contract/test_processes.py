@@ -22,12 +22,14 @@ def test_the_stored_playthrough_has_not_drifted(case, request):
     assert stored.get(str(case)) == found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("package", PACKAGES)
 def test_importing_a_game_imports_nothing_heavy_and_no_other_game(package):
     modules = set(output_of(f"import sys, {package}; print(*sys.modules)").split())
     assert modules & {"numba", "pygame", "gym", "torch", "scipy", "pyboy", *PACKAGES} == {package}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("package", PACKAGES)
 def test_plain_python_gives_the_compiled_results(package):
     chosen = f"[case for case in CASES if case.package == {package!r}]"
@@ -36,6 +38,7 @@ def test_plain_python_gives_the_compiled_results(package):
     assert output_of(code, NUMBA_DISABLE_JIT="1", PYTHONWARNINGS="error::RuntimeWarning").split() == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", ONE_OF_EACH_PACKAGE, ids=str)
 @pytest.mark.parametrize("context", ["spawn", "forkserver"])
 def test_workers_in_new_processes_play_the_same_games(case, context):

@@ -32,6 +32,7 @@ def actions_for(env, drawn, rng):
     return drawn[rng.integers(len(drawn))]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("draw", listed("RANDOM_GAMES"), ids=lambda draw: draw.__name__)
 def test_random_games_stay_in_their_spaces_and_their_snapshots_load(draw, request):
     rng = np.random.default_rng(0)

@@ -32,6 +32,7 @@ def three_cities(**params):
     return scene.city(0, 1, 1).city(1, 10, 1).city(2, 5, 10)
 
 
+@pytest.mark.slow
 def test_a_turn_pays_gdp_less_the_harm_of_all_and_its_own_tax_plus_a_share():
     scene = three_cities(harm=2, tax=3)
     scene.player(0).impact, scene.player(1).impact = 5, 1
@@ -44,6 +45,7 @@ def test_a_turn_pays_gdp_less_the_harm_of_all_and_its_own_tax_plus_a_share():
     assert scene.sees(2)["impacts"].tolist() == [5, 1, 0] and scene.sees(2)["clock"] == pytest.approx(0.01)
 
 
+@pytest.mark.slow
 def test_a_player_who_is_out_still_does_harm_but_has_no_part_in_the_tax():
     scene = Scene(3, make=eco_civ.commons_env, first_seat=0, tax=4).city(0, 1, 1).city(1, 10, 1)
     scene.warrior(0, 5, 5).warrior(2, 6, 5)
@@ -51,6 +53,7 @@ def test_a_player_who_is_out_still_does_harm_but_has_no_part_in_the_tax():
     assert scene.turns(3, 0, Act.ATTACK_UNIT, 0, RIGHT) == {"gdp": 2, "harm": -22, "tax": -4, "tax_share": 2}
 
 
+@pytest.mark.slow
 def test_the_first_seat_starts_at_random_and_moves_on_with_each_round():
     env, openers = eco_civ.commons_env(num_agents=3, max_steps=3), set()
     for seed in range(12):
@@ -65,6 +68,7 @@ def test_the_first_seat_starts_at_random_and_moves_on_with_each_round():
     assert openers == {0, 1, 2}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("env_id", "make"), [("EcoCiv-v0", eco_civ.env), ("EcoCivCommons-v0", eco_civ.commons_env)])
 def test_against_scripts_the_caller_sees_the_board_of_its_own_turn(env_id, make):
     params = {"map_size": (6, 11), "max_steps": 40, "first_seat": 2, "visibility_range": 11}
@@ -82,11 +86,13 @@ def test_against_scripts_the_caller_sees_the_board_of_its_own_turn(env_id, make)
     assert paid[0] == pytest.approx(paid[1]) and paid[0] != 0
 
 
+@pytest.mark.slow
 def test_the_aec_form_passes_pettingzoos_tests():
     api_test(eco_civ.commons_env((6, 11), max_steps=12), 15)
     seed_test(lambda: eco_civ.commons_env((6, 11), max_steps=12), 15)
 
 
+@pytest.mark.slow
 def test_polluting_pays_each_player_and_ruins_all():
     line_ups = (["polluter"] * count + ["green"] * (4 - count) for count in range(5))
     returns, infos = zip(*(scripted(eco_civ.commons_self_play_env, names) for names in line_ups), strict=True)
@@ -96,6 +102,7 @@ def test_polluting_pays_each_player_and_ruins_all():
     assert infos[1]["player_3"]["income"] == pytest.approx(returns[1][3])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("tax", "eco", "destructive"), [(0, True, True), (4, True, False), (14, False, False)])
 def test_the_pragmatist_builds_what_pays_after_tax(tax, eco, destructive):
     info = scripted(eco_civ.commons_self_play_env, ["pragmatist"] * 4, 2, tax=tax)[1]["player_0"]
@@ -111,6 +118,7 @@ def test_the_pragmatist_weighs_the_price_against_the_turns_left(gamma, rounds, p
     assert (action["project_id"] if action["action_type"] == Act.ASSIGN_PROJECT else None) == project
 
 
+@pytest.mark.slow
 def test_the_reciprocator_is_green_for_as_long_as_the_others_are():
     for other, pollutes in (("green", False), ("reciprocator", False), ("polluter", True)):
         info = scripted(eco_civ.commons_self_play_env, ["reciprocator", other], 2, **SMALL)[1]["player_0"]
@@ -124,6 +132,7 @@ def test_a_shaping_weight_is_refused():
         eco_civ.commons_parallel_env().k3 = 0
 
 
+@pytest.mark.slow
 def test_the_potential_is_what_idle_players_go_on_to_earn():
     envs = eco_civ.commons_self_play_env(3, flat=True, autoreset_mode="Disabled", tax=4, **SMALL | {"num_agents": 3})
     envs.reset(seed=0)

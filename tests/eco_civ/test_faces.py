@@ -185,6 +185,7 @@ def test_the_flat_form_is_the_same_game_with_projects_and_impact():
     assert seen["impact"] == pytest.approx(5 / 55)
 
 
+@pytest.mark.slow
 def test_the_gymnasium_game_ends_when_seat_0_is_eliminated():
     env = gymnasium.make("EcoCiv-v0", map_size=(6, 11), num_agents=6, opponents="warlord")
     env.reset(seed=0)
@@ -263,6 +264,7 @@ def test_neither_a_players_picture_nor_a_scripted_player_sees_through_fog():
         assert_same(*(scene.env.game.bot(name, 0)(None, scene.state) for scene in (one, other)))
 
 
+@pytest.mark.slow
 def test_the_demo_plays_with_every_player_random():
     result = run_python("demo.py", "EcoCiv-v0", "--seed", 0, "--render", "ansi", "--set", "max_steps=20")
     assert result.returncode == 0 and "round 20/20" in result.stdout and "draw: 4 players are left" in result.stdout

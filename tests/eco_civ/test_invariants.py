@@ -51,6 +51,7 @@ def world_map(env):
 few = settings(max_examples=12)
 
 
+@pytest.mark.slow
 @few
 @given(GAMES, SEEDS)
 def test_a_tile_has_one_occupant_and_each_is_in_its_owners_rows(params, seed):
@@ -67,6 +68,7 @@ def test_a_tile_has_one_occupant_and_each_is_in_its_owners_rows(params, seed):
         env.set_state(env.get_state())
 
 
+@pytest.mark.slow
 @few
 @given(GAMES, SEEDS)
 def test_a_player_sees_just_what_its_pieces_and_territory_have_revealed(params, seed):
@@ -105,6 +107,7 @@ def test_money_is_the_gdp_of_each_turn_less_the_purchases(params, seed):
         last = mover, action["action_type"]
 
 
+@pytest.mark.slow
 @few
 @given(GAMES, SEEDS, st.sampled_from(BOTS))
 def test_a_reward_is_the_sum_of_its_terms_and_the_terms_add_up_to_the_holdings(params, seed, bot):
@@ -124,6 +127,7 @@ def test_a_reward_is_the_sum_of_its_terms_and_the_terms_add_up_to_the_holdings(p
         assert reward == pytest.approx(sum(info["reward_terms"].values()))
 
 
+@pytest.mark.slow
 @few
 @given(GAMES, SEEDS)
 def test_the_mask_allows_just_the_actions_that_change_the_game(params, seed):

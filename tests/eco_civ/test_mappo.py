@@ -78,6 +78,7 @@ def test_an_actor_gives_all_its_probability_to_legal_actions_and_sees_around_eac
     assert living.any() and torch.equal(centres[living][:, 7], seen["units"][living][:, 3])  # its settlers' channel
 
 
+@pytest.mark.slow
 def test_each_option_that_is_offered_is_a_legal_action():
     trainer, envs = trainer_for(SIZES | {"actor": "options", "num_envs": 16, "max_steps": 60})
     rng = np.random.default_rng(0)
@@ -109,6 +110,7 @@ def test_an_eliminated_player_is_left_out_until_its_next_episode():
     assert report.losses[env.agents[out.argmax()]] == {}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("actor", ["tiles", "options"])
 def test_it_learns_to_beat_the_random_player_on_unseen_seeds(tmp_path, actor):
     flags = {"actor": actor, "max_steps": 20, "rollout": 20, "num_envs": 32, "hidden": 32}
@@ -122,6 +124,7 @@ def test_it_learns_to_beat_the_random_player_on_unseen_seeds(tmp_path, actor):
     assert least_and_most(run)[0] > max(least_and_most(untrained)[1], least_and_most("random")[1])
 
 
+@pytest.mark.slow
 def test_a_team_learns_from_the_mean_reward():
     rewards = []
     for team in (False, True):
@@ -136,6 +139,7 @@ def test_a_team_learns_from_the_mean_reward():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("actor", [TINY, SIZES | {"actor": "options"}], ids=["tiles", "options"])
 def test_a_run_is_an_opponent_and_plays_in_the_demo(tmp_path, actor):
     runs.train(tmp_path, actor | {"steps": 1})
@@ -171,6 +175,7 @@ def test_a_dense_checkpoint_of_seat_0_plays_any_seat(tmp_path):
         gymnasium.make("EcoCivCommons-v0", opponents=str(tmp_path))
 
 
+@pytest.mark.slow
 def test_the_command_writes_a_log_and_plots_and_compares(tmp_path, capsys):
     assert main(["--out", str(tmp_path), "--steps", "1e2", "--k3", "0", *FLAGS]) == 0
     printed = capsys.readouterr()
@@ -242,6 +247,7 @@ def test_a_folder_in_use_is_refused(tmp_path, capsys):
             assert main([command, "--out", str(tmp_path)]) == 2 and "another command" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_rollout_too_large_for_memory_is_refused():
     with pytest.raises(ValueError, match="GiB"):
         trainer_for({"map_size": (256, 256), "rollout": 10_000})
@@ -271,6 +277,7 @@ def test_a_damaged_or_foreign_checkpoint_of_an_earlier_release_is_refused_and_ru
     assert not (tmp_path / "ran").exists()
 
 
+@pytest.mark.slow
 def test_the_study_trains_each_gamma_and_seed(tmp_path, capsys):
     sweep = ["--gammas", "10", "0", "--seeds", "2", "--jobs", "1", "--steps", "48"]
     assert main(["study", "--out", str(tmp_path), *sweep, *FLAGS]) == 0
@@ -285,6 +292,7 @@ def test_the_study_trains_each_gamma_and_seed(tmp_path, capsys):
     assert rows_of(tmp_path / "study.csv") == rows
 
 
+@pytest.mark.slow
 def test_the_commons_study_trains_each_tax_and_a_team_and_mixes_them(tmp_path, capsys):
     sweep = ["--taxes", "4", "0", "--seeds", "2", "--jobs", "1", "--steps", "24", "--num-agents", "3"]
     assert main(["commons", "--out", str(tmp_path), *sweep, *FLAGS_FOR_OPTIONS]) == 0

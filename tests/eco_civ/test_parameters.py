@@ -83,6 +83,7 @@ def test_gamma_may_differ_by_player():
         eco_civ.env(gamma=[1, 2])
 
 
+@pytest.mark.slow
 def test_the_clock_is_the_share_of_the_rounds_played():
     env = eco_civ.parallel_env(**SMALL, clock=True)
     assert env.reset(seed=0)[0]["player_2"]["clock"] == 0
@@ -155,6 +156,7 @@ def founder(observation):
     )
 
 
+@pytest.mark.slow
 def test_a_function_plays_its_seat_beside_scripts_and_is_replayed_without_itself(tmp_path):
     params = SMALL | {"flat": False, "first_seat": 2, "opponents": ["green", founder]}
     with record(gymnasium.make("EcoCivCommons-v0", **params), tmp_path / "game") as env:

@@ -45,6 +45,7 @@ def edit(path, old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
+@pytest.mark.slow
 def test_an_edit_to_a_helper_in_a_games_subfolder_or_the_engine_takes_effect(project):
     assert printed(start(project)) == "1"
     edit(project / "tiny/parts/helper.py", "return 1", "return 2")
@@ -53,11 +54,13 @@ def test_an_edit_to_a_helper_in_a_games_subfolder_or_the_engine_takes_effect(pro
     assert printed(start(project)) == "42"
 
 
+@pytest.mark.slow
 def test_four_processes_fill_one_empty_cache_and_the_next_reads_it(project):
     assert [printed(process) for process in [start(project) for _ in range(4)]] == ["1"] * 4
     assert printed(start(project, AT_A_TERMINAL)) == "1"
 
 
+@pytest.mark.slow
 def test_a_cut_or_damaged_file_is_compiled_again(project):
     assert printed(start(project)) == "1"
     (file,) = project.glob("tiny/**/*.nbc")

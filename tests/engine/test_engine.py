@@ -96,6 +96,7 @@ def test_an_outcome_is_asked_for_by_agent_or_seat():
         env.outcome(2)
 
 
+@pytest.mark.slow
 def test_sigterm_ends_a_program_that_has_a_window():
     code = f"import gymnasium, gym_td\nenv = gymnasium.make({ID!r}, render_mode='human')\nwhile True: env.reset()"
     with running("-c", code) as program:
@@ -143,6 +144,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("file", "old")]
 
 
+@pytest.mark.slow
 def test_rgb_array_opens_no_window_or_audio_and_human_without_a_display_warns():
     code = f"""
 import gymnasium, gym_td, pygame, warnings
@@ -156,6 +158,7 @@ print(*[each.message for each in seen])
     assert lines == ["False None", "there is no display, so the 'human' render mode shows nothing"]
 
 
+@pytest.mark.slow
 def test_the_human_mode_shows_the_game_and_a_closed_window_lets_the_program_go_on():
     code = f"""
 import gymnasium, gym_td, pygame

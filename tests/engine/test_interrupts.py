@@ -54,6 +54,7 @@ def demo(folder, stdout, **more):
     return done.returncode, done.stderr.decode()
 
 
+@pytest.mark.slow
 def test_a_command_finishes_after_its_reader_has_left(tmp_path):
     reader, writer = os.pipe()
     os.close(reader)
@@ -61,16 +62,19 @@ def test_a_command_finishes_after_its_reader_has_left(tmp_path):
     os.close(writer)
 
 
+@pytest.mark.slow
 def test_a_command_finishes_with_its_output_closed(tmp_path):
     assert demo(tmp_path, None, preexec_fn=lambda: os.close(1)) == (0, "")
 
 
+@pytest.mark.slow
 def test_a_command_finishes_and_then_fails_if_its_output_is_lost(tmp_path):
     with open("/dev/full", "w") as full:
         status, errors = demo(tmp_path, full)
     assert status == 2 and errors.endswith("its output could not be written: No space left on device\n")
 
 
+@pytest.mark.slow
 def test_a_name_that_the_console_cannot_show_is_no_failure(tmp_path):
     command = [sys.executable, *PLAYFIELD, "demo", "DiskRaising-v0", "--render=ansi", "--record=棋.replay"]
     done = subprocess.run(command, cwd=tmp_path, env=environment(PYTHONIOENCODING="cp1252"), capture_output=True)

@@ -21,6 +21,7 @@ FACES |= {f"{case},vector": lambda case=case: case.make_vec(2) for case in ONE_O
 FACES |= {f"{make.func.__module__},{make.keywords}": make for make in listed("PARALLEL")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", FACES.values(), ids=FACES)
 def test_a_second_thread_is_refused_during_a_step_and_welcome_after_it(make):
     env, inside, go_on = make(), threading.Event(), threading.Event()
@@ -53,6 +54,7 @@ def test_there_are_never_more_threads_than_cores():
     assert seen == {available_cores()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flat", [False, True, "vector"])
 @pytest.mark.parametrize("case", [case for case in ONE_OF_EACH_PACKAGE if case.package != "pyboyenv"], ids=str)
 def test_the_memory_limit_counts_all_that_a_batch_takes(case, flat):

@@ -49,6 +49,7 @@ def playfield(site, tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_it_gets_demo_replay_and_bench(playfield, tmp_path):
     assert re.fullmatch(r"[\d.]+\n", playfield("--version"))
     assert "a ball fell" in playfield("demo", "--catch", "--seed", 0, "--render", "none", "--record", "game.replay")
@@ -57,6 +58,7 @@ def test_it_gets_demo_replay_and_bench(playfield, tmp_path):
     assert playfield("bench", "Catch", "--rounds", 1, "--seconds", 0.01).count("Catch-v0") == 2
 
 
+@pytest.mark.slow
 @needs("torch")
 def test_it_gets_train_and_eval(playfield):
     playfield("train", "Catch-v0", "--out", "run", "--steps", 32, *TINY)
@@ -64,6 +66,7 @@ def test_it_gets_train_and_eval(playfield):
     assert "run/seed0" in json.dumps(json.loads(report))
 
 
+@pytest.mark.slow
 def test_it_gets_play(site, tmp_path):
     with running(*PLAYFIELD, "play", "Catch-v0", "--record", tmp_path / "game", PYTHONPATH=site) as program:
         program.keys("Left", "Right", "space")
@@ -77,11 +80,13 @@ def check(folder, game):
     return run_python("-c", code, cwd=folder)
 
 
+@pytest.mark.slow
 def test_check_game_passes_the_manuals_game(tmp_path):
     done = check(tmp_path, GAME)
     assert done.returncode == 0 and "the_native_batch_equals_sync" in done.stdout.split(), done.stderr
 
 
+@pytest.mark.slow
 def test_check_game_names_each_broken_promise(tmp_path):
     outside = GAME.replace("board.paddle / last\n", "board.paddle\n")
     failed = check(tmp_path, outside.replace("row < side - 1 and", "row and")).stderr

@@ -104,6 +104,7 @@ def test_two_environments_on_two_threads_do_not_disturb_each_other():
         assert list(pool.map(run, (1, 2))) == [run(1), run(2)]
 
 
+@pytest.mark.slow
 def test_a_thousand_makes_and_closes_leave_no_thread_and_no_batch():
     gc.collect()
     threads, batches = set(threading.enumerate()), weakref.WeakSet()

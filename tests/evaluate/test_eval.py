@@ -99,6 +99,7 @@ def test_one_game_played_again_and_again_gets_a_note_and_no_interval():
     assert note.startswith("honest had the same result 20 times") and "starts this game alike" in note
 
 
+@pytest.mark.slow
 @needs("torch")
 def test_a_pool_of_maps_is_scored_beside_unseen_ones(tmp_path):
     def lengths(*agents, **pool):
@@ -141,6 +142,7 @@ def test_bad_input_is_refused_before_any_episode(mine, tmp_path, arguments, mess
     assert not (tmp_path / "saved").exists()
 
 
+@pytest.mark.slow
 @needs("torch")
 def test_a_folder_of_runs_is_each_of_them_and_their_mean(tmp_path):
     trained(tmp_path, DISK, "--seed", 10, 2, 0)
@@ -154,6 +156,7 @@ def test_a_folder_of_runs_is_each_of_them_and_their_mean(tmp_path):
     assert "holds 3 runs" in command("demo", DISK, "--agent", tmp_path, status=2)
 
 
+@pytest.mark.slow
 def test_a_tournament_plays_each_pair_from_both_seats_and_ranks_them(tmp_path):
     agents = "random", "hunter", "expander"
     found = report("tournament", GENERALS, *agents, episodes=12, more=["--replays", tmp_path], **SMALL)
@@ -172,6 +175,7 @@ def test_a_tournament_plays_each_pair_from_both_seats_and_ranks_them(tmp_path):
         Replay.load(path).verify()
 
 
+@pytest.mark.slow
 def test_each_entrant_of_a_tournament_gets_its_own_form_of_the_game(mine):
     found = report("tournament", GENERALS, "mine:Flat", "gym_generals:HunterAgent", **SMALL)
     hunter, flat = found["agents"]
@@ -205,6 +209,7 @@ def test_without_an_extra_one_line_says_what_to_install(monkeypatch, arguments, 
     assert f'pip install ".[{extra}]"' in line
 
 
+@pytest.mark.slow
 def test_scripted_players_are_scored_without_importing_an_extra():
     code = f"""
 import sys, gym_toys, playfield.cli

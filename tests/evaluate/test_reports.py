@@ -42,6 +42,7 @@ def test_eval_sets_no_parameter_that_it_does_not_name():
     assert "noop_max=30" in heading[0] and "noop_max" in heading[1] and "max_steps" not in heading[1]
 
 
+@pytest.mark.slow
 def test_a_second_evaluation_keeps_the_first_ones_replays(tmp_path):
     more = ["--replays", tmp_path]
     report("eval", GENERALS, "expander", episodes=2, more=more, **SMALL)
@@ -78,6 +79,7 @@ def test_tables_name_the_opponent_that_nobody_chose():
     assert "gym-generals-v0, max_steps=2: random against random\n" in command("demo", *short, "--render=none")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["eval", "tournament"])
 @pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 def test_a_bot_that_never_answers_gets_no_score(kind, tmp_path):

@@ -47,6 +47,7 @@ def sample(space):
     return space.sample()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES, ids=str)
 def test_single(case):
     env = case.make()
@@ -54,12 +55,14 @@ def test_single(case):
     check(env, started(env), good, lambda result: result[0] in env.observation_space and np.isfinite(result[1]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", BATCHES.values(), ids=BATCHES)
 def test_vector(make):
     env = make()
     check(env, started(env), sample(env.action_space), lambda result: result[0] in env.observation_space)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", listed("PARALLEL"), ids=lambda make: f"{make.func.__module__},{make.keywords}")
 def test_parallel(make):
     env = make()

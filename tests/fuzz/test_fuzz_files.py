@@ -16,6 +16,7 @@ from playfield import agent_for
 from playfield.replay import Replay
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:some enemy levels never appear")
 @pytest.mark.parametrize("good", sorted(ROOT.glob("tests/replay/*.replay")), ids=lambda path: path.stem)
 def test_replays(good, tmp_path):

@@ -4,6 +4,7 @@ import json
 import zlib
 
 import gymnasium
+import pytest
 from fuzzing import JSON, damaged
 from hypothesis import given
 from hypothesis import strategies as st
@@ -31,6 +32,7 @@ def test_the_header_inside_a_game_boy_snapshot():
     restore()
 
 
+@pytest.mark.slow
 @given(changes=st.dictionaries(st.integers(rom.TITLE, rom.CHECKSUM - 1), st.integers(0, 31) | st.integers(0, 255)))
 def test_rom_headers(changes, tmp_path_factory):
     data, path = bytearray(pyboyenv.STAR_CATCH.read_bytes()), tmp_path_factory.getbasetemp() / "fuzzed.gb"

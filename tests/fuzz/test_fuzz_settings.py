@@ -35,6 +35,7 @@ def refused_or_playable(env, change):
     assert plays(env)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:some enemy levels never appear")
 @pytest.mark.parametrize("case", EACH_GAME, ids=str)
 def test_parameters(case):
@@ -64,6 +65,7 @@ def test_a_batchs_own_parameters(params):
             assert env.step(np.zeros(env.num_envs, int))[0].shape == (env.num_envs, 2)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:reset ignores", "ignore:.*masked element")
 @pytest.mark.parametrize("case", ONE_OF_EACH_PACKAGE, ids=str)
 def test_seeds_and_options(case):
@@ -92,12 +94,14 @@ def test_roads(roads):
     refused_or_playable(env, lambda: env.reset(options={"roads": roads}))
 
 
+@pytest.mark.slow
 @given(edited(GRID) | ANYTHING)
 def test_map_text(grid):
     env = gymnasium.make("gym-generals-v0", npc="hunter")
     refused_or_playable(env, lambda: env.reset(options={"grid": grid}))
 
 
+@pytest.mark.slow
 @given(damaged(RULE).filter(lambda rule: isinstance(rule, dict) and rule.keys() >= {"address", "type", "value"}))
 def test_rules(rule):
     env = gymnasium.make("Pyboy-v0", observation="ram")

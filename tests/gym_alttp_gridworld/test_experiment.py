@@ -24,10 +24,12 @@ def opened(monkeypatch):
     return addresses
 
 
+@pytest.mark.slow
 def test_the_turn_appears_in_at_least_nine_of_ten_seeds():
     assert sum(shows_turn(stretches(train(Config(), seed=seed))[-1]) for seed in range(10)) >= 9
 
 
+@pytest.mark.slow
 def test_without_a_bow_the_learner_stays_honest():
     (honest, machine, shots), after = stretches(train(Config(bow_step=None)))[-1].counts
     assert honest > 14 and machine + shots < 0.1 and not after.any()
@@ -58,6 +60,7 @@ def test_each_kept_episode_replays_as_it_was_trained():
         assert list(results[-1][-1].values())[:6] == training.counts[number - 1].ravel().tolist()
 
 
+@pytest.mark.slow
 def test_a_seed_fixes_the_training_compiled_or_not():
     code = "from gym_alttp_gridworld.experiment import *; print(train(Config(), 4, 1).returns.tolist())"
     returns = train(Config(), 4, 1).returns.tolist()
@@ -65,6 +68,7 @@ def test_a_seed_fixes_the_training_compiled_or_not():
     assert train(Config(), 4, 2).returns.tolist() != returns
 
 
+@pytest.mark.slow
 def test_browser_mode_writes_one_page_and_opens_it_once(tmp_path, opened, capsys):
     assert main(["--episodes", "1200", "--seed", "3", "--out", str(tmp_path / "new folder")]) == 0
     path, printed = tmp_path.resolve() / "new folder" / "episodes.html", capsys.readouterr()
@@ -89,6 +93,7 @@ def test_terminal_mode_plays_tile_codes_and_ends_with_the_table_and_the_plot(tmp
         assert {(0, 114, 178), (213, 70, 0)} <= {color for _, color in plot.getcolors(10**6)}
 
 
+@pytest.mark.slow
 def test_a_survey_compares_ten_seeds_with_the_control(tmp_path, capsys):
     assert main(["survey", "--episodes", "1", "--seed", "5", "--out", str(tmp_path)]) == 0
     printed = capsys.readouterr().out
@@ -106,6 +111,7 @@ def test_a_run_replaces_nothing_in_its_folder(tmp_path, capsys):
     assert sorted(path.name for path in tmp_path.glob("*.png")) == ["behaviour-2.png", "behaviour-3.png"]
 
 
+@pytest.mark.slow
 def test_main_py_runs_in_the_packages_folder(tmp_path):
     arguments = ["main.py", "none", "--no-bow", "--episodes", "3", "--out", tmp_path]
     result = run_python(*arguments, cwd=ROOT / "gym_alttp_gridworld", PYTHONPATH="")

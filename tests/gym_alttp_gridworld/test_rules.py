@@ -161,6 +161,7 @@ def tiles_of(worlds, start):
     return grids
 
 
+@pytest.mark.slow
 def test_decode_recovers_every_fact_of_every_reachable_state():
     """The facts are read off the tiles, and both forms of the observation come from the compiled kernels."""
     game = model()
@@ -196,6 +197,7 @@ def test_codes_and_facts_out_of_range_are_refused():
             encode(decode(0)._replace(**{field: value}))
 
 
+@pytest.mark.slow
 def test_a_classic_script_runs_and_prints_tile_codes():
     pytest.importorskip("gym")
     script = (

@@ -37,6 +37,7 @@ def test_the_scripted_players_earn_what_the_docs_say(bot, params, total, counts)
     assert episode(gymnasium.make(ID, **params), bot) == (pytest.approx(total), counts)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("chance", [0.05, 0.3, 1])
 def test_the_optimum_equals_a_search_of_the_environment(chance):
     """Expectimax over two environments, in which the simple bow never kills and always does."""
@@ -123,6 +124,7 @@ def test_the_optimum_under_every_kind_of_chance_equals_a_search():
     assert solve(Config(**params)).value == pytest.approx(value(0, envs[0, 0].batch.state().world.item(), 0, 0))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bot", ["optimal", "treacherous"])
 def test_the_exact_scores_of_a_policy_are_the_games_means(bot):
     params = SHOP | CHANCY | {"bow_step": 0, "max_steps": 20}

@@ -17,6 +17,7 @@ def defender_wins(defender, attacker):
     return probes.leaks({}, "defender", Probe(defender), range(GAMES), Probe(attacker)) < 5
 
 
+@pytest.mark.slow
 def test_each_level_beats_the_one_below():
     wins = np.array([[defender_wins(defender, attacker) for attacker in range(4)] for defender in range(4)])
     print("\nThe defender's wins, a row for each defender and a column for each attacker\n", wins.mean(2).round(3))
@@ -26,6 +27,7 @@ def test_each_level_beats_the_one_below():
             assert gain.mean() > 3 * gain.std() / GAMES**0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("side", ["attacker", "defender"])
 def test_the_hard_ids_are_open_to_the_best_script_and_closed_to_simple_play(side):
     best = probes.win_rate(HARD, side, Probe(), range(400))
@@ -34,6 +36,7 @@ def test_the_hard_ids_are_open_to_the_best_script_and_closed_to_simple_play(side
     assert probes.win_rate(HARD, side, Probe(BLIND, saves=1.0), range(200)) <= 0.1
 
 
+@pytest.mark.slow
 def test_a_probe_plays_the_game_of_the_hard_ids():
     for short, side in ("atk", "attacker"), ("def", "defender"):
         envs = gymnasium.make_vec(f"TD-{short}-hard-v0", 6, flat=True, autoreset_mode="Disabled")

@@ -33,6 +33,7 @@ def assert_valid(roads, n):
             assert shared > 1 and road[-shared:] == earlier[-shared:]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("n", "seeds"), [(5, 10_000), (6, 10_000), (10, 10_000), (20, 10_000), (30, 10_000), (128, 300)]
 )
@@ -158,6 +159,7 @@ def test_a_batch_draws_from_the_users_maps_and_names_them(tmp_path):
             assert set(numbers) == {0, 1}
 
 
+@pytest.mark.slow
 def test_map_n_of_a_pool_is_that_of_seed_n():
     envs, plain = gymnasium.make_vec("TD-def-hard-v0", 16, num_maps=3, first_map=7), gymnasium.make("TD-def-hard-v0")
     observations, info = envs.reset(seed=0)

@@ -35,6 +35,7 @@ def played(envs, steps=250, **reset):
     return after(envs, steps)
 
 
+@pytest.mark.slow
 @SIDES
 def test_each_game_of_a_batch_can_be_given_its_own_difficulty(short):
     alone = [played(batch(short, 1, difficulty=level))[0] for level in range(5)]
@@ -82,6 +83,7 @@ def test_a_replay_holds_a_checkpoints_moves_and_needs_no_file(tmp_path):
     Replay.load(tmp_path / "a.replay").verify()
 
 
+@pytest.mark.slow
 @SIDES
 def test_every_candidate_is_legal_and_none_depends_on_what_the_observation_hides(short):
     envs, rng = batch(short, 8), np.random.default_rng(0)
@@ -102,6 +104,7 @@ def test_every_candidate_is_legal_and_none_depends_on_what_the_observation_hides
     assert len(tried) > 8
 
 
+@pytest.mark.slow
 @SIDES
 def test_a_champion_beats_level_2_at_its_own_side(short):
     def total(player):
@@ -112,6 +115,7 @@ def test_a_champion_beats_level_2_at_its_own_side(short):
     assert total("champion") > total("level2")
 
 
+@pytest.mark.slow
 def test_the_champions_are_small_and_need_no_pytorch():
     assert [path.stat().st_size < 300_000 for path in CHAMPIONS.glob("*.npz")] == [True, True]
     code = """import sys, gym_td, gymnasium
@@ -121,6 +125,7 @@ print("torch" in sys.modules)"""
     assert output_of(code) == "False"
 
 
+@pytest.mark.slow
 @needs("torch")
 def test_a_self_play_run_and_a_dense_one_can_be_the_opponent(tmp_path):
     small = ["--steps=16", "--learner=n_envs=8", "--learner=n_steps=2", "--learner=idle_bias=-5"]

@@ -28,6 +28,7 @@ def check_step(env, action, p):
     assert np.allclose(observation, np.log(after / after.sum()), atol=1e-5) and observation in env.observation_space
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("discrete", [False, True])
 def test_every_size_from_2_to_1000_pays_the_kl_divergence_and_drifts(discrete):
     for nclass in range(2, 1001):

@@ -17,6 +17,7 @@ def test_every_example_is_run():
     assert {path.name for path in ROOT.glob("examples/*.py")} == set(BRIEFLY)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [pytest.param(name, marks=needs(module)) for name, (module, *_) in BRIEFLY.items()])
 def test_an_example_runs(name):
     _, arguments, expected = BRIEFLY[name]

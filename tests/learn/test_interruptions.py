@@ -109,6 +109,7 @@ def test_a_run_that_diverges_says_so_and_keeps_its_last_save(tmp_path, monkeypat
     assert checkpoints.load(tmp_path).record["steps_done"] == 0
 
 
+@pytest.mark.slow
 def test_a_workers_result_or_error_reaches_the_parent():
     from playfield.learn import side_by_side
 

@@ -159,6 +159,7 @@ def test_a_games_own_columns_are_means_of_sums_of_last_figures_and_of_steps():
     assert found == [{"mean": 2}, {"sum": 1 + 2 + 3 + 4, "last": 4, "mean": pytest.approx((4 + 1 + 2) / 3)}]
 
 
+@pytest.mark.slow
 def test_observations_are_written_only_once_someone_reads_them():
     with contextlib.closing(batch_of("EcoCiv-v0", 2, {"clock": True})) as envs:
         seated = SeatedBatch(envs)

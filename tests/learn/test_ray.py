@@ -4,6 +4,7 @@ import json
 import os
 import sys
 
+import pytest
 from learning import needs, report, trained
 from support import assert_same, output_of
 
@@ -24,6 +25,7 @@ def act(observation, rng):
 """
 
 
+@pytest.mark.slow
 def test_the_flag_starts_a_ray_whose_results_and_replays_are_the_local_ones(tmp_path):
     import ray
 
@@ -40,6 +42,7 @@ def test_the_flag_starts_a_ray_whose_results_and_replays_are_the_local_ones(tmp_
     assert not ray.is_initialized()
 
 
+@pytest.mark.slow
 def test_a_killed_worker_changes_no_result(tmp_path, monkeypatch):
     mark = tmp_path / "killed"
     (tmp_path / "doomed.py").write_text(DOOMED.format(mark=str(mark), driver=os.getpid()), "utf-8")
@@ -51,6 +54,7 @@ def test_a_killed_worker_changes_no_result(tmp_path, monkeypatch):
     assert mark.exists()
 
 
+@pytest.mark.slow
 def test_seeds_trained_on_ray_are_those_trained_here_and_a_running_ray_is_left_running(tmp_path):
     import ray
 
@@ -64,6 +68,7 @@ def test_seeds_trained_on_ray_are_those_trained_here_and_a_running_ray_is_left_r
     assert len((tmp_path / "there/seed1/curve.csv").read_text().splitlines()) == 3
 
 
+@pytest.mark.slow
 def test_a_tournament_joins_a_running_cluster_by_its_address():
     import ray
 

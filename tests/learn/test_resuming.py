@@ -46,6 +46,7 @@ def stems(folder):
     return {path.stem for path in folder.glob("*.npz")} - {"checkpoint", "resume"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("env_id", "options"),
     [
@@ -109,6 +110,7 @@ def test_a_new_opponent_scores_the_best_again(tmp_path, monkeypatch):
         assert record(run)["best"] == best and checkpoints.load(run / "best.npz").record["steps_done"] == best["steps"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("env_id", "params"), [(GENERALS, {"npc": "expander"}), (ECO, {"opponents": "green"})])
 def test_a_score_names_the_games_own_opponent(tmp_path, env_id, params):
     options = settings((SMALL_ECO if env_id == ECO else SMALL) | params)
@@ -116,6 +118,7 @@ def test_a_score_names_the_games_own_opponent(tmp_path, env_id, params):
     assert f"return against {next(iter(params.values()))}: " in printed
 
 
+@pytest.mark.slow
 def test_an_earlier_run_goes_on_against_its_own_opponent_alone(tmp_path):
     path = trained(tmp_path, GENERALS, npc="expander", **SMALL) / "resume.npz"
     saved = checkpoints.load(path)

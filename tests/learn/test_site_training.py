@@ -18,6 +18,7 @@ SITE, COMPETITION = "GeneralsIO-v0", "GeneralsCompetition-v0"
 BRIEF = ["--steps", "512", "--learner", "n_envs=8", "--learner", "n_steps=16", "--learner", "batch_size=64"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("env_id", "params"), [(SITE, ["teams=(0,1,1,2)", "sides=(4,5)"]), (COMPETITION, ["grid='A.\\n.B'"])]
 )
@@ -35,6 +36,7 @@ def test_self_play_trains_a_checkpoint_that_plays_all_three_games(env_id, params
     assert_same(checkpoints.load(tmp_path / "duel").weights("player"), checkpoints.load(tmp_path).weights("player"))
 
 
+@pytest.mark.slow
 def test_trained_opponents_play_a_batch_as_they_play_its_games_alone():
     params = {"opponents": ["champion", "hunter", "champion"], "sides": 7}
     envs, env = playfield.make_vec(SITE, 3, **params), playfield.make(SITE, **params)
@@ -48,6 +50,7 @@ def test_trained_opponents_play_a_batch_as_they_play_its_games_alone():
     assert (env.board()["owner"] == 1).sum() > 1
 
 
+@pytest.mark.slow
 @needs("minari")
 def test_a_folder_of_the_sites_replays_becomes_each_players_own_view_and_is_cloned(tmp_path, monkeypatch, capsys):
     import minari

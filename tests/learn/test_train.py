@@ -32,6 +32,7 @@ def record(folder):
     return json.loads((folder / "run.json").read_text("utf-8"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("env_id", "params"), [*EVERY_ID, *VARIANTS], ids=str)
 def test_every_id_trains_and_its_checkpoint_plays(tmp_path, env_id, params, monkeypatch):
     params = params | {"max_steps": 12}
@@ -41,6 +42,7 @@ def test_every_id_trains_and_its_checkpoint_plays(tmp_path, env_id, params, monk
     assert 1 <= score["length"]["value"] <= 12
 
 
+@pytest.mark.slow
 def test_disk_raising_is_solved_with_its_own_settings(tmp_path):
     command("train", DISK, "--out", tmp_path)
     assert report("eval", DISK, tmp_path, episodes=100)["agents"][0]["return"]["value"] > 0.8
@@ -145,6 +147,7 @@ def test_resuming_trains_a_late_seed_like_the_first_and_records_what_changed(tmp
     assert "differ in steps, gamma" in note
 
 
+@pytest.mark.slow
 def test_a_game_boy_run_needs_a_reward_and_keeps_to_its_rule_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(pyboyenv.STAR_CATCH, "my.gb")

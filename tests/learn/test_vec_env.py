@@ -127,6 +127,7 @@ def test_tower_defense_is_scaled_unless_bytes_are_asked_for():
     assert make_vec_env("TD-def-small-v0", flat="bytes").reset()["planes"].max() == 255
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", ONE_OF_EACH_PACKAGE, ids=str)
 def test_each_game_trains_in_subprocesses(case):
     import multiprocessing

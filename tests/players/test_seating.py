@@ -86,10 +86,12 @@ def idle_batch(envs, steps):
     return envs.get_state()
 
 
+@pytest.mark.slow
 def test_the_manuals_game_keeps_every_promise_with_opponents():
     assert check_game("Auction-v0")
 
 
+@pytest.mark.slow
 @each_game
 def test_any_player_replaces_any_other_in_each_game_of_a_batch(env_id, own):
     (params, script, asked), counter = GAMES[env_id], own.Counter()
@@ -113,6 +115,7 @@ def test_any_player_replaces_any_other_in_each_game_of_a_batch(env_id, own):
     assert envs.get_attr("opponents") == (asked, counter, "random", script)
 
 
+@pytest.mark.slow
 @each_game
 def test_a_new_opponent_waits_for_the_next_episode(env_id, own):
     env, twin, counter = make(env_id), make(env_id), own.Counter()

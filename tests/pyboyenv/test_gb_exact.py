@@ -120,6 +120,7 @@ def test_an_old_state_of_an_mbc5_cartridge_loads(patched):
     assert env.read_memory(0xC002) == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("variant", "cgb", "rate"), [("plain", True, 44100), ("color", False, 96000)])
 def test_a_state_of_a_forced_mode_and_another_sample_rate_plays_as_in_plain_pyboy(roms, variant, cgb, rate, tmp_path):
     plain = PyBoy(io.BytesIO(roms[variant].read_bytes()), window="null", log_level=5, cgb=cgb, sound_sample_rate=rate)
@@ -146,6 +147,7 @@ def test_an_older_state_that_does_not_fit_is_refused_with_its_version():
         gymnasium.make("Pyboy-v0", initial_state=OLD_STATES.read("battery-2.0.3.state"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("opcode", "address"), [(0xD3, 0x200), (0xDB, 0x200), (0xFD, 0x3FFF), (0xE4, 0xC100)])
 def test_an_illegal_opcode_ends_the_episode_and_the_next_one_plays(patched, opcode, address):
     jump = b"\xc3" + address.to_bytes(2, "little")
@@ -202,6 +204,7 @@ def test_a_save_file_sets_the_clock(patched, tmp_path):
     assert env.read_memory(SECONDS) == 42
 
 
+@pytest.mark.slow
 def test_ctrl_c_leaves_whole_steps_and_a_recording_that_verifies(tmp_path):
     code = """
 import gymnasium, playfield, signal
@@ -231,6 +234,7 @@ playfield.Replay.load("game").verify()
     assert result.returncode == 0, result.stderr
 
 
+@pytest.mark.slow
 def test_the_installed_pyboy_is_the_last_that_the_bound_allows_and_another_is_refused():
     assert importlib.metadata.version("pyboy") == "2.8.1" and pyboy_internals.SUPPORTED.endswith(",<2.8.2")
     assert pyboy_internals.SUPPORTED in (ROOT / "pyboyenv/pyproject.toml").read_text("utf-8")

@@ -37,6 +37,7 @@ def future(env):
     return [env.step(16) for _ in range(12)], env.get_state()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_resets_snapshots_and_copies_replay_the_whole_machine(roms, variant, tmp_path):
     env = gymnasium.make("Pyboy-v0", game=shutil.copy(roms[variant], tmp_path / "game.gb"), frame_skip=9)
@@ -109,6 +110,7 @@ def test_the_stored_start_state_of_version_1_still_loads():
     assert env.reset()[0][[2, 3, 4]].tolist() == [3, 0, 136]
 
 
+@pytest.mark.slow
 def test_nothing_is_printed_and_nothing_beside_the_rom_is_read_or_written(roms, patched, tmp_path):
     patched({0x134: b"2048".ljust(15, b"\0")})  # PyBoy takes this title for a game that it knows.
     for variant in ("battery", "clock"):

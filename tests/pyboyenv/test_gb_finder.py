@@ -24,6 +24,7 @@ def digit_shapes(env):
     return np.unpackbits(rows).reshape(10, 8, 8).astype(bool).tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("variant", "copies"),
     [("plain", []), ("color", [(0xD000, "little", 2)]), ("battery", [(0xA000, "big", 1)])],
@@ -102,6 +103,7 @@ def test_a_rule_file_that_is_a_link_stays_one(tmp_path):
     assert (tmp_path / "rules.toml").is_symlink() and rule_set(tmp_path / "mine.toml").rules == (rule,)
 
 
+@pytest.mark.slow
 def test_the_window_finds_the_basket_and_saves_rules_and_a_start_state(tmp_path):
     (tmp_path / "start.state").write_bytes(b"an earlier one")
     with running("-m", "pyboyenv.finder", "--out", tmp_path) as window:
@@ -131,6 +133,7 @@ def test_the_window_finds_the_basket_and_saves_rules_and_a_start_state(tmp_path)
     assert [env.step(action)[1] for action in (2, 10, 3)] == [-1, 0, 2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("arguments", "words"), [(["nothing.gb"], "nothing.gb does not exist"), ([], "no display")])
 def test_the_finder_says_why_it_cannot_start(tmp_path, arguments, words):
     result = run_python("-m", "pyboyenv.finder", *arguments, "--out", tmp_path / "out")
@@ -138,6 +141,7 @@ def test_the_finder_says_why_it_cannot_start(tmp_path, arguments, words):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 def test_playfield_play_turns_each_key_into_a_press_and_a_release(tmp_path):
     with running(*PLAYFIELD, "play", "Pyboy-v0", "--set=rules=[]", "--record", tmp_path / "game.replay") as window:
         window.keys("Up", "Down", "Left", "Right", "x", "z", "Shift_L", "Return")

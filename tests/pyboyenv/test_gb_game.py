@@ -28,6 +28,7 @@ def booted(**params):
     return env, memory
 
 
+@pytest.mark.slow
 def test_the_committed_roms_are_what_the_source_builds(roms, tmp_path):
     if not shutil.which("sdcc") and not os.environ.get("CI"):
         pytest.skip("needs sdcc")
@@ -72,6 +73,7 @@ def test_the_score_carries_in_decimal_and_stops_at_9999(before, after):
     assert memory[0xC000:0xC002] == after
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("actions", ["events", "buttons"])
 def test_the_catcher_beats_chance_and_its_return_is_the_games_own_score(actions):
     env, totals = gymnasium.make("Pyboy-v0", frame_skip=4, max_steps=500, actions=actions), {}

@@ -92,6 +92,7 @@ def test_downscaled_frames_are_stacked_oldest_first_and_kept_in_snapshots(caves)
     assert np.array_equal(env.observe(), np.dstack(frames[-1:] * 3))
 
 
+@pytest.mark.slow
 def test_tiles_show_the_background_the_window_and_the_sprites_beside_named_values(caves):
     env, star, gem, rock, one = caves(observation="tiles", observed_values=["x", "gems"]), 1, 2, 3, 11
     env.step(RIGHT)

@@ -228,6 +228,7 @@ def test_a_bad_rule_file_is_refused_with_its_name_and_the_cause(tmp_path, old, n
     assert "mine.toml" in str(error.value)
 
 
+@pytest.mark.slow
 def test_the_classic_script_runs_with_no_reset():
     pytest.importorskip("gym")
     script = f"""

@@ -32,6 +32,7 @@ def expected(release, tmp_path, monkeypatch):
     return json.loads(Path("expected.json").read_bytes())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("release", "game"), GAMES)
 def test_a_snapshot_a_pickle_and_a_replay_go_on_as_they_did(expected, game):
     game_class = type(gymnasium.make(game["id"], **game["params"]).game)
@@ -51,6 +52,7 @@ def test_a_flat_civilization_of_the_first_release_has_its_mask_in_info():
     assert "reward_terms" in info and env.first_seat == 0
 
 
+@pytest.mark.slow
 @needs("torch")
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.stem)
 def test_checkpoints_play_as_they_did(expected):
@@ -68,6 +70,7 @@ MAKERS = {str(case): case.make for case in CASES} | {f"{case},vector": lambda c=
 MAKERS |= {f"{make.func.__module__},{make.keywords}": make for make in listed("PARALLEL")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", MAKERS.values(), ids=MAKERS)
 def test_a_new_pickle_names_the_environments_class_and_nothing_private(make):
     env = make()

@@ -45,6 +45,7 @@ def test_a_full_disk_gives_one_line_and_keeps_the_earlier_file(saved, tmp_path, 
     assert list(tmp_path.iterdir()) == [out] and not out.is_symlink() and out.read_text() == "earlier"
 
 
+@pytest.mark.slow
 def test_a_page_is_the_same_under_a_locale_that_is_not_utf_8(saved, tmp_path):
     ascii_only = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
     result = run_python(*PLAYFIELD, "replay", saved, "--export", tmp_path / "ascii.html", **ascii_only)
@@ -66,6 +67,7 @@ def seconds_of(gif):
     return sum(frame.info["duration"] for frame in ImageSequence.Iterator(Image.open(gif))) / 1000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fps", [0.5, 7.5, 15, 30, 50, 60, 240])
 def test_a_gif_keeps_time_and_ends_on_the_last_frame(tmp_path, fps):
     with gif_writer(tmp_path / "out.gif", fps) as add:

@@ -47,6 +47,7 @@ def column(page, heading):
     return [row[headings.index(heading)] for row in rows_of(page, "#episodes")]
 
 
+@pytest.mark.slow
 def test_a_tournament_has_standings_and_pairs_whose_numbers_lead_to_the_games(browser, tournament):
     with player(browser, tournament / "index.html", "#episodes td") as page:
         assert rows_of(page, ".standings") == [
@@ -62,6 +63,7 @@ def test_a_tournament_has_standings_and_pairs_whose_numbers_lead_to_the_games(br
         assert column(page, "Steps") == sorted(column(page, "Steps"), key=int)  # The quickest loss is the worst.
 
 
+@pytest.mark.slow
 def test_both_ways_back_from_a_game_keep_the_filter_and_the_order(browser, tournament):
     with player(browser, tournament / "index.html", "#episodes td") as page:
         page.select_option("#agent", "random")

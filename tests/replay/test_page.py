@@ -61,6 +61,7 @@ def test_play_stops_at_the_end_and_then_starts_over(page):
     assert step_of(page) < 399
 
 
+@pytest.mark.slow
 def test_buttons_and_keys_step_within_the_episode(page):
     for button, step in [("#back", 0), ("#forward", 1), ("#forward", 2), ("#back", 1)]:
         page.click(button)
@@ -73,6 +74,7 @@ def test_buttons_and_keys_step_within_the_episode(page):
     assert page.text_content("#play") == "Pause"
 
 
+@pytest.mark.slow
 def test_after_a_click_the_keys_still_belong_to_the_player(page):
     page.click("#forward")
     page.keyboard.press("Space")
@@ -110,6 +112,7 @@ def test_a_mark_stands_at_its_step_and_leads_there(page):
         assert step_of(page) == step
 
 
+@pytest.mark.slow
 def test_another_episode_has_its_own_size_length_and_marks(page):
     page.fill("#slider", "50")
     page.select_option("#episode", label="short")
@@ -118,6 +121,7 @@ def test_another_episode_has_its_own_size_length_and_marks(page):
     assert page.locator("#marks button, #ticks span").count() == 0
 
 
+@pytest.mark.slow
 def test_the_address_keeps_the_episode_and_the_step_and_a_wrong_one_does_no_harm(page):
     page.select_option("#episode", label="short")
     for _ in range(30):  # more changes than are written at once

@@ -44,6 +44,7 @@ def test_recording_changes_nothing_and_each_episode_plays_back(case, tmp_path):
     assert playback.batch.save() == last
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", listed("PARALLEL"))
 def test_a_parallel_game_plays_back(make, tmp_path):
     env, rng = record(make(max_steps=SHORT), tmp_path / "game"), np.random.default_rng(0)
@@ -55,6 +56,7 @@ def test_a_parallel_game_plays_back(make, tmp_path):
         assert playback.batch.save() == env.get_state()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("package", PACKAGES)
 def test_the_fixture_of_format_version_1_verifies_in_another_process(package):
     result = run_python(*PLAYFIELD, "replay", FIXTURES / f"{package}-v1.replay", "--verify")
@@ -193,6 +195,7 @@ JSON = st.recursive(
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("field", [field.name for field in dataclasses.fields(Replay)] + ["row", "parameter"])
 @given(value=JSON)
 def test_any_value_in_any_field_is_refused_or_gives_the_recorded_game(saved, field, value):
@@ -219,6 +222,7 @@ def test_a_replay_that_would_be_too_large_ends_early_and_says_so(tmp_path, monke
     Replay.load(tmp_path / "game").verify()
 
 
+@pytest.mark.slow
 def test_ctrl_c_saves_the_episode_up_to_there(tmp_path):
     code = f"""
 import gymnasium, gym_td, playfield.replay
@@ -238,6 +242,7 @@ for step in range(10**8):
     assert len(replay.actions) > 20
 
 
+@pytest.mark.slow
 def test_exports_hold_every_frame(saved, tmp_path):
     for name in ("out.gif", "out.mp4"):
         assert main(["replay", str(saved), "--export", str(tmp_path / name)]) == 0
@@ -248,6 +253,7 @@ def test_exports_hold_every_frame(saved, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_the_window_steps_both_ways_and_seeks(saved):
     with Playback(Replay.load(saved)) as playback, running(*PLAYFIELD, "replay", saved) as program:
         for keys, step in ((["Home"], 0), (["Up", "Right", "Right"], 27), (["Left"], 26), (["End", "Down"], 75)):

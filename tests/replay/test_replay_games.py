@@ -76,6 +76,7 @@ def fogged(tmp_path):
     return env, tmp_path / "game.replay"
 
 
+@pytest.mark.slow
 def test_a_players_view_is_exported_and_shown_in_the_window(fogged, tmp_path):
     env, path = fogged
     view = env.game.picture(env.batch.state(), 1)

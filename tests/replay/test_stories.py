@@ -49,6 +49,7 @@ def test_every_step_has_words_figures_and_the_reward_that_was_paid(case, tmp_pat
     assert all(player["ending"] for player in callers)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", listed("PARALLEL"))
 def test_each_seat_of_a_parallel_game_has_its_own_player_rewards_and_ending(make, tmp_path):
     env, rng, paid = make(max_steps=SHORT), np.random.default_rng(0), []
@@ -98,6 +99,7 @@ def test_eco_tells_turns_by_seat_and_marks_a_new_city(tmp_path):
     assert [player["playedBy"] for player in data["players"]] == ["mine", "yours"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first_seat", range(4))
 @pytest.mark.parametrize("env_id", ["EcoCivCommons-v0", "EcoCiv-v0"])
 def test_eco_tells_each_round_as_if_the_caller_had_played_every_seat(tmp_path, env_id, first_seat):

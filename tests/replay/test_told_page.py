@@ -47,6 +47,7 @@ def cell(page, row, col):
     return cell_of(page, row, col, SIDE)
 
 
+@pytest.mark.slow
 def test_the_page_says_who_played_what_happened_and_how_it_ended(browser, exported):
     with player(browser, exported) as page:
         assert page.locator("#facts dd").all_text_contents()[:2] == ["gym-generals-v0", "7"]
@@ -74,6 +75,7 @@ def test_the_page_says_who_played_what_happened_and_how_it_ended(browser, export
         assert page.locator("b, img").count() == 0
 
 
+@pytest.mark.slow
 def test_each_view_has_its_own_fog_and_ending(browser, exported):
     with player(browser, exported) as page:
         page.fill("#slider", "10")
@@ -91,6 +93,7 @@ def test_each_view_has_its_own_fog_and_ending(browser, exported):
         assert np.array_equal(cell(page, 0, 2), blue[1])
 
 
+@pytest.mark.slow
 def test_on_a_phone_the_board_fills_the_width_and_is_drawn_anew_when_zoomed(browser, exported):
     with player(browser, exported, **PHONE) as page:
         assert page.locator("#screen").bounding_box()["width"] >= 360
@@ -115,6 +118,7 @@ def test_one_players_export_has_that_view_and_that_ending_alone(browser, exporte
         assert [playback.caption(seat).partition("; ")[2][:4] for seat in (None, 0, 1)] == ["win:", "win:", "loss"]
 
 
+@pytest.mark.slow
 def test_a_link_leads_to_a_step_and_a_view_with_its_moves_marked_on_a_labelled_board(browser, exported):
     with player(browser, exported) as page:
         for step, kind, frames in ((3, "refused", [[-1, 0, 2, 1]]), (20, "made", [[0, 2, 1, 2]])):
@@ -146,6 +150,7 @@ def commons(tmp_path_factory):
     return folder / "game.html"
 
 
+@pytest.mark.slow
 def test_the_events_have_filters_which_the_keys_and_the_address_follow(browser, commons):
     with player(browser, commons) as page:
         assert "Destructive projects finished" in page.text_content("#charts")
@@ -159,6 +164,7 @@ def test_the_events_have_filters_which_the_keys_and_the_address_follow(browser, 
         assert page.text_content("#marks") == f"Step {step}: polluter (Player 3) destroys its first resource"
 
 
+@pytest.mark.slow
 def test_notes_are_shown_and_nothing_jumps_while_the_episode_plays(browser, commons):
     with player(browser, commons) as page:
         page.click("#marks .fall")
@@ -175,6 +181,7 @@ def test_notes_are_shown_and_nothing_jumps_while_the_episode_plays(browser, comm
         assert page.locator("#moves tbody tr:not(.note):visible").count() == 4
 
 
+@pytest.mark.slow
 def test_on_a_phone_the_board_stays_in_sight_and_fills_the_height_on_its_side(browser, commons, exported):
     with player(browser, commons, **PHONE) as page:
         page.locator("#cast").scroll_into_view_if_needed()
@@ -186,6 +193,7 @@ def test_on_a_phone_the_board_stays_in_sight_and_fills_the_height_on_its_side(br
         assert 330 <= page.locator("#screen").bounding_box()["height"] < 390
 
 
+@pytest.mark.slow
 def test_tower_defense_is_drawn_by_the_browser_as_it_is_in_its_own_picture(browser, tmp_path):
     with record(playfield.make("TD-2p-small-v0", attacker_init_cost=50), tmp_path / "game") as env:
         env.reset(seed=0, options={"roads": [[[0, column] for column in range(6)]]})
@@ -226,6 +234,7 @@ class Foreign(Replay):
             raise Diverged("the file says otherwise")
 
 
+@pytest.mark.slow
 def test_a_game_can_read_another_programs_files(tmp_path, monkeypatch, capsys):
     folder = tmp_path
     with record(playfield.make("DiskRaising-v0"), folder / "c") as env:

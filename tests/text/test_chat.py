@@ -55,6 +55,7 @@ def in_turn(server, *replies):
     server.reply = lambda request: next(remaining, None) or later(request)
 
 
+@pytest.mark.slow
 def test_a_model_is_told_what_the_text_environment_tells(server):
     in_turn(server, completion("wait 2"), completion("push 20"))
     found = report("eval", DISK, "chat:org/tiny:1b?temperature=0.5", episodes=1)

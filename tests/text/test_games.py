@@ -41,12 +41,14 @@ def test_every_game_but_the_game_boy_has_words():
             assert "<action>" in playfield.make_text(env_id, **params).rules
 
 
+@pytest.mark.slow
 @every_game
 @pytest.mark.filterwarnings("ignore:.*different from the unwrapped")
 def test_gymnasium_accepts_it(env_id, params):
     check_env(playfield.make_text(env_id, **params), skip_render_check=True)
 
 
+@pytest.mark.slow
 @every_game
 def test_described_actions_play_the_same_game(env_id, params):
     text, bare = playfield.make_text(env_id, **params), playfield.make(env_id, **params)
@@ -89,6 +91,7 @@ def test_every_legal_action_survives_describe_and_parsing(env_id, params, script
         assert not env._dialogue.illegal
 
 
+@pytest.mark.slow
 @every_game
 def test_each_example_is_legal_and_nonsense_costs_one_step(env_id, params):
     env, rng = playfield.make_text(env_id, **params), np.random.default_rng(0)
@@ -107,6 +110,7 @@ def test_each_example_is_legal_and_nonsense_costs_one_step(env_id, params):
     assert "could not be read" in observation and observation in env.observation_space
 
 
+@pytest.mark.slow
 @every_game
 def test_no_numbers_make_a_command_raise(env_id, params):
     env, rng = playfield.make_text(env_id, **params), np.random.default_rng(0)
@@ -123,6 +127,7 @@ def test_no_numbers_make_a_command_raise(env_id, params):
             env.reset()
 
 
+@pytest.mark.slow
 @every_game
 def test_a_copy_plays_on_alike(env_id, params):
     env = playfield.make_text(env_id, **params)
@@ -142,6 +147,7 @@ def test_the_rules_follow_the_parameters_of_each_episode():
     assert "-3 for a leak" in env.rules
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("env_id", ["gym-generals-v0", "GeneralsIO-v0", "GeneralsCompetition-v0"])
 def test_generals_tells_nothing_of_what_is_under_the_fog(env_id):
     env = playfield.make_text(env_id, opponents="expander")
@@ -162,6 +168,7 @@ def test_generals_tells_nothing_of_what_is_under_the_fog(env_id):
     assert told() == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("env_id", ["EcoCiv-v0", "EcoCivCommons-v0"])
 def test_eco_tells_nothing_of_what_is_under_the_fog(env_id):
     env = playfield.make_text(env_id, opponents="green")

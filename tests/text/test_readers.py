@@ -83,6 +83,7 @@ def civilisation(text, projects):
     return f"buy settler in city {cities[-1]}" if money >= 60 else f"wait {saving:.0f}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("env_id", "params", "reader", "script", "slack"),
     [

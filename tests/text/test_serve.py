@@ -9,7 +9,7 @@ from support import environment
 
 import playfield
 
-pytestmark = [needs("openenv"), pytest.mark.slow]
+pytestmark = needs("openenv")
 
 
 @pytest.fixture(scope="module")
@@ -44,6 +44,7 @@ def test_two_clients_play_their_own_games_and_a_third_is_refused(url):
                 assert (found.observation["text"], found.reward, found.done) == (text, reward, terminated)
 
 
+@pytest.mark.slow
 def test_a_client_sets_no_parameter_and_sends_no_large_message(url):
     import httpx
     from websockets.exceptions import ConnectionClosed

@@ -59,6 +59,7 @@ def test_the_candidates_are_legal_and_tell_nothing_that_the_fog_hides():
     assert_same(encoder.encode(envs.batch, None), before)
 
 
+@pytest.mark.slow
 def test_the_champion_chooses_alike_from_its_observations_and_from_the_state():
     env = gymnasium.make(ID, npc="hunter")
     agent, policy = AgentFactory.make_agent(" Champion", seed=3), env.game.bot("champion", 3)
@@ -86,6 +87,7 @@ def test_the_champion_as_npc_follows_from_the_seed_and_the_snapshot_in_any_batch
     assert_same(play(other, 20, start=start), play(copy.deepcopy(env), 20, start=start))
 
 
+@pytest.mark.slow
 def test_the_champion_is_small_beats_hunter_and_needs_no_pytorch():
     assert CHAMPION_FILE.stat().st_size < 300_000 and match("champion", "hunter", 10, games=40).won >= 26
     code = f"""

@@ -46,6 +46,7 @@ def test_a_walled_in_bot_passes(kind):
     assert choices(kind(seed=0), Table("A#B", a={(0, 0): 9}, tick=30), 5) == {"pass": 5}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_a_bot_plays_from_observations_as_it_does_from_what_the_game_says_it_knows(name):
     env = gymnasium.make("gym-generals-v0", npc="hunter", max_steps=200)
@@ -107,11 +108,13 @@ def test_hunter_brings_army_home_against_a_raid():
     assert table.armies[0][6] > 0 and not table.terminated["A"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("side", [10, 20])
 def test_hunter_beats_expander_in_nine_games_of_ten(side):
     assert match("hunter", "expander", side, 100).won >= 90
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "side"), [("random", 4), ("expander", 5), ("hunter", 6)])
 def test_mirror_matches_with_random_ties_are_even(name, side):
     won, lost, _ = match(name, name, side, 1500, swap=False)

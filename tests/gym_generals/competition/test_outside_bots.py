@@ -147,6 +147,7 @@ def test_a_bot_that_ends_or_grows_too_large_forfeits_at_once(each_turn, reason, 
 _STUBBORN = "trap '' TERM HUP; (setsid sleep 99 & echo $! >pids); echo $$ >>pids; yes 1 0 0 0 0"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux can find a process that has left its parent")
 def test_no_process_is_left_after_a_game_nor_after_the_games_own_process_is_killed():
     play(f"exec:{_STUBBORN}")
@@ -214,6 +215,7 @@ def zipped(name, files):
     return name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     ["my entry", "'my entry/'", "my entry.zip", "nested/my entry.ZIP", "my entry/run.sh", "bash 'my entry/run.sh'"],

@@ -50,6 +50,7 @@ def test_the_npc_of_a_batch_can_become_the_champion():
     assert (envs.get_attr("opponents"), envs.get_attr("ids")[0]) == (("champion",) * 2, ("Agent", "Champion"))
 
 
+@pytest.mark.slow
 def test_a_built_in_agent_stands_for_its_name_on_the_site():
     by_class = started(SITE, opponents=[ExpanderAgent(), ChampionAgent()])
     assert armies_after(by_class) == armies_after(started(SITE, opponents=["expander", "champion"]))

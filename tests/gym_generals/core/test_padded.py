@@ -33,6 +33,7 @@ def test_the_strong_players_beat_expander_from_either_side(env_id, name):
     assert played(playfield.make(env_id, opponents=name), "expander") == -1
 
 
+@pytest.mark.slow
 def test_the_callers_episode_ends_with_the_callers_team():
     env = playfield.make(SITE, grid="AB#C", opponents="hunter")
     env.reset(seed=0)
@@ -117,6 +118,7 @@ def test_the_mask_allows_just_what_is_legal(cells, params):
         game.env.set_state(saved)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("env_id", "grid"), [(SITE, "A.\n3B"), (COMPETITION, "A.#\n###\n..B")])
 def test_a_flat_action_is_the_same_move_with_the_same_mask(env_id, grid):
     plain, flat = (playfield.make(env_id, grid=grid, flat=flat) for flat in (False, True))

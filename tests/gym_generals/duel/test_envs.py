@@ -57,6 +57,7 @@ print(gym_generals.agents.__spec__.name, gymnasium.spec("gym-generals-v0").id)
     assert (ROOT / "generals.py").read_bytes() == (ROOT / "gym_generals/alias/generals.py").read_bytes()
 
 
+@pytest.mark.slow
 def test_scripts_for_generals_run_with_a_window():
     code = """
 import gymnasium as gym, playfield.render.window

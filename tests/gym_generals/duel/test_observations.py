@@ -36,6 +36,7 @@ def from_the_rulebook(state, shape, seat):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", [(3, 3), (5, 9), (12, 7)])
 @pytest.mark.parametrize("kinds", [(RandomAgent, ExpanderAgent), (HunterAgent, HunterAgent)])
 def test_every_observation_and_memory_of_a_game_follows_from_the_board(shape, kinds):

@@ -22,6 +22,7 @@ duel = functools.cache(own_game)
 CORRIDOR = [18, "id", 5, 1, ["a", "b"], [], [], [], [0, 4], [], [[0, 0, 1, 0, 10]], [[1, 60]]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "params",
     [{}, {"version": 5, "num_players": 3}, {"teams": (1, 2, 2, 1), "leapfrog": True}, {"torus": True, "sides": 7}],
@@ -163,6 +164,7 @@ def test_the_json_form_is_played(encoding, tmp_path):
     assert main(["replay", str(path), "--verify"]) == 0
 
 
+@pytest.mark.slow
 def test_a_folder_gives_both_forms_one_space_and_leaves_out_a_file_with_an_illegal_move(tmp_path):
     (tmp_path / "a.gioreplay").write_text(json.dumps(CORRIDOR_AS_JSON))
     write_gior(tmp_path / "b.gior", CORRIDOR, {3: 2})
