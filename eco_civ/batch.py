@@ -14,7 +14,6 @@ CheckpointOpponent = FunctionOpponent = SimpleNamespace  # A pickle of release 0
 
 class WorldBatch(Batch):
     game: EcoCiv
-    step_leaves_states = True
 
     def step(self) -> Any:
         if self.game.reward_fn is None or self.game.pace == Pace.TURN:  # The AEC class calls it by itself.

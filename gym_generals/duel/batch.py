@@ -14,7 +14,6 @@ from playfield.plugin import refused
 
 class GeneralsBatch(Batch):
     game: Generals
-    step_leaves_states = True
 
     def step(self) -> Any:
         if not self.game.reward_fn:

@@ -11,7 +11,7 @@ from playfield._engine import limits
 from playfield._engine.callers import one_caller
 from playfield._engine.game import NO_SETUP, Game
 from playfield._engine.layout import NO_LIMIT, Array
-from playfield._engine.loop import NO_REPORT, Operation
+from playfield._engine.loop import Operation
 from playfield._engine.maps import next_in_series
 from playfield._engine.memory import BatchMemory
 from playfield._engine.notes import Note
@@ -37,10 +37,6 @@ class Batch(BatchMemory):
 
     A game's subclass may extend `step` and `close`, and override the hooks at the end.
     """
-
-    def __init_subclass__(cls) -> None:
-        if "step" in vars(cls) and "step_leaves_states" not in vars(cls):
-            cls.step_leaves_states = False
 
     def __init__(
         self,
@@ -110,7 +106,7 @@ class Batch(BatchMemory):
             self.seating.ask()
         buffers = self.observations.allocate()
         if self.size == 1 and not (self.recorders or self.io.autoreset):
-            self._loop(self._pool.alone, self.operations, NO_SETUP, buffers, NO_REPORT, self._memory)
+            self._loop(self._pool.alone, self.operations, NO_SETUP, buffers, self._memory)
             return buffers
         if self.parameters.pending:
             self._adopt(self.parameters.take_due(self.operations == Operation.RESET))
@@ -120,7 +116,7 @@ class Batch(BatchMemory):
             if starting:
                 self._start_on_maps(starting, NO_SETUP, buffers, {})
                 self.operations[starting] = Operation.SKIP
-            self._play(self.operations, NO_SETUP, buffers, self.infos.new_report())
+            self._play(self.operations, NO_SETUP, buffers)
             for recorder in self.recorders:
                 recorder.note_step()
         except BaseException:  # Ctrl-C may have come between the step and its record.

@@ -4,11 +4,9 @@ import functools
 from enum import IntEnum
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from playfield._engine.compiler import Kernel, inline, kernel
-from playfield._engine.layout import Array, record
-from playfield._engine.numba_internals import Packed, fill, prefetch, row, store_byte, unpacked
+from playfield._engine.layout import Array
+from playfield._engine.numba_internals import Packed, fill, prefetch, row, unpacked
 from playfield._engine.sharing import ThreadShare, begin, end, games
 
 
@@ -21,19 +19,10 @@ class Operation(IntEnum):
     STEP = 3
 
 
-# An entry of `info` that the loop copies: `count` words of each state from `word` on, or some bits of that word.
-COLUMN = record(
-    word=np.int64, count=np.int64, shift=np.int64, mask=np.int64, sign=np.int64, is_flag=np.bool_, start=np.int64
-)
-NO_REPORT = np.zeros(0, np.int64)
-
-
 class StepBuffers(NamedTuple):
     """What the loop reads and writes besides the states. Each array has a row for each game."""
 
     episodes: Array  # the bytes of the state that a new episode starts from zero
-    words: Array  # the whole state
-    columns: Array  # (entries,) COLUMN
     actions: Array
     rewards: Array  # a column for each of the caller's seats
     payouts: Array  # the same memory, with further columns if `play` also pays the opponents
@@ -66,35 +55,12 @@ def _fetch_ahead(episodes: Array, game: int) -> None:
             prefetch(row(episodes, game), at)
 
 
-@kernel
-def _copy_info(io: StepBuffers, part: range, report: Array) -> None:
-    """For some of the games. In the report, each entry has all its games side by side."""
-    for place in range(len(io.columns)):
-        column = io.columns[place]
-        count, shift, mask, sign = column.count, column.shift, column.mask, column.sign
-        numbers, word = report[column.start :], np.uint64(column.word)  # An unsigned index needs no test for its sign.
-        if column.is_flag:
-            for i in part:
-                store_byte(numbers, i, row(io.words, i)[word] >> shift & 1)
-        elif count == 1:
-            for i in part:
-                numbers[np.uint64(i)] = ((row(io.words, i)[word] >> shift & mask) ^ sign) - sign
-        else:
-            for game in part:
-                source, target = row(io.words, game)[word:], numbers[game * count :]
-                for j in range(count):
-                    target[j] = source[j]
-
-
 @functools.cache
 def step_loop(start: Kernel, play: Kernel, idle: Kernel, observe: Kernel) -> Kernel:
-    def run(
-        share: ThreadShare, operations: Array, setup: Array, observations: Any, report: Array, memory: Packed
-    ) -> None:
+    def run(share: ThreadShare, operations: Array, setup: Array, observations: Any, memory: Packed) -> None:
         io, states, table = unpacked(memory)
         for turn in range(begin(share)):
-            part = games(share, turn)
-            for i in part:
+            for i in games(share, turn):
                 operation = operations[i]
                 if operation == Operation.SKIP:
                     continue
@@ -119,8 +85,6 @@ def step_loop(start: Kernel, play: Kernel, idle: Kernel, observe: Kernel) -> Ker
                     operations[i] = Operation.RESET.value if over and io.autoreset else Operation.STEP.value
                 for seat in range(io.rewards.shape[1] if io.observing[0] or operation == Operation.OBSERVE else 0):
                     observe(state, rules, seat, row(observations, seat * len(operations) + i))
-            if len(report):
-                _copy_info(io, part, report)
         end(share)
 
     return run

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from playfield._engine.game import NO_SETUP, Game, Kernels
 from playfield._engine.games import Games, View
 from playfield._engine.infos import Infos, InfosWithMasks
 from playfield._engine.layout import MAP, NO_LIMIT, Array, Layout, copy_by_name
-from playfield._engine.loop import COLUMN, NO_REPORT, Operation, RuleTable, StepBuffers, step_loop
+from playfield._engine.loop import Operation, RuleTable, StepBuffers, step_loop
 from playfield._engine.maps import NO_NUMBER
 from playfield._engine.outputs import ObservationBuffers
 from playfield._engine.parameters import GameParameters, rule_table, write_rules
@@ -30,7 +30,6 @@ if TYPE_CHECKING:
 class BatchMemory(Games):
     """The lower half of a `Batch`."""
 
-    step_leaves_states: ClassVar[bool] = True  # A subclass that extends `step` may declare this again, to be quicker.
     settings: dict[str, Any]
     operations: Array
     _bytes: Array
@@ -106,8 +105,6 @@ class BatchMemory(Games):
         payouts = np.zeros((size, game.seat_count if game.pays_opponents else seats))
         self.io = StepBuffers(
             episodes=NO_SETUP,
-            words=NO_SETUP,
-            columns=np.zeros(0, COLUMN),
             actions=self.actions.rows,
             rewards=payouts[:, :seats],
             payouts=payouts,
@@ -138,9 +135,7 @@ class BatchMemory(Games):
         self._views: dict[tuple[int, Form], View] = {}
         for name in ("_first_state", "_memory", "_loop", "_mask_layout"):
             vars(self).pop(name, None)
-        self.infos, words = self.make_infos(), memory.view(np.int64)
-        columns = self.infos.columns_in(words) if self.step_leaves_states else self.io.columns
-        self.io = self.io._replace(words=words, columns=columns)
+        self.infos = self.make_infos()
         settle(self)
 
     def _make_room(self, games: Mapping[int, Game]) -> None:
@@ -210,23 +205,22 @@ class BatchMemory(Games):
 
     def _run(self, operations: Array, setup: Array, buffers: Any) -> Any:
         setup = np.ascontiguousarray(setup, np.int64).ravel()
-        self.infos.report = NO_REPORT
-        self._play(operations.astype(np.uint8), setup, buffers, NO_REPORT)
+        self._play(operations.astype(np.uint8), setup, buffers)
         return buffers
 
-    def _play(self, operations: Array, setup: Array, buffers: Any, report: Array) -> None:
+    def _play(self, operations: Array, setup: Array, buffers: Any) -> None:
         """Games with unlike opponents may have unlike steps, since each compiles only the scripts that it seats."""
         if not self._places_by_kernels:
-            return self._pool.run(self._loop, operations, setup, buffers, report, self._memory)
+            return self._pool.run(self._loop, operations, setup, buffers, self._memory)
         for kernels, places in self._places_by_kernels.items():
             if (own := operations * places).any():  # The others are skipped.
-                self._pool.run(self._loop_of(kernels), own, setup, buffers, report, self._memory)
+                self._pool.run(self._loop_of(kernels), own, setup, buffers, self._memory)
                 operations[places] = own[places]
 
     def _loop_of(self, kernels: Kernels) -> Kernel:
         if kernels not in self._step_loops:
             run = step_loop(kernels.start, kernels.play, kernels.idle, kernels.observe)
-            examples = self._pool.alone, self.operations, NO_SETUP, self.observations.allocate(), NO_REPORT
+            examples = self._pool.alone, self.operations, NO_SETUP, self.observations.allocate()
             self._step_loops[kernels] = compiled_loop(run, *examples, self._memory)
         return self._step_loops[kernels]
 

@@ -445,11 +445,6 @@ def store(cells: Array, index: int, value: int) -> None:
     cells[index] = value
 
 
-def store_byte(cells: Array, place: int, value: int) -> None:
-    """Set one byte of the array's memory. It is not atomic."""
-    cells.view(np.uint8)[place] = value
-
-
 def raise_to(cells: Array, index: int, value: int) -> int:
     """Make the cell at least `value`, and return what it held."""
     with _lock:
@@ -466,7 +461,7 @@ def prefetch(array: Array, index: int) -> None:
     """Start to bring an element into the cache, to be written."""
 
 
-def _compiles(function: Callable[..., Any], typer: Callable[..., Any], unit: Any = None) -> Any:
+def _compiles(function: Callable[..., Any], typer: Callable[..., Any]) -> Any:
     """Register `emit(builder, address of the element, *values)` as the compiled form of `function`."""
 
     def register(emit: Callable[..., Any]) -> None:
@@ -476,7 +471,7 @@ def _compiles(function: Callable[..., Any], typer: Callable[..., Any], unit: Any
             values = [context.cast(builder, value, kind, types.int64) for value, kind in given]
             if values:
                 data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-                values[0] = builder.gep(builder.bitcast(data, unit.as_pointer()) if unit else data, values[:1])
+                values[0] = builder.gep(data, values[:1])
             result = emit(builder, *values)
             return context.get_dummy_value() if result is None else result
 
@@ -498,11 +493,6 @@ def _load(builder: Any, address: Any) -> Any:
 @_compiles(store, lambda cells, index, value: types.none)
 def _store(builder: Any, address: Any, value: Any) -> None:
     builder.store_atomic(value, address, "seq_cst", 8)
-
-
-@_compiles(store_byte, lambda cells, place, value: types.none, unit=ir.IntType(8))
-def _store_byte(builder: Any, address: Any, value: Any) -> None:
-    builder.store(builder.trunc(value, ir.IntType(8)), address)
 
 
 @_compiles(raise_to, lambda cells, index, value: types.int64)

@@ -57,8 +57,8 @@ def mine(own_module):
 
 
 def test_the_scores_are_those_of_the_episodes_played_by_hand():
-    found = report("eval", DEFENSE, "LEVEL0", episodes=12, max_steps=500)
-    env, totals, wins = gymnasium.make(DEFENSE, max_steps=500), [], 0
+    found = report("eval", DEFENSE, "LEVEL0", episodes=12, max_steps=900)
+    env, totals, wins = gymnasium.make(DEFENSE, max_steps=900), [], 0
     for seed in range(10**9, 10**9 + 12):
         agent, (observation, info) = agent_for(env, "level0", seed), env.reset(seed=seed)
         totals.append(0)
