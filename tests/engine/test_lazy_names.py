@@ -4,12 +4,15 @@ import importlib
 import json
 
 import pytest
+from learning import needs
 from support import PACKAGES
 
 from playfield.plugin import lazy_names
 
 
-@pytest.mark.parametrize("package", ["playfield", "playfield.learn", "playfield.players", *PACKAGES])
+@pytest.mark.parametrize(
+    "package", ["playfield", pytest.param("playfield.learn", marks=needs("torch")), "playfield.players", *PACKAGES]
+)
 def test_every_public_name_is_there_and_no_other(package):
     module = importlib.import_module(package)
     assert [name for name in getattr(module, "__all__", ()) if not hasattr(module, name)] == []

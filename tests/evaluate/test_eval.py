@@ -57,9 +57,9 @@ def mine(own_module):
 
 
 def test_the_scores_are_those_of_the_episodes_played_by_hand():
-    found = report("eval", DEFENSE, "LEVEL0", episodes=12, max_steps=900)
-    env, totals, wins = gymnasium.make(DEFENSE, max_steps=900), [], 0
-    for seed in range(10**9, 10**9 + 12):
+    found = report("eval", DEFENSE, "LEVEL0", episodes=40, max_steps=300)
+    env, totals, wins = gymnasium.make(DEFENSE, max_steps=300), [], 0
+    for seed in range(10**9, 10**9 + 40):
         agent, (observation, info) = agent_for(env, "level0", seed), env.reset(seed=seed)
         totals.append(0)
         while not env.outcome():
@@ -68,8 +68,8 @@ def test_the_scores_are_those_of_the_episodes_played_by_hand():
         wins += env.outcome().result == "win"
     (score,) = found["agents"]
     assert (score["returns"], score["return"]["value"]) == (totals, pytest.approx(np.mean(totals)))
-    assert [score[key]["count"] for key in ("wins", "losses", "draws")] == [wins, 12 - wins, 0]
-    assert 0 < wins < 12
+    assert [score[key]["count"] for key in ("wins", "losses", "draws")] == [wins, 40 - wins, 0]
+    assert 0 < wins < 40
 
 
 def test_the_table_shows_outcomes_only_where_the_game_has_them():
