@@ -60,7 +60,7 @@ arguments = parser.parse_args()
 config = (
     PPOConfig()
     .environment("generals", env_config=GAME)
-    .env_runners(num_env_runners=arguments.runners)
+    .env_runners(num_env_runners=arguments.runners, sample_timeout_s=600)  # RLlib's 60 s are few for a busy machine
     .multi_agent(policies={"shared"}, policy_mapping_fn=lambda *_, **__: "shared")
     .rl_module(rl_module_spec=RLModuleSpec(MaskedModule))
     .training(train_batch_size_per_learner=2000, lambda_=0.95, lr=1e-3, num_epochs=2, minibatch_size=256)

@@ -17,7 +17,10 @@ config = (
     PPOConfig()
     .environment("gym_toys:DiskRaising-v0", env_config={"flat": True})
     .env_runners(
-        num_env_runners=arguments.runners, num_envs_per_env_runner=32, gym_env_vectorize_mode="vector_entry_point"
+        sample_timeout_s=600,  # RLlib's 60 s are few for a busy machine
+        num_env_runners=arguments.runners,
+        num_envs_per_env_runner=32,
+        gym_env_vectorize_mode="vector_entry_point",
     )
     .rl_module(model_config={"fcnet_hiddens": [64, 64], "fcnet_activation": "relu"})
     .training(gamma=0.995, lambda_=0.95, lr=3e-3, entropy_coeff=0.1, num_epochs=4, minibatch_size=512)
