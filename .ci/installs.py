@@ -2,6 +2,8 @@
 
 python .ci/installs.py [NAME ...]     NAME: a game's folder, "root", "wheels", "git", "old-gym" or "lowest"
 
+"games" stands for every game's folder, and "others" for all the other names.
+
 "lowest" borrows PyTorch and Stable-Baselines3 from this environment, which needs the `train` extra and uv.
 """
 
@@ -155,7 +157,8 @@ CHECKS: dict[str, Callable[[Path], None]] = {game: partial(alone, game) for game
 CHECKS |= {"root": root, "wheels": wheels, "git": git, "old-gym": old_gym, "lowest": lowest}
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or CHECKS:
+    groups = {"games": GAMES, "others": [name for name in CHECKS if name not in GAMES]}
+    for name in [each for given in sys.argv[1:] or CHECKS for each in groups.get(given, [given])]:
         with tempfile.TemporaryDirectory() as temporary:
             CHECKS[name](Path(temporary))
         print(f"{name}: installs and plays", flush=True)
