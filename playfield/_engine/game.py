@@ -32,6 +32,7 @@ class Kernels(NamedTuple):
     is_sound: Kernel  # (state, rules) -> bool: can this restored state be played without leaving an array?
     mask: Kernel | None = None  # (state, rules, out): write every element of the row of `Game.mask_layout`
     idle: Kernel = do_nothing  # (state, rules): write the scratch report for a reset or a step after the end
+    imagine: Kernel | None = None  # (state, rules, seat): redraw all that the seat has not seen, from `state.rng`
 
 
 class Outcome(NamedTuple):
