@@ -12,9 +12,10 @@ from playfield.kernels import Array, Record
 
 
 class Mind:
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: Shape, builds: bool = False) -> None:
         cells = shape[0] * shape[1]
         self.shape = shape
+        self.builds = builds  # whether it plays by the competition's rules
         self.tick = 0
         self.last_move = cells * 8
         self.totals: tuple[int, int, int, int] = (1, 1, 1, 1)  # the player's land and army, and the enemy's
@@ -27,7 +28,8 @@ class Mind:
     def for_script(self, words: Array, split_prob: float, idle_prob: float) -> tuple[View, Record]:
         """A script's arguments. `words` are the state of its random numbers."""
         memory = self.known, self.army, neighbours(*self.shape), self.tick
-        return View(*memory, words, self.work, self._moves, split_prob, idle_prob), self._plan[0]
+        public = *self.totals[1:], self.shape[1], self.builds
+        return View(*memory, words, self.work, self._moves, split_prob, idle_prob, *public), self._plan[0]
 
     def sight(self) -> Sight:
         return Sight(self.known, self.army, neighbours(*self.shape), self.tick, *self.totals, self.last_move, self.work)

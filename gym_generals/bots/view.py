@@ -21,6 +21,11 @@ class View(NamedTuple):
     moves: Array
     split_prob: float
     idle_prob: float
+    total: int  # of the player's army
+    enemy_land: int
+    enemy_total: int
+    width: int  # of the board
+    builds: bool  # whether these are the competition's rules
 
 
 class Sight(NamedTuple):
@@ -41,7 +46,9 @@ class Sight(NamedTuple):
 @inline
 def view_of(state: State, rules: Rules, seat: int, rng: Array, chances: tuple[float, float]) -> View:
     known, army = row(state.known, seat), row(state.known_army, seat)
-    return View(known, army, rules.neighbours, state.clock.steps, rng, state.work, state.moves, *chances)
+    enemy = state.players[rival_of(state, rules, seat)]
+    public = state.players[seat].army, enemy.land, enemy.army, rules.params.width, rules.params.builds
+    return View(known, army, rules.neighbours, state.clock.steps, rng, state.work, state.moves, *chances, *public)
 
 
 @inline

@@ -53,7 +53,7 @@ def trained(stored: Mapping[str, Any], greedy: bool, idle_bias: float) -> Player
 def serve(player: Player) -> None:
     """Play one game on standard input and output."""
     _, height, width = map(int, sys.stdin.readline().split())
-    mind = Mind((height, width))
+    mind = Mind((height, width), builds=True)
     while frame := read_frame(sys.stdin, height):
         take_in(mind, frame)
         mind.last_move = int(player(mind))

@@ -72,6 +72,7 @@ class GeneralsGame(SeatedGame):
             "max_steps": self.max_steps or NO_LIMIT,
             "numbered": bool(config.flat),
             "has_teams": len(set(self.teams)) < self.players,
+            "builds": self.builds,
             "split_prob": SPLIT_PROB,
             "idle_prob": IDLE_PROB,
         }

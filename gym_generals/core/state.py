@@ -93,6 +93,7 @@ PARAMS = record(
     max_steps=i8,
     numbered=np.bool_,  # whether an action is the number of a move
     has_teams=np.bool_,
+    builds=np.bool_,  # whether these are the competition's rules, with castles and deathtouch
     split_prob=np.float64,  # the random script's
     idle_prob=np.float64,
     # Drawn maps
