@@ -87,13 +87,39 @@ def compiled_loop(function: Kernel, *examples: Any, brief: bool = False) -> Kern
     return _entry_point(function, tuple(map(type_of, examples)), brief)
 
 
+def is_compiled(function: Kernel, *examples: Any) -> bool:
+    """Whether `compiled_loop` would return at once."""
+    try:
+        _entry_point(function, tuple(map(type_of, examples)), False, on_compile=_refuse)
+    except _NotCompiledError:
+        return False
+    return True
+
+
 def packed(value: Any) -> Packed:
     result = Packed(np.array(words_of(value), np.int64))
     result.value, result.numba_type = value, PackedType(type_of(value))
     return result
 
 
-def _entry_point(function: Any, signature: tuple[Any, ...], brief: bool) -> Kernel:
+def _announce(packages: list[str]) -> None:
+    """Tell a person at a terminal why the first step is slow. The engine's own helpers compile in a moment."""
+    if packages and packages[0] not in _announced and sys.stderr is not None and sys.stderr.isatty():
+        _announced.add(packages[0])
+        print(f"Compiling {packages[0]}; later runs start at once.", file=sys.stderr, flush=True)
+
+
+class _NotCompiledError(Exception):
+    pass
+
+
+def _refuse(packages: list[str]) -> None:
+    raise _NotCompiledError
+
+
+def _entry_point(
+    function: Any, signature: tuple[Any, ...], brief: bool, on_compile: Callable[[list[str]], None] = _announce
+) -> Kernel:
     """Compile under a name that changes with everything that the machine code depends on.
 
     Numba names a cache file after the function and notices edits to that function's own file alone.
@@ -108,12 +134,5 @@ def _entry_point(function: Any, signature: tuple[Any, ...], brief: bool) -> Kern
         inputs = (parts, kinds, brief, numba.config.BOUNDSCHECK, digest("playfield"), *map(digest, packages))
         twin = types.FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
         twin.__qualname__ = f"{function.__name__}_{hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]}"
-        _entry_points[key] = machine_code(twin, signature, not brief, functools.partial(_announce, packages))
+        _entry_points[key] = machine_code(twin, signature, not brief, functools.partial(on_compile, packages))
     return _entry_points[key]
-
-
-def _announce(packages: list[str]) -> None:
-    """Tell a person at a terminal why the first step is slow. The engine's own helpers compile in a moment."""
-    if packages and packages[0] not in _announced and sys.stderr is not None and sys.stderr.isatty():
-        _announced.add(packages[0])
-        print(f"Compiling {packages[0]}; later runs start at once.", file=sys.stderr, flush=True)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from playfield._engine.callers import one_caller
-from playfield._engine.compiler import Kernel, compiled_loop, packed
+from playfield._engine.compiler import Kernel, packed
 from playfield._engine.game import Game
 from playfield._engine.layout import Array
 from playfield._engine.loop import RuleTable, StepBuffers, row_loop, seat_loop
@@ -18,6 +18,7 @@ from playfield._engine.outputs import ObservationBuffers
 from playfield._engine.parameters import rule_table, write_rules
 from playfield._engine.table import Form
 from playfield._engine.threads import ThreadPool
+from playfield._engine.watching import batch_loop
 
 
 class Games:
@@ -69,13 +70,13 @@ class Games:
             wanted[games] = True
         key = write, getattr(out, "dtype", None)
         if key not in self._row_loops:
-            self._row_loops[key] = compiled_loop(seat_loop(write), self._pool.alone, seat, wanted, out, self._memory)
+            self._row_loops[key] = batch_loop(seat_loop(write), self._pool.alone, seat, wanted, out, self._memory)
         self._run_on_pool(self._row_loops[key], seat, wanted, out)
 
     def _fill(self, write: Kernel, rows: Array) -> None:
         key = write, rows.dtype
         if key not in self._row_loops:
-            self._row_loops[key] = compiled_loop(row_loop(write), self._pool.alone, rows, self._memory)
+            self._row_loops[key] = batch_loop(row_loop(write), self._pool.alone, rows, self._memory)
         if self.size == 1:
             self._row_loops[key](self._pool.alone, rows, self._memory)
         else:

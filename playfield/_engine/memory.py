@@ -8,7 +8,7 @@ import numpy as np
 
 from playfield._engine import limits
 from playfield._engine.callers import one_caller
-from playfield._engine.compiler import Kernel, compiled_loop
+from playfield._engine.compiler import Kernel
 from playfield._engine.game import NO_SETUP, Game, Kernels
 from playfield._engine.games import Games, View
 from playfield._engine.infos import Infos, InfosWithMasks
@@ -21,6 +21,7 @@ from playfield._engine.seating import Seating
 from playfield._engine.seeds import seeded
 from playfield._engine.states import StateCodec
 from playfield._engine.table import Form
+from playfield._engine.watching import batch_loop
 from playfield._util.attributes import settle
 
 if TYPE_CHECKING:
@@ -221,7 +222,7 @@ class BatchMemory(Games):
         if kernels not in self._step_loops:
             run = step_loop(kernels.start, kernels.play, kernels.idle, kernels.observe)
             examples = self._pool.alone, self.operations, NO_SETUP, self.observations.allocate()
-            self._step_loops[kernels] = compiled_loop(run, *examples, self._memory)
+            self._step_loops[kernels] = batch_loop(run, *examples, self._memory)
         return self._step_loops[kernels]
 
     @functools.cached_property

@@ -136,7 +136,11 @@ def _make(env_id: str, params: dict[str, Any], mode: str, recording: bool) -> gy
 
 def _viewer(env: Any, mode: str, record: Path | None, stack: contextlib.ExitStack) -> Callable[[], bool]:
     """A function that shows and records the present frame, and returns whether the person still watches."""
+    from playfield._engine.watching import watched
+
     fps = env.metadata.get("render_fps") or 30
+    if mode == "human":
+        stack.enter_context(watched(fps))
     window = Window(env.spec.id)
     stack.callback(window.close)
     if record:

@@ -12,6 +12,8 @@ from playfield._util.command import at_least, user_path
 from playfield.cli import options
 from playfield.render import Click, InteractiveWindow, Key
 
+_KEYS_PER_SECOND = 10  # the pace of a game that waits for the person
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("env_id", metavar="ID", help="one of the IDs of `playfield demo --list`")
@@ -22,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from playfield._engine.watching import watched
     from playfield.evaluate import Episode
     from playfield.evaluate.jobs import make
     from playfield.replay import record
@@ -35,7 +38,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise ValueError(f"cannot record to {arguments.record}: record a .replay, and export that")
     params = dict(arguments.settings) | ({"opponents": arguments.agent} if arguments.agent else {})
     seed = secrets.randbelow(10**6) if arguments.seed is None else arguments.seed
-    with contextlib.ExitStack() as stack:
+    with watched(controls_class.steps_per_second or _KEYS_PER_SECOND), contextlib.ExitStack() as stack:
         env = stack.enter_context(make(env_id, params))
         if env is not env.unwrapped:
             raise ValueError("use max_steps in place of max_episode_steps")
