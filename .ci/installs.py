@@ -2,9 +2,7 @@
 
 python .ci/installs.py [NAME ...]     NAME: a game's folder, "root", "wheels", "git", "old-gym" or "lowest"
 
-"games" stands for every game's folder, and "others" for all the other names.
-
-"lowest" borrows PyTorch and Stable-Baselines3 from this environment, which needs the `train` extra and uv.
+It needs uv. "lowest" borrows PyTorch and Stable-Baselines3 from this environment, which needs the `train` extra.
 """
 
 import json
@@ -65,11 +63,13 @@ class Environment:
 
     compiles = False  # Each new place would compile every game again, so most play as plain Python.
 
-    def __init__(self, folder: Path, *arguments: object) -> None:
+    def __init__(self, folder: Path, *arguments: object, with_uv: bool = False) -> None:
         self.folder = Path(tempfile.mkdtemp(dir=folder))
-        subprocess.run([sys.executable, "-m", "venv", self.folder / "venv"], check=True)
-        if arguments:
-            self.install(*arguments)
+        subprocess.run([sys.executable, "-m", "venv", self.folder / "venv", *["--without-pip"] * with_uv], check=True)
+        if with_uv:
+            self.uv("install", *arguments)
+        elif arguments:
+            self.run("pip", "install", "--no-compile", *arguments)
 
     def run(self, program: str, *arguments: object) -> str:
         command = [str(self.folder / "venv" / "bin" / program), *map(str, arguments)]
@@ -81,8 +81,9 @@ class Environment:
             sys.exit(f"{command} failed:\n{result.stdout}{result.stderr}")
         return result.stdout
 
-    def install(self, *arguments: object) -> None:
-        self.run("pip", "install", "--no-compile", *arguments)
+    def uv(self, command: str, *arguments: object) -> str:
+        words = ["uv", "pip", command, "--python", str(self.folder / "venv"), *map(str, arguments)]
+        return subprocess.check_output(words, text=True)
 
     def play(self, packages: list[str]) -> None:
         """Just these games are there, and each plays an episode."""
@@ -104,10 +105,11 @@ def own_needs(folder: str) -> set[str]:
 
 
 def alone(game: str, folder: Path) -> None:
-    environment = Environment(folder, ROOT / game)
-    environment.compiles = game == "gym_toys"
+    """With uv, which is several times as quick. `old_gym` installs each game with pip."""
+    environment = Environment(folder, "-q", ROOT / game, with_uv=True)
+    environment.compiles = game in ("gym_toys", "eco_civ")  # The recorded games compile the others.
     environment.play([game])
-    installed = {each["name"].lower() for each in json.loads(environment.run("pip", "list", "--format=json"))}
+    installed = {each["name"].lower() for each in json.loads(environment.uv("list", "-q", "--format=json"))}
     foreign = {"gym", "torch"}.union(*map(own_needs, GAMES)) - own_needs(game) - own_needs("playfield")
     assert not installed & foreign, installed & foreign
 
@@ -142,10 +144,10 @@ def lowest(folder: Path) -> None:
     extras = [needs for project in projects for needs in project.get("optional-dependencies", {}).values()]
     wanted = [need for needs in extras for need in needs if not need.startswith(WITH_PYTORCH)]
     environment = Environment(folder, "--no-deps", f"git+{ROOT.as_uri()}")
-    venv = environment.folder / "venv"
-    uv = "uv", "pip", "install", "-q", "--python", str(venv), "--resolution", "lowest-direct", "--upgrade"
-    subprocess.run([*uv, "-r", str(ROOT / "requirements.txt"), *wanted], check=True)
-    (packages,) = venv.glob("lib/*/site-packages")
+    environment.uv(
+        "install", "-q", "--resolution", "lowest-direct", "--upgrade", "-r", ROOT / "requirements.txt", *wanted
+    )
+    (packages,) = environment.folder.glob("venv/lib/*/site-packages")
     (packages / "outer.pth").write_text(sysconfig.get_path("purelib"), "utf-8")
     environment.play(GAMES)
     environment.run("python", "-c", COMMANDS)
@@ -157,8 +159,7 @@ CHECKS: dict[str, Callable[[Path], None]] = {game: partial(alone, game) for game
 CHECKS |= {"root": root, "wheels": wheels, "git": git, "old-gym": old_gym, "lowest": lowest}
 
 if __name__ == "__main__":
-    groups = {"games": GAMES, "others": [name for name in CHECKS if name not in GAMES]}
-    for name in [each for given in sys.argv[1:] or CHECKS for each in groups.get(given, [given])]:
+    for name in sys.argv[1:] or CHECKS:
         with tempfile.TemporaryDirectory() as temporary:
             CHECKS[name](Path(temporary))
         print(f"{name}: installs and plays", flush=True)
