@@ -21,7 +21,9 @@ BENCHMARKS = [
     ),
 ]
 STORIES = [("EcoCiv*-v0", "eco_civ.story:CivilizationStory")]
-WORDS = [(name, "eco_civ.words:CivilizationWords") for name in ("Eco civilization", "Eco commons")]
+_NAMES = ("Eco civilization", "Eco commons")
+WORDS = [(name, "eco_civ.words:CivilizationWords") for name in _NAMES]
+CANDIDATES = [(name, "eco_civ.encoders:OptionEncoder") for name in _NAMES]
 CONTROLS = [(env_id, "eco_civ.controls:CivilizationControls") for env_id in ("EcoCiv-v0", "EcoCivCommons-v0")]
 TRAINING = [offer for env_id in offers.SELF_PLAY for offer in offers.models(env_id)]
 

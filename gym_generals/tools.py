@@ -29,6 +29,7 @@ BENCHMARKS = [
     _row(f"{_ID} against Expander", _ID, 0.7, params=_NPC),
     _row(f"{_ID} against Expander, 256 games", _ID, 25, 256, _NPC),
     _row(f"limit: {_ID} against Expander, 256 games, the loop alone", _ID, None, 256, _NPC, loop_alone=True),
+    _row(f"{_ID} against Expander, candidates, 256 games", _ID, 1.2, 256, _NPC | {"flat": "candidates"}, steps=300),
     _row(f"{_ID}, both seats, 256 games", _ID, 25, 256, make=partial(self_play_env, 256)),
     _row(f"{_ID} against Hunter, 256 games", _ID, 3, 256, {"npc": "hunter"}, steps=500),
     _row(f"{_ID} against Champion, 256 games", _ID, 1, 256, {"npc": "champion"}, steps=500),
@@ -46,6 +47,8 @@ BENCHMARKS += [
 CONTROLS = [(env_id, "gym_generals.view.controls:ArmyControls") for env_id in _IDS]
 STORIES = [(env_id, "gym_generals.view.story:GeneralsStory") for env_id in _IDS]
 WORDS = [(name, "gym_generals.view.words:GeneralsWords") for name in _NAMES]
+_ENCODER = "gym_generals.bots.encoder:CandidateEncoder"
+CANDIDATES = [(name, _ENCODER) for name in _NAMES]
 _SITE_FILES = ".gior", ".gioreplay"
 READERS = [(suffix, "gym_generals.generals_io.replays:read") for suffix in _SITE_FILES]
 SHARED_PARAMS = [(suffix, "gym_generals.generals_io.replays:shared_params") for suffix in _SITE_FILES]
@@ -81,7 +84,7 @@ TRAINING = [
             _CANDIDATES,
             progress=_progress,
             name="candidates",
-            encoder="gym_generals.bots.encoder:CandidateEncoder",
+            encoder=_ENCODER,
             self_play=self_play,
             eval_opponents=("hunter",),
             also_plays=_NAMES,

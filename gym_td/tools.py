@@ -95,6 +95,7 @@ def _offers(env_ids: str, defends: bool, attacks: bool, dense: dict[str, Any]) -
 
 
 _ENCODER = "gym_td.encoder:CandidateEncoder"
+CANDIDATES = [("Tower defense", _ENCODER)]
 # Money comes slowly, so a learner decides on every tenth step, and starts out inclined to save.
 _CANDIDATES: dict[str, float] = {"steps": 400_000, "width": 32, "n_envs": 128, "n_steps": 32, "learning_rate": 0.01}
 _CANDIDATES |= {"gamma": 0.997, "gae_lambda": 0.9, "final_entropy": 0.1, "bootstrap": False}

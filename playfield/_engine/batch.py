@@ -48,6 +48,7 @@ class Batch(BatchMemory):
         max_episode_steps: int | None = None,
         vector: bool = False,
         mask_in_info: bool | None = None,
+        candidates: bool = False,
     ) -> None:
         self.size = size = integer(1, limits.MAX_GAMES)("num_envs", size)
         self._pool = ThreadPool(num_threads, size)
@@ -58,6 +59,7 @@ class Batch(BatchMemory):
             "max_episode_steps": optional(integer(1, NO_LIMIT))("max_episode_steps", max_episode_steps),
             "vector": vector,
             "mask_in_info": game.mask_in_info if mask_in_info is None else flag("mask_in_info", mask_in_info),
+            "candidates": candidates,
         }
         if mask_in_info and not game.kernels.mask:
             raise ValueError(f"mask_in_info must be False: in {game.name} every action is legal")
@@ -104,6 +106,7 @@ class Batch(BatchMemory):
             self.require_started()
         if self._asks:
             self.seating.ask()
+        self.changes += 1
         buffers = self.observations.allocate()
         if self.size == 1 and not (self.recorders or self.io.autoreset):
             self._loop(self._pool.alone, self.operations, NO_SETUP, buffers, self._memory)
@@ -274,6 +277,7 @@ class Batch(BatchMemory):
     def _load(self, snapshots: Sequence[Any], seeds: Sequence[int | None]) -> None:
         decoded = [self.decode_state(i, snapshot) for i, snapshot in enumerate(snapshots)]
         checked = {i: checked_seed(seed) for i, seed in enumerate(seeds) if seed is not None}
+        self.changes += 1
         for i, each in enumerate(decoded):
             self.restore_state(i, each)
         for i, seed in checked.items():
@@ -299,5 +303,7 @@ class Batch(BatchMemory):
         self._run(np.where(chosen, Operation.SKIP if self.game.map_source else Operation.RESET, others), setup, buffers)
         if self._asks:
             self.seating.begin(chosen)
+        if self.candidates:
+            self.candidates.illegal[chosen] = False
         self.on_reset(chosen)
         return buffers

@@ -2,12 +2,13 @@
 
 import functools
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from playfield._engine.callers import one_caller
+from playfield._engine.candidates import CANDIDATES, Candidates
 from playfield._engine.compiler import Kernel, packed
 from playfield._engine.game import Game
 from playfield._engine.layout import Array
@@ -20,6 +21,9 @@ from playfield._engine.table import Form
 from playfield._engine.threads import ThreadPool
 from playfield._engine.watching import batch_loop
 
+if TYPE_CHECKING:
+    from playfield._engine.batch import Batch
+
 
 class Games:
     """What a `Batch` and a `View` of it have in common. An encoder is given either."""
@@ -29,6 +33,7 @@ class Games:
     states: Any
     io: StepBuffers
     observations: ObservationBuffers
+    candidates: Candidates | None = None  # under flat="candidates"
     caller = 0  # the thread that is using it
     _pool: ThreadPool
     _table: RuleTable
@@ -45,6 +50,8 @@ class Games:
     def masks(self, index: int | slice) -> Any:
         """The action masks of one game, or of a slice of them."""
         self.require_started()
+        if self.candidates:
+            return self.candidates.masks(index)
         if self.game.kernels.mask is None:
             raise NotImplementedError(f"{self.game.name} has no action masks: every action is legal")
         layout = self._mask_layout
@@ -72,6 +79,10 @@ class Games:
         if key not in self._row_loops:
             self._row_loops[key] = batch_loop(seat_loop(write), self._pool.alone, seat, wanted, out, self._memory)
         self._run_on_pool(self._row_loops[key], seat, wanted, out)
+
+    def _show_candidates(self, seat: int, batch: "Batch") -> None:
+        self.candidates = Candidates(self, seat, batch)
+        self.observations.select = self.candidates.select
 
     def _fill(self, write: Kernel, rows: Array) -> None:
         key = write, rows.dtype
@@ -102,14 +113,16 @@ class Games:
 class View(Games):
     """The games of `source` as one of their seats would have them in an environment of its own. Nothing is copied."""
 
-    def __init__(self, source: Games, seat: int, form: Form) -> None:
-        flat = form == "vector" or form
+    def __init__(self, source: "Batch", seat: int, form: Form) -> None:
+        flat = form in ("vector", CANDIDATES) or form
         self._seen = functools.lru_cache(64)(lambda game: game.view_for(seat, flat))
         self.game, self.seat = self._seen(source.game)
         self.size, self.states, self.io, self._pool = source.size, source.states, source.io, source._pool
         self._table, self._row_loops = rule_table(self.game, self.size if source._table.stride else 1), {}
         space = self.game.of_seat(self.seat, self.game.observation_space)
         self.observations = ObservationBuffers(space, self.game.observation_class, self.size, form == "vector")
+        if form == CANDIDATES:
+            self._show_candidates(self.seat, source)
 
     def follow(self, games: Mapping[int, Game]) -> None:
         """These places have new parameters."""

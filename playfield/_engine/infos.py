@@ -1,15 +1,15 @@
 """From views into the states to the `info` that the caller gets."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
-from playfield._engine.game import Game
 from playfield._engine.layout import Array
+from playfield._engine.masks import MaskLayout
 
 
 class Infos:
@@ -53,11 +53,17 @@ class Infos:
 class InfosWithMasks(Infos):
     """Adds `action_mask` to each seat's `info`. `write(rows)` fills in the masks."""
 
-    def __init__(self, views: dict[str, Any], game: Game, size: int, write: Callable[[Array], None]) -> None:
-        layout = game.mask_layout()
+    def __init__(
+        self,
+        views: dict[str, Any],
+        layout: MaskLayout,
+        agents: Sequence[str],
+        size: int,
+        write: Callable[[Array], None],
+    ) -> None:
         rows = np.zeros((size, layout.width), np.int8)
         masks, self._refresh = layout.split(rows), partial(write, rows)
-        by_seat = {agent: {**views.get(agent, {}), "action_mask": masks[agent]} for agent in game.agents}
+        by_seat = {agent: {**views.get(agent, {}), "action_mask": masks[agent]} for agent in agents}
         super().__init__(views | (by_seat or {"action_mask": masks}), size)
 
     def single(self) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from playfield._engine import limits
 from playfield._engine.callers import one_caller
+from playfield._engine.candidates import CANDIDATES, Candidates
 from playfield._engine.compiler import Kernel
 from playfield._engine.game import NO_SETUP, Game, Kernels
 from playfield._engine.games import Games, View
@@ -33,20 +34,26 @@ class BatchMemory(Games):
 
     settings: dict[str, Any]
     operations: Array
+    changes = 0  # rises whenever a state may have changed, so that candidates are worked out once for each
     _bytes: Array
     _layout: Layout
 
     def view(self, seat: int, form: Form) -> View:
         """The games as a seat sees them in this form. A reset that changes parameters may replace the view."""
         if (seat, form) not in self._views:
-            self._views[seat, form] = View(self, seat, form)
+            self._views[seat, form] = View(cast("Batch", self), seat, form)
             self._views[seat, form].follow(self.parameters.own)
         return self._views[seat, form]
 
     @property
     def form(self) -> Form:
         """What the caller gave as `flat`."""
-        return "vector" if self.settings["vector"] else self.game.config.flat
+        return CANDIDATES if self.candidates else "vector" if self.settings["vector"] else self.game.config.flat
+
+    @property
+    def front(self) -> Game | Candidates:
+        """What has the caller's spaces, its empty action and its random ones."""
+        return self.candidates or self.game
 
     def make_infos(self) -> Infos:
         """Called whenever `states` is new."""
@@ -54,8 +61,14 @@ class BatchMemory(Games):
         if self._maps is not None and self.game.map_source and self.game.map_source.pool:
             more = {"map": self._maps["number"]}
             views = views | ({agent: views.get(agent, {}) | more for agent in self.game.agents} or more)
+        if candidates := self.candidates:
+            views = views | {"illegal_choice": candidates.illegal}
+            if self.settings["mask_in_info"]:
+                layout = candidates.mask_layout()
+                return InfosWithMasks(views, layout, (), self.size, lambda rows: np.copyto(rows, candidates.masks()))
         if self.settings["mask_in_info"] and self.game.kernels.mask:
-            return InfosWithMasks(views, self.game, self.size, functools.partial(self._fill, self.game.kernels.mask))
+            write = functools.partial(self._fill, self.game.kernels.mask)
+            return InfosWithMasks(views, self.game.mask_layout(), self.game.agents, self.size, write)
         return Infos(views, self.size)
 
     # Parameters
@@ -119,6 +132,9 @@ class BatchMemory(Games):
         # What the caller is paid. A subclass may put its own here; `io` keeps the game's, which a replay can check.
         self.rewards = self.io.rewards
         self._places_by_kernels: dict[Kernels, Array] = {}  # empty while all games have those of `game`
+        if settings["candidates"]:
+            self._show_candidates(0, cast("Batch", self))
+            self.io.observing[0] = False
         self._allocate(game.layout, rule_table(game))
         self.seating = Seating(cast("Batch", self))
         self._asks = bool(self.seating)
@@ -206,6 +222,7 @@ class BatchMemory(Games):
 
     def _run(self, operations: Array, setup: Array, buffers: Any) -> Any:
         setup = np.ascontiguousarray(setup, np.int64).ravel()
+        self.changes += 1
         self._play(operations.astype(np.uint8), setup, buffers)
         return buffers
 

@@ -59,7 +59,8 @@ def expert_actions(batch: "Batch", name: str, seed: int = 0) -> Any:
         kept[key] = [built_in(name, seat, seed + seat.index) for seat in seats]
     batch.require_started()
     games = np.arange(batch.size)
-    return game.by_seat(lambda seat: game.actions_of(kept[key][seat].moves(games), seat))
+    actions = game.by_seat(lambda seat: game.actions_of(kept[key][seat].moves(games), seat))
+    return batch.candidates.choices_for(actions) if batch.candidates else actions
 
 
 class _Script(Seated):
@@ -67,7 +68,7 @@ class _Script(Seated):
 
     def __init__(self, seat: Seat, seed: int | None, script: Kernel, number: int) -> None:
         super().__init__(seat, seed)
-        self._script, self._form = script, seat.batch.form if seat.is_callers else True
+        self._script, self._form = script, seat.own_form if seat.is_callers else True
         view, index = seat.view(self._form)
         self.kept = np.zeros(seat.size, seat.game.script_memory)
         moves = np.zeros((seat.size, view.game.move_width(index)), view.io.actions.dtype)
@@ -89,7 +90,7 @@ class _Policies(Seated):
     """A script in Python: a `Game.bot` for each episode of each game."""
 
     def __init__(self, seat: Seat, seed: int | None, name: str) -> None:
-        self._name, self._form = name, seat.batch.form
+        self._name, self._form = name, seat.own_form
         self._opposed = bool(seat.game.opponent_names())  # The policy is then that of the game for all seats.
         super().__init__(Seat(seat.batch, seat.index, self._opposed), seed)
         self._policies: dict[int, Policy] = {}
@@ -116,7 +117,7 @@ class _AtRandom(Seated):
 
     def __init__(self, seat: Seat, seed: int | None) -> None:
         super().__init__(seat, seed)
-        self._form = seat.batch.form if seat.is_callers else True
+        self._form = seat.own_form if seat.is_callers else True
         view, index = seat.view(self._form)
         self._space = copy.deepcopy(view.game.seat_space(index))
 

@@ -32,6 +32,11 @@ class Seat:
         return self.batch.form if self.is_callers and self.batch.form in (True, "bytes") else True
 
     @property
+    def own_form(self) -> Form:
+        """The caller's form, for a player who makes the game's own moves and so has no use for candidates."""
+        return True if self.batch.candidates else self.batch.form
+
+    @property
     def game(self) -> Game:
         return self.batch.game
 
@@ -60,6 +65,8 @@ class Seat:
     def masks(self, form: Form) -> Any:
         """A row for each game, or None if every action is legal."""
         view, seat = self.view(form)
+        if view.candidates:
+            return view.candidates.masks()
         return view.game.of_seat(seat, view.masks(slice(None))) if view.game.kernels.mask else None
 
     def infos(self, form: Form, games: Array) -> list[dict[str, Any]]:
@@ -68,10 +75,10 @@ class Seat:
         own = views.get(view.game.agents[seat], {}) if view.game.agents else views
         return [plain_row(own, game) for game in games.tolist()]
 
-    def move_of(self, action: Any, form: Form) -> Array:
+    def move_of(self, action: Any, form: Form, game: int = 0) -> Array:
         """Check one game's action in this form, and return it as a move."""
         view, seat = self.view(form)
-        return np.ravel(view.game.move_of(action, seat))
+        return view.candidates.move_of(action, game) if view.candidates else np.ravel(view.game.move_of(action, seat))
 
     def annotate(self, note: Note) -> None:
         """Keep a note on the seat's next move, if the episode is being recorded."""

@@ -19,7 +19,7 @@ from playfield._engine.layout import Array, Record, record
 if TYPE_CHECKING:
     from playfield._engine.seats import Seat, Seated
 
-Form = bool | Literal["bytes", "vector"]  # a value of the parameter `flat`
+Form = bool | Literal["bytes", "vector", "candidates"]  # a value of the parameter `flat`
 
 
 class Turn(NamedTuple):

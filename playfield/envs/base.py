@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from gymnasium import Space, spaces
 
 from playfield._engine.batch import Batch
+from playfield._engine.candidates import CANDIDATES
 from playfield._engine.game import Game, Outcome
 from playfield._engine.layout import Array
 from playfield._engine.notes import Note
@@ -67,15 +68,16 @@ class EnvBase:
         params = dict(params)
         masks, flat = params.pop("mask_in_info", None), params.get("flat")
         form = flat.strip().lower() if isinstance(flat, str) else None
-        if form not in (None, "vector", "bytes"):
-            raise refused("flat", 'True, False, "vector" or "bytes"', flat)
+        if form not in (None, "vector", "bytes", CANDIDATES):
+            raise refused("flat", 'True, False, "vector", "bytes" or "candidates"', flat)
         if form:
             params["flat"] = self.game_class.compact_flat
         vector = form == "vector"
         game = self.game_class.from_params(params)
         if masks is None and game.kernels.mask and (vector or self.mask_in_info_by_default):
             masks = True
-        self.attach(self.batch_class(game, vector=vector, mask_in_info=masks, **batch_arguments))
+        forms = {"vector": vector, "candidates": form == CANDIDATES}
+        self.attach(self.batch_class(game, mask_in_info=masks, **forms, **batch_arguments))
 
     def attach(self, batch: Batch) -> None:
         """Take this batch, or the same one after `replace_game`, and `bind` to it."""
@@ -107,7 +109,7 @@ class EnvBase:
 
     def game_observation_space(self) -> Space[Any]:
         """The same for the whole game, which has a `Dict` of seats if the caller plays several."""
-        space: Any = self.game.observation_space
+        space: Any = self.batch.front.observation_space
         if self.game.agents and self.batch.settings["vector"]:
             return spaces.Dict([(agent, self.observed_space(space[agent])) for agent in self.game.agents])
         return space if self.game.agents else self.observed_space(space)
@@ -170,7 +172,7 @@ class OneGameEnvBase(EnvBase):
 
     def empty_action(self) -> Any:
         """The action that does nothing."""
-        return self.game.empty_action()
+        return self.batch.front.empty_action()
 
     def action_masks(self) -> Any:
         """1 for each action that would be legal now, if taken alone."""
@@ -194,10 +196,10 @@ class OneGameEnvBase(EnvBase):
 
     def random_action(self) -> Any:
         """An action drawn among the legal ones. `action_space.seed()` seeds the draws."""
-        space = self.game.action_space
-        return (
-            self.game.random_action(self.action_masks(), space.np_random) if self.game.kernels.mask else space.sample()
-        )
+        front = self.batch.front
+        if not self.game.kernels.mask:
+            return front.action_space.sample()
+        return front.random_action(self.action_masks(), front.action_space.np_random)
 
     def outcome(self, seat: int | str = 0) -> Outcome | None:
         """How the game ended for you, or None while it goes on. If you play several seats, name one, or number it."""

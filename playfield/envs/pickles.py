@@ -41,7 +41,7 @@ def restore(env: Any, state: dict[str, Any]) -> None:
 
 def _parts(env: Any, name: str) -> list[Space[Any]]:
     """The action spaces under an attribute, and those inside them. Each has its own generator."""
-    found = env.game.action_space if name == "game" else getattr(env, name)
+    found = env.batch.front.action_space if name == "game" else getattr(env, name)
     parts = list(found.values()) if isinstance(found, dict) else [found]
     for part in parts:
         parts += part.spaces.values() if isinstance(part, spaces.Dict) else ()

@@ -27,8 +27,8 @@ class Parameter:
 
 def values_of(batch: Batch, name: str) -> tuple[Any, ...]:
     """A parameter's value in each game."""
-    if name == "flat" and batch.settings["vector"]:
-        return ("vector",) * batch.size
+    if name == "flat" and batch.form != batch.game.config.flat:
+        return (batch.form,) * batch.size
     games = [batch.parameters.upcoming(index) for index in range(batch.size)]
     values = {game: game.arguments()[name] for game in set(games)}
     return tuple(values[game] for game in games)

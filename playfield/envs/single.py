@@ -23,7 +23,7 @@ class GameEnv(OneGameEnvBase, gymnasium.Env[Any, Any]):
 
     def bind(self) -> None:
         super().bind()
-        self.observation_space, self.action_space = self.game_observation_space(), self.game.action_space
+        self.observation_space, self.action_space = self.game_observation_space(), self.batch.front.action_space
 
     @property
     def spec(self) -> EnvSpec | None:  # type: ignore[override]
@@ -54,7 +54,7 @@ class GameEnv(OneGameEnvBase, gymnasium.Env[Any, Any]):
             raise RuntimeError(IN_USE)
         batch.caller = me
         try:
-            batch.actions.read(action)
+            (batch.candidates or batch.actions).read(action)
             observation = batch.observations.select(batch.step(), 0)
             if self.render_mode == "human":
                 self.draw("human")

@@ -65,7 +65,8 @@ class GameVectorEnv(EverySeatEnvBase, VectorEnv[Any, Any, Any]):
     def bind(self) -> None:
         super().bind()
         self.num_envs, self.agents = self.batch.size, list(self.game.agents)
-        self.single_observation_space, self.single_action_space = self.game_observation_space(), self.game.action_space
+        self.single_observation_space = self.game_observation_space()
+        self.single_action_space = self.batch.front.action_space
 
     def __getstate__(self) -> dict[str, Any]:
         stored = super().__getstate__()
@@ -95,7 +96,7 @@ class GameVectorEnv(EverySeatEnvBase, VectorEnv[Any, Any, Any]):
     @one_caller
     def step(self, actions: Any) -> tuple[Any, Any, Array, Array, dict[str, Any]]:
         batch = self.batch
-        batch.actions.read_batch(actions)
+        (batch.candidates or batch.actions).read_batch(actions)
         starting = batch.operations == Operation.RESET if self.render_mode else None
         buffers = batch.step()
         by_seat = batch.rewards.T.copy()
@@ -119,7 +120,7 @@ class GameVectorEnv(EverySeatEnvBase, VectorEnv[Any, Any, Any]):
         if not self.game.kernels.mask:
             return self.action_space.sample()
         space, rng = self.single_action_space, self.action_space.np_random
-        actions = [self.game.random_action(masks, rng) for masks in self.call("action_masks")]
+        actions = [self.batch.front.random_action(masks, rng) for masks in self.call("action_masks")]
         out: Any = create_empty_array(space, self.num_envs)
         return concatenate(space, actions, out)
 
@@ -131,7 +132,8 @@ class GameVectorEnv(EverySeatEnvBase, VectorEnv[Any, Any, Any]):
         """What each game, as a single environment, would give for this method or attribute."""
         games = range(self.num_envs)
         if name in ("empty_action", "game"):
-            return tuple(each if name == "game" else each.empty_action() for each in map(self.batch.game_at, games))
+            own = map(self.batch.game_at, games)
+            return tuple(each if name == "game" else (self.batch.candidates or each).empty_action() for each in own)
         if name in self.game.arguments():
             return settings.values_of(self.batch, name)
         if name == "outcome":

@@ -11,9 +11,11 @@ from typing import Any, NamedTuple
 
 import gymnasium
 
+from playfield._engine.candidates import CANDIDATES
 from playfield._engine.game import Outcome
 from playfield._engine.registry import IDS, offer_for
 from playfield.evaluate.episode import Episode, closing_all
+from playfield.players.called import Called
 from playfield.players.chat import SeatedChat
 from playfield.players.player import Agent, Player
 from playfield.players.programs import connections_in
@@ -95,7 +97,10 @@ class Table(contextlib.ExitStack):
     def _env(self, players: LineUp) -> Any:
         """A Gymnasium environment for one player, and a PettingZoo one for two."""
         seats = len(players)
-        flat = seats == 1 and players[0].flat and self._env_id in IDS
+        chooses = str(self._params.get("flat")).strip().lower() == CANDIDATES
+        # Candidates would narrow the moves of a script, so they are for the user's own code alone.
+        flat = players[0].flat or (chooses and not isinstance(players[0], Called))
+        flat &= seats == 1 and self._env_id in IDS
         if (seats, flat) not in self._envs:
             env = make(self._env_id, {**self._params, "flat": True} if flat else self._params, seats)
             self._envs[seats, flat] = self.enter_context(contextlib.closing(env))

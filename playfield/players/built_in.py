@@ -45,7 +45,7 @@ def random_agent(env: Any, seed: int, seat: int = 0) -> Agent:
         if ours:
             game = bare.game
             return (
-                game.of_seat(seat, game.random_action(bare.action_masks(), rng))
+                game.of_seat(seat, bare.batch.front.random_action(bare.action_masks(), rng))
                 if game.kernels.mask
                 else space.sample()
             )

@@ -6,7 +6,7 @@ import random
 import sys
 import weakref
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from playfield._engine.layout import Array
 from playfield._engine.seats import Seat, Seated
 from playfield._engine.seeds import reseed
 from playfield._engine.table import Form
+from playfield._util.params import unknown
 from playfield.players.player import FIRST_GAME, Agent, Player, action_of, is_ours
 
 _EXTRAS = ("info", "mask", "rng", "annotate")  # given besides the observation, to code that has such a parameter
@@ -26,13 +27,13 @@ _engaged: "weakref.WeakValueDictionary[int, _SeatedCode]" = weakref.WeakValueDic
 class Called(Player):
     """Code with the attribute `flat = True` gets `{"observation": ..., "action_mask": ...}` in the flat form.
 
-    With `flat = False` it gets the plain form, and with neither, the form that the environment has.
+    With False, "vector" or "candidates" it gets that form, and without the attribute, the environment's.
     """
 
     def __init__(self, code: Any, name: str | None = None) -> None:
         own_name = getattr(code, "id", None) or getattr(code, "__name__", type(code).__name__)
         super().__init__(name or str(own_name), name or code)
-        self.code, self.flat = code, getattr(code, "flat", None) is True
+        self.code, self.flat = code, bool(_form_of(code))
         self.has_memory = inspect.isclass(code) or hasattr(code, "act") or hasattr(code, "reset")
         if not inspect.isclass(code):
             self.extras_of(code)
@@ -76,17 +77,18 @@ class Called(Player):
             sys.modules["torch"].manual_seed(seed % 2**63)
         code = self.new_code()
         _begin(code, rng)
-        wanted, flat = self.extras_of(code), getattr(code, "flat", None) is True
+        wanted, form = self.extras_of(code), _form_of(code) or False
         own = Seat(env.unwrapped.batch, seat) if is_ours(env) else None
-        translated = own if own and flat and not own.batch.form else None  # It gets another form than the caller's.
+        fits = own and own.batch.form in ((True, "bytes", "vector") if form is True else (form,))
+        translated = own if form and not fits else None  # It gets another form than the caller's.
 
         def act(observation: Any, info: Mapping[str, Any]) -> Any:
-            mask = _mask_in(env, own, bool(translated)) if flat or "mask" in wanted else None
+            mask = _mask_in(env, own, form if translated else False) if form is True or "mask" in wanted else None
             extras = {"info": info, "mask": mask, "rng": rng, "annotate": own.annotate if own else lambda note: None}
             if translated:
-                observation = translated.observations(True, FIRST_GAME)[0]
+                observation = translated.observations(form, FIRST_GAME)[0]
             action = self.call(code, observation, mask, {extra: extras[extra] for extra in wanted})
-            return action_of(translated.move_of(action, True)[None], translated) if translated else action
+            return action_of(translated.move_of(action, form)[None], translated) if translated else action
 
         return act
 
@@ -97,9 +99,9 @@ class _SeatedCode(Seated):
     def __init__(self, player: Called, seat: Seat, seed: int | None, form: Form) -> None:
         super().__init__(seat, seed)
         sample = player.new_code() if inspect.isclass(player.code) else player.code
-        flat = getattr(sample, "flat", None)
+        flat = _form_of(sample)
         self._player, self._wanted = player, player.extras_of(sample)
-        self._form, self._needs_mask = flat if isinstance(flat, bool) else form, flat is True or bool(self._wanted)
+        self._form, self._needs_mask = form if flat is None else flat, flat is True or bool(self._wanted)
         seat.view(self._form)  # This refuses a form that the game cannot give.
         if player.has_memory:
             self.kept = [sample if seat.size == 1 and seed is None else None] * seat.size
@@ -129,7 +131,7 @@ class _SeatedCode(Seated):
             code = self.kept[game] if self.kept else player.code
             action = player.call(code, observation, mask, {extra: extras[extra] for extra in self._wanted})
             try:
-                moves.append(seat.move_of(action, form))
+                moves.append(seat.move_of(action, form, game))
             except ValueError as error:
                 where = f"the opponent {player.name!r} in seat {seat.index}"
                 raise ValueError(f"{where} returned a malformed action: {error}") from None
@@ -151,13 +153,20 @@ class _SeatedCode(Seated):
         return other is not self and not (clock.terminated or clock.truncated)
 
 
+def _form_of(code: Any) -> Form | None:
+    form = getattr(code, "flat", None)
+    if isinstance(form, str) and form not in (named := ("vector", "candidates")):
+        raise unknown("form", form, named)
+    return cast(Form, form) if isinstance(form, bool | str) else None
+
+
 def _begin(code: Any, rng: np.random.Generator) -> None:
     reseed(code, rng)
     if hasattr(code, "reset"):
         code.reset()
 
 
-def _mask_in(env: Any, seat: Seat | None, flat: bool) -> Any:
+def _mask_in(env: Any, seat: Seat | None, flat: Form) -> Any:
     if seat is None:
         return env.unwrapped.action_masks() if hasattr(env.unwrapped, "action_masks") else None
     masks = seat.masks(flat or seat.batch.form)

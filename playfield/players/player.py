@@ -67,4 +67,5 @@ def seat_in(env: Any, index: int, player: str) -> Seat:
 
 def action_of(moves: Any, seat: Seat) -> Any:
     """The seat's action in a single game, from a batch of one move."""
-    return first_action(seat.game.actions_of(moves, seat.index))
+    actions, candidates = seat.game.actions_of(moves, seat.index), seat.batch.candidates
+    return first_action(candidates.choices_for(actions) if candidates else actions)

@@ -192,7 +192,7 @@ def check_scripted_players_act_in_the_space_and_leave_the_game_alone(case: Case)
     observation, _ = env.reset(seed=0)
     before = env.get_state()
     for name in env.game.bots:
-        assert env.game.bot(name, 0)(observation, env.batch.state()) in env.action_space
+        assert env.game.bot(name, 0)(observation, env.batch.state()) in env.game.action_space
     assert env.get_state() == before
 
 

@@ -32,6 +32,8 @@ class TextEnv(gymnasium.Wrapper[str, str, Any, Any], gymnasium.utils.RecordConst
     def __init__(self, env: gymnasium.Env[Any, Any]) -> None:
         gymnasium.utils.RecordConstructorArgs.__init__(self)
         super().__init__(env)
+        if self._bare.batch.candidates:
+            raise ValueError('a game in words takes answers, so it cannot have flat="candidates"')
         self.observation_space = spaces.Text(_LONGEST_OBSERVATION, charset=string.printable)
         self.action_space = spaces.Text(LONGEST_ANSWER, min_length=0, charset=string.printable)
         self._words = words_for(self._seat)
