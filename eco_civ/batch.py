@@ -15,6 +15,10 @@ CheckpointOpponent = FunctionOpponent = SimpleNamespace  # A pickle of release 0
 class WorldBatch(Batch):
     game: EcoCiv
 
+    @property
+    def steps_in_python(self) -> bool:
+        return self.game.reward_fn is not None
+
     def step(self) -> Any:
         if self.game.reward_fn is None or self.game.pace == Pace.TURN:  # The AEC class calls it by itself.
             return super().step()

@@ -16,7 +16,7 @@ from eco_civ.soundness import is_sound
 from eco_civ.state import Pace, State, Term
 from playfield.envs import NO_SETUP, ActionReader, Game, Kernels, MaskLayout, Outcome
 from playfield.kernels import Array, Kernel
-from playfield.players import Form, SeatedGame
+from playfield.players import Form, SearchHints, SeatedGame
 from playfield.plugin import integer, refused
 
 STANDING = ("gdp", "impact", "resources_destroyed", "eco_projects", "destructive_projects", "eliminated")
@@ -125,6 +125,16 @@ class EcoCiv(SeatedGame):
     def opponents_view(self, seat: int, flat: Form) -> tuple[Game, int]:
         params = {name: value for name, value in vars(self.config).items() if name != "opponents"}
         return (CommonsRounds if isinstance(self, Commons) else Rounds).from_params(params | {"flat": flat}), seat
+
+    def planning_view(self, seat: int, flat: Form) -> tuple[Game, int]:
+        """The forks of a game of turns go on in rounds, so that each reward has its seat."""
+        if self.pace != Pace.TURN:
+            return self.view_for(seat, flat)
+        rounds = self.opponents_view(seat, flat)[0]
+        return type(rounds).from_params(vars(rounds.config) | self.objects), seat
+
+    def search_hints(self, seat: int) -> SearchHints:
+        return SearchHints("pragmatist", playouts=256, depth=30, margin=2)
 
     def shown_to_opponent(self, buffers: Any, seat: int) -> Any:
         return type(buffers)(**forms.renumbered(buffers._asdict(), seat, self.config.num_agents))

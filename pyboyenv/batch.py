@@ -176,6 +176,12 @@ class Emulators(Batch):
             state.progress.frames_due = len(state.frames)
             stack_frame(state, rules, state.frames[0].copy())
 
+    def copy_states(self, source: Any, origins: Array, targets: Array) -> None:
+        """The machines lie outside the batch's memory, so they go by way of snapshots."""
+        decoded = {game: self.decode_state(0, source.encode_state(game)) for game in set(origins.tolist())}
+        for origin, target in zip(origins.tolist(), targets.tolist(), strict=True):
+            self.restore_state(target, decoded[origin])
+
     def _remembering(self) -> list[tuple[str, int, Any]]:
         """The rules that remember what memory does not show, each under a key that no other is likely to have."""
         return [

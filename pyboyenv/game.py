@@ -192,7 +192,8 @@ class GameBoy(Game):
             memory = shares if config.flat else spaces.Box(0, np.array(highs), dtype=np.int64)
             self.observation_space = spaces.Dict(screen=self.observation_space, memory=memory)
             self.observation_class, write = observe.WithValues, observe.observe_with_values
-        self.kernels = Kernels(play.start, play.play, write, do_nothing, idle=play.idle)  # `Loader` checks states.
+        is_sound = do_nothing  # `Loader` checks states.
+        self.kernels = Kernels(play.start, play.play, write, is_sound, idle=play.idle, imagine=play.imagine)
 
     def _action_space(self) -> spaces.Space[Any]:
         if self.config.actions != "multibinary":

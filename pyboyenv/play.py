@@ -12,7 +12,7 @@ from pyboyenv.pyboy_internals import (
     set_clock,
     write_ram,
 )
-from pyboyenv.state import Ending, Rules, State
+from pyboyenv.state import Ending, Observation, Rules, State
 
 _LONGEST_SETUP = 600  # frames
 
@@ -41,6 +41,14 @@ def _throw_dice(state: State, dice: Array) -> None:
             break
     for address in dice:
         write_ram(board, address, below(state.rng, 256))
+
+
+@kernel
+def imagine(state: State, rules: Rules, seat: int) -> None:
+    """Nobody knows which of a ROM's bytes are secret, but for the `dice`. Observing the RAM shows even those."""
+    if rules.settings.observation != Observation.RAM:
+        for address in rules.dice:
+            write_ram(state.machine.board, address, below(state.rng, 256))
 
 
 @kernel

@@ -15,6 +15,10 @@ from playfield.plugin import refused
 class GeneralsBatch(Batch):
     game: Generals
 
+    @property
+    def steps_in_python(self) -> bool:
+        return self.game.reward_fn is not None
+
     def step(self) -> Any:
         if not self.game.reward_fn:
             return super().step()

@@ -19,7 +19,7 @@ from playfield._engine.seating import split_memories, with_memories
 from playfield._engine.seeds import seeded
 from playfield._engine.states import StateCodec
 from playfield._engine.threads import ThreadPool
-from playfield._util.params import checked_seed, flag, integer, optional
+from playfield._util.params import checked_seed, flag, integer, optional, refused
 
 
 class Recorder(Protocol):
@@ -242,7 +242,49 @@ class Batch(BatchMemory):
         if snapshots:
             self._load(snapshots, ())
 
+    # Forks
+
+    @one_caller
+    def fork_from(self, source: "Batch", index: int, seat: int | None, seed: int | None) -> None:
+        """Every game becomes one of `source`, as far as `seat` has seen it, or all of it. A seed redraws the future."""
+        origins, targets = np.full(self.size, index), np.arange(self.size)
+        first, self.started = not self.started, True
+        self.changes += 1
+        self.copy_states(source, origins, targets)
+        self.operations.fill(Operation.STEP.value)
+        self.seating.copy_memories(source.seating if seat is None else None, origins, targets)
+        if seed is not None:
+            self._redraw(seed, seat)
+            if seat is None:
+                self.seating.resume((), first=False)
+        self.on_restore(first)
+
+    @one_caller
+    def copy_games(self, source: Any, target: Any) -> tuple[Array, Array]:
+        """See `GameVectorEnv.copy_games`. Returns both as checked arrays of one length."""
+        self.require_started()
+        origins, targets = _places("source", source, self.size), _places("target", target, self.size)
+        if np.ndim(source) == 0:
+            origins = origins.repeat(len(targets))
+        if len(origins) != len(targets):
+            raise ValueError(f"source has {len(origins)} games and target {len(targets)}: they must be as long")
+        if np.bincount(targets, minlength=1).max() > 1:
+            raise refused("target", "games that differ from each other", target)
+        pairs = zip(origins.tolist(), targets.tolist(), strict=True) if self.parameters.own else ()
+        if any(self.game_at(origin) is not self.game_at(place) for origin, place in pairs):
+            raise ValueError("a game cannot be copied to a place that has been given other parameters")
+        self.changes += 1
+        self.copy_states(self, origins, targets)
+        self.operations[targets] = self.operations[origins]
+        self.seating.copy_memories(self.seating, origins, targets)
+        return origins, targets
+
     # Hooks for a game's subclass
+
+    @property
+    def steps_in_python(self) -> bool:
+        """Whether `step` adds anything to the compiled step. If so, a playout must call it."""
+        return type(self).step is not Batch.step
 
     def on_reset(self, started: Array) -> None:
         """These games have just begun an episode, by `reset` or `restart`. An autoreset is part of `step`."""
@@ -307,3 +349,12 @@ class Batch(BatchMemory):
             self.candidates.illegal[chosen] = False
         self.on_reset(chosen)
         return buffers
+
+
+def _places(name: str, given: Any, size: int) -> Array:
+    places = np.atleast_1d(given)
+    if places.ndim != 1 or (
+        places.size and not (places.dtype.kind in "iu" and 0 <= places.min() <= places.max() < size)
+    ):
+        raise refused(name, f"integers from 0 to {size - 1}", given)
+    return places.astype(np.int64)

@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 
 from playfield._engine.callers import one_caller
 from playfield._engine.candidates import CANDIDATES, Candidates
-from playfield._engine.compiler import Kernel, packed
+from playfield._engine.compiler import Kernel, compiled_loop, packed
 from playfield._engine.game import Game
 from playfield._engine.layout import Array
 from playfield._engine.loop import RuleTable, StepBuffers, row_loop, seat_loop
@@ -83,6 +83,12 @@ class Games:
     def _show_candidates(self, seat: int, batch: "Batch") -> None:
         self.candidates = Candidates(self, seat, batch)
         self.observations.select = self.candidates.select
+
+    def run_loop(self, loop: Kernel, *arguments: Any) -> None:
+        """Run `loop(share, *arguments, memory)` on the batch's threads. Its arguments must keep their types."""
+        if (loop, None) not in self._row_loops:
+            self._row_loops[loop, None] = compiled_loop(loop, self._pool.alone, *arguments, self._memory)
+        self._run_on_pool(self._row_loops[loop, None], *arguments)
 
     def _fill(self, write: Kernel, rows: Array) -> None:
         key = write, rows.dtype

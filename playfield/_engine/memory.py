@@ -9,7 +9,8 @@ import numpy as np
 from playfield._engine import limits
 from playfield._engine.callers import one_caller
 from playfield._engine.candidates import CANDIDATES, Candidates
-from playfield._engine.compiler import Kernel
+from playfield._engine.compiler import Kernel, compiled_loop
+from playfield._engine.fork_loops import KEEP, copy_rows, imagining
 from playfield._engine.game import NO_SETUP, Game, Kernels
 from playfield._engine.games import Games, View
 from playfield._engine.infos import Infos, InfosWithMasks
@@ -19,7 +20,8 @@ from playfield._engine.maps import NO_NUMBER
 from playfield._engine.outputs import ObservationBuffers
 from playfield._engine.parameters import GameParameters, rule_table, write_rules
 from playfield._engine.seating import Seating
-from playfield._engine.seeds import seeded
+from playfield._engine.seeds import seeded, streams
+from playfield._engine.sharing import ThreadShare, new_flags
 from playfield._engine.states import StateCodec
 from playfield._engine.table import Form
 from playfield._engine.watching import batch_loop
@@ -96,6 +98,34 @@ class BatchMemory(Games):
             layout = layout.with_room_for(game.layout)
         self._allocate(layout, rule_table(self.game, self.size if self._table.stride else 1), keep=True)
         self._adopt(dict(self.parameters.own))
+
+    # Copies
+
+    @property
+    def has_unlike_kernels(self) -> bool:
+        return bool(self._places_by_kernels)
+
+    def copy_states(self, source: "BatchMemory", origins: Array, targets: Array) -> None:
+        """A hook: the games `origins` of `source`, which may be this batch, take the places `targets`."""
+        rows, by_target = source._bytes, np.full(self.size, KEEP)
+        by_target[targets] = origins
+        if source is self:
+            by_target[targets[origins == targets]] = KEEP
+        if (source is self and (by_target[origins] != KEEP).any()) or source._layout.dtype != self._layout.dtype:
+            distinct, by_target[targets] = np.unique(origins, return_inverse=True)
+            rows = self._layout.allocate(len(distinct))[0]
+            copy_by_name(source._bytes[distinct].view(source._layout.dtype), rows.view(self._layout.dtype))
+        words = self._bytes[:, self._layout.saved].view(np.uint64)
+        self._pool.run(_row_copier(), by_target, rows.view(np.uint64), words)
+
+    def _redraw(self, seed: int, seat: int | None) -> None:
+        """Give each game a future of its own, and with a `seat`, redraw what that seat has not seen."""
+        words = streams(seed, self.size)
+        self.states.rng[:] = words[:, :4]
+        if self._maps is not None:
+            self._maps["series"] = words[:, 4:].view(np.uint64)[:, 0]
+        if seat is not None and self.game.kernels.imagine:
+            self.fill_for_seat(imagining(self.game.kernels.imagine), seat, self.io.payouts)
 
     # Memory
 
@@ -245,3 +275,9 @@ class BatchMemory(Games):
     @functools.cached_property
     def _loop(self) -> Kernel:
         return self._loop_of(self.game.kernels)
+
+
+@functools.cache
+def _row_copier() -> Kernel:
+    words = np.zeros((1, 1), np.uint64)
+    return compiled_loop(copy_rows, ThreadShare(new_flags(1), 1), np.zeros(1, np.int64), words, words)

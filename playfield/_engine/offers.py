@@ -51,6 +51,8 @@ class Benchmark:
     steps: int | None = None  # in that recording; by default 10,000, or 1,250 of a batch
     loop_alone: bool = False  # time a batch's compiled step without the Python around it, as the floor of its row
     text: bool = False  # play that recording through `make_text`, with an answer for each step
+    # Time this in `num_envs` forks of the position that `player` reaches in `steps` steps. It also plays them out.
+    planning: Literal["fork", "reveal", "copy_games", "playout"] | None = None
 
 
 @dataclasses.dataclass(frozen=True)

@@ -14,7 +14,7 @@ from playfield._engine.game import Game, Policy
 from playfield._engine.layout import Array
 from playfield._engine.masks import sample_legal
 from playfield._engine.seats import GameDraws, Seat, Seated
-from playfield._engine.table import Turn
+from playfield._engine.table import Form, Turn
 from playfield._util.params import checked_seed, unknown
 
 if TYPE_CHECKING:
@@ -40,13 +40,13 @@ def built_in(name: str, seat: Seat, seed: int | None) -> Seated:
         return _AtRandom(seat, seed)
     if parts := game.parts_of(seat.index):
         seeds = (None if seed is None else seed + place for place in range(len(parts)))
-        return _Joined(
+        return Joined(
             seat, [built_in(name, Seat(seat.batch, part), own) for part, own in zip(parts, seeds, strict=True)]
         )
     if trained := game.trained_bot(name, seat.index):
         return trained.seated(seat, seed)
     if script := game.script(name, seat.index):
-        return _Script(seat, seed, script, game.bots.index(name))
+        return Script(seat, seed, script, game.bots.index(name))
     return _Policies(seat, seed, name)
 
 
@@ -63,26 +63,28 @@ def expert_actions(batch: "Batch", name: str, seed: int = 0) -> Any:
     return batch.candidates.choices_for(actions) if batch.candidates else actions
 
 
-class _Script(Seated):
+class Script(Seated):
     """A compiled script: one call for the whole batch."""
 
     def __init__(self, seat: Seat, seed: int | None, script: Kernel, number: int) -> None:
         super().__init__(seat, seed)
-        self._script, self._form = script, seat.own_form if seat.is_callers else True
-        view, index = seat.view(self._form)
+        self.kernel, self.number = script, number
+        self.form: Form = seat.own_form if seat.is_callers else True
+        view, index = seat.view(self.form)
+        self.width = view.game.move_width(index)
         self.kept = np.zeros(seat.size, seat.game.script_memory)
-        moves = np.zeros((seat.size, view.game.move_width(index)), view.io.actions.dtype)
+        moves = np.zeros((seat.size, self.width), view.io.actions.dtype)
         self._turns = Turn(np.full((seat.size, 1), number), np.zeros((seat.size, 4), np.uint32), self.kept, moves)
 
     def moves(self, games: Array) -> Array:
-        (view, index), turns = self.seat.view(self._form), self._turns
+        (view, index), turns = self.seat.view(self.form), self._turns
         if self.rng:
             words = self.rng.bit_generator.random_raw((len(games), 2))
         else:
             words = GameDraws(view.states, games, self.seat.index).words(2)
         turns.rng[games] = words.view(np.uint32)
         self.kept[view.states.clock["steps"] == 0] = 0
-        view.fill_for_seat(self._script, index, turns, games)
+        view.fill_for_seat(self.kernel, index, turns, games)
         return turns.move[games]
 
 
@@ -111,6 +113,11 @@ class _Policies(Seated):
             moves.append(_numbers_in(view.game.of_seat(index, action), view.game.seat_space(index)))
         return np.stack(moves)
 
+    def copy_memories(self, source: Seated | None, origins: Array, targets: Array) -> None:
+        """A policy is a function, which cannot be copied, so it starts afresh."""
+        for game in targets.tolist():
+            self._policies.pop(game, None)
+
 
 class _AtRandom(Seated):
     """Draws evenly among the legal actions."""
@@ -132,13 +139,13 @@ class _AtRandom(Seated):
         return np.stack(moves)
 
 
-class _Joined(Seated):
+class Joined(Seated):
     def __init__(self, seat: Seat, parts: list[Seated]) -> None:
         super().__init__(seat, None)
-        self._parts = parts
+        self.parts = parts
 
     def moves(self, games: Array) -> Array:
-        return np.concatenate([part.moves(games) for part in self._parts], 1)
+        return np.concatenate([part.moves(games) for part in self.parts], 1)
 
 
 def _numbers_in(action: Any, space: Any) -> Array:

@@ -84,6 +84,12 @@ class Seating:
         """The players in one game, by seat."""
         return {key[0]: self._seated[key] for key, places in self._places.items() if places[index]}
 
+    def copy_memories(self, source: "Seating | None", origins: Array, targets: Array) -> None:
+        """The players in the games `targets` remember what they do in `origins` of `source`, or else nothing."""
+        for key, places in self._places.items():
+            original, seated = None if source is None else source._seated.get(key), places[targets]
+            self._seated[key].copy_memories(original, origins[seated], targets[seated])
+
     # Pickles
 
     def kept(self) -> dict[int, list[Any]]:

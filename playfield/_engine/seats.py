@@ -1,5 +1,6 @@
 """A seat in every game of a batch, and what plays in one."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -114,6 +115,15 @@ class Seated(ABC):
 
     def end(self, games: Array) -> None:
         """The player leaves these games."""
+
+    def copy_memories(self, source: "Seated | None", origins: Array, targets: Array) -> None:
+        """In the games `targets`, remember what `source` does in `origins`. Without one, start afresh."""
+        if isinstance(self.kept, list):
+            copies = [source and copy.deepcopy(source.kept[game]) for game in origins.tolist()]
+            for game, memory in zip(targets.tolist(), copies, strict=True):
+                self.kept[game] = memory
+        elif self.kept is not None:
+            self.kept[targets] = source.kept[origins] if source else 0
 
 
 class GameDraws:

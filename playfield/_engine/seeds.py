@@ -15,6 +15,11 @@ def seeded(seed: int) -> Array:
     return np.frombuffer(digest, "<u4").astype(np.uint32)
 
 
+def streams(seed: int, count: int) -> Array:
+    """Six random words for each copy of a game. They follow from the seed and the copy's number alone."""
+    return np.frombuffer(hashlib.shake_128(f"fork {seed:x}".encode()).digest(24 * count), "<u4").reshape(count, 6)
+
+
 def reseed(agent: Any, rng: np.random.Generator) -> None:
     """Make the attribute `rng` follow from this generator. One of another kind keeps its kind."""
     own = getattr(agent, "rng", False)

@@ -17,6 +17,7 @@ from playfield._engine.compiler import Kernel
 from playfield._engine.layout import Array, Record, record
 
 if TYPE_CHECKING:
+    from playfield._engine.games import Games
     from playfield._engine.seats import Seat, Seated
 
 Form = bool | Literal["bytes", "vector", "candidates"]  # a value of the parameter `flat`
@@ -29,6 +30,18 @@ class Turn(NamedTuple):
     rng: Array  # a random stream of its own
     memory: Record  # of the dtype `Game.script_memory`; zero at the start of an episode
     move: Array  # for it to fill
+
+
+class SearchHints(NamedTuple):
+    """What a game tells the player `search`. A user can replace all but the last two."""
+
+    guide: str = "random"  # the player who makes the first suggestion, and plays each playout
+    playouts: int = 32  # for each decision
+    depth: int = 20  # the steps of a playout
+    interval: int = 1  # It searches on every such step, and the guide moves in between.
+    margin: float = 1.0  # by how many standard errors another move must beat the guide's
+    moves: "Callable[[Games, int, int], Array] | None" = None  # (batch, seat, game) -> those worth trying, in rows
+    value: "Callable[[Games, int], Array] | None" = None  # (batch, seat) -> what is added to each playout's return
 
 
 class Opponent(Protocol):
@@ -74,6 +87,10 @@ class Table:
             return other, seat
         raise ValueError(f"this player needs {self.name} to be made with flat={bool(flat)}")
 
+    def planning_view(self, seat: int, flat: Form) -> tuple[Any, int]:
+        """The game that this seat's forks play, and its seat there."""
+        return self.view_for(seat, flat)
+
     def shown_to_opponent(self, buffers: Any, seat: int) -> Any:
         """What becomes of a batch of observations before a built-in opponent is given them."""
         return buffers
@@ -113,6 +130,10 @@ class Table:
     def trained_bot(self, name: str, seat: int) -> Opponent | None:
         """The player behind one of `bots`, if that is a checkpoint."""
         return None
+
+    def search_hints(self, seat: int) -> SearchHints:
+        """By default the first of `bots` guides it, and it tries moves that are drawn at random."""
+        return SearchHints(*self.bots[:1])
 
     def parts_of(self, seat: int) -> tuple[int, ...]:
         """Where one seat plays several sides: numbers under which `view_for` gives each. Their moves are joined."""

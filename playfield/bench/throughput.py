@@ -12,6 +12,7 @@ from typing import Any
 import gymnasium
 
 from playfield._engine.offers import Benchmark, Run
+from playfield.bench.planning import planned
 from playfield.bench.real_play import Timer, replayed, step_through
 from playfield.text import make_text
 
@@ -34,6 +35,9 @@ def measure(rows: Sequence[Benchmark], rounds: int, seconds: float) -> dict[str,
 
 @contextlib.contextmanager
 def _timer(row: Benchmark) -> Iterator[Timer]:
+    if row.planning:
+        yield planned(row)
+        return
     if row.player:
         with replayed(make(row), row) as timer:
             yield timer

@@ -11,7 +11,7 @@ import gymnasium
 
 from playfield._util.params import unknown
 
-AGENT_HELP = "random, one of the game's scripted players, a checkpoint, module:callable, exec:COMMAND or chat:MODEL"
+AGENT_HELP = "random, one of the game's scripts, search, a checkpoint, module:callable, exec:COMMAND or chat:MODEL"
 _WORDS = {"true": True, "false": False, "none": None, "null": None}
 
 

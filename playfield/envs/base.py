@@ -1,12 +1,14 @@
 """What the single, vector and PettingZoo classes have in common."""
 
 import dataclasses
+import importlib
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from gymnasium import Space, spaces
 
 from playfield._engine.batch import Batch
+from playfield._engine.callers import one_caller
 from playfield._engine.candidates import CANDIDATES
 from playfield._engine.game import Game, Outcome
 from playfield._engine.layout import Array
@@ -23,6 +25,11 @@ RENDER_MODES = ["human", "rgb_array", "ansi"]
 def metadata(render_fps: int, **more: Any) -> dict[str, Any]:
     """The `metadata` of a game's environment class."""
     return {"render_modes": RENDER_MODES, "render_fps": render_fps, **more}
+
+
+def planning() -> Any:
+    """Forks seat players, and players are made of environments, so this is imported on first use."""
+    return importlib.import_module("playfield.players.forks")
 
 
 class EnvBase:
@@ -137,6 +144,32 @@ class EnvBase:
         self.window.close()
         self.batch.close()
 
+    @one_caller
+    def fork(
+        self,
+        num_envs: int | None = None,
+        *,
+        seed: int | None = None,
+        reveal: bool = False,
+        opponents: Any = None,
+        out: Any = None,
+        agent: str | None = None,
+        index: int | None = None,
+        num_threads: int | None = None,
+    ) -> Any:
+        """A native batch of copies of this position, with autoreset disabled. The game itself stays as it is.
+
+        Each copy draws its own future, and its own world among those that look the same from your seat. `reveal` keeps
+        the true world, and without a `seed` the true future too. `out` is an earlier fork, to be filled again.
+        If you play several seats, name the `agent` whose view counts. Of a batch, give the game's `index`.
+        """
+        agents, size = list(getattr(self, "possible_agents", self.game.agents)), self.batch.size
+        if agent not in agents and (agent is not None or (agents and not (reveal and opponents is None))):
+            raise refused("agent", f"one of {agents}, whose view the copies share" if agents else "None here", agent)
+        index = 0 if index is None and size == 1 else integer(0, size - 1)("index", index)
+        position = planning().Position(self.batch, 0 if agent is None else agents.index(agent), index)
+        return position.fork(num_envs, seed=seed, reveal=reveal, opponents=opponents, out=out, num_threads=num_threads)
+
     def outcome_at(self, index: int, seat: int | str = 0) -> Outcome | None:
         game = self.batch.game_at(index)
         seat = game.agents.index(seat) if seat in game.agents else seat
@@ -186,7 +219,7 @@ class OneGameEnvBase(EnvBase):
         return snapshot
 
     def set_state(self, state: bytes, seed: int | None = None) -> None:
-        """Go back to a snapshot. A `seed` redraws the game's future, so that a planner cannot see it."""
+        """Go back to a snapshot. A `seed` redraws the game's future, but not what is hidden now: see `fork`."""
         self.batch.load((state,), (seed,))
         self.on_restore()
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from gymnasium import Space
@@ -13,14 +13,15 @@ from gymnasium.vector.utils import batch_space, concatenate, create_empty_array
 from playfield._engine import limits
 from playfield._engine.actions import row_of
 from playfield._engine.callers import one_caller
+from playfield._engine.game import Game
 from playfield._engine.layout import Array
 from playfield._engine.loop import Operation
 from playfield._engine.scripts import expert_actions
 from playfield._util.params import checked_seed, flag, integer, optional, refused, unknown
 from playfield.envs import settings
-from playfield.envs.base import EverySeatEnvBase
+from playfield.envs.base import EverySeatEnvBase, planning
 
-_WHOLE_BATCH = ("close", "draw", "reset", "set_state", "step")  # the methods that `call` refuses
+_WHOLE_BATCH = ("close", "copy_games", "draw", "fork", "playout", "reset", "set_state", "step")  # `call` refuses them
 Seeds = int | Sequence[int | None] | None
 
 
@@ -61,6 +62,15 @@ class GameVectorEnv(EverySeatEnvBase, VectorEnv[Any, Any, Any]):
         if listed:
             self.render_mode, self.frames = render_mode, [[] for _ in range(self.num_envs)]
             self.metadata["render_modes"] = [*self.metadata["render_modes"], render_mode]
+
+    @classmethod
+    def over(cls, game: Game, num_envs: int, **batch_arguments: Any) -> Self:
+        """A batch of a `Game` that has been made already, with autoreset disabled."""
+        envs = cls.__new__(cls)
+        envs.autoreset_mode, envs.render_mode = AutoresetMode.DISABLED, None
+        envs.metadata = cls.metadata | {"autoreset_mode": envs.autoreset_mode}
+        envs.attach(cls.batch_class(game, num_envs, **batch_arguments))
+        return envs
 
     def bind(self) -> None:
         super().bind()
@@ -127,6 +137,20 @@ class GameVectorEnv(EverySeatEnvBase, VectorEnv[Any, Any, Any]):
     def expert_actions(self, name: str, seed: int = 0) -> Any:
         """What the scripted player of this name would do in each game. It leaves the games as they are."""
         return expert_actions(self.batch, name, seed)
+
+    @one_caller
+    def playout(self, player: Any, steps: int | None = None) -> Any:
+        """Let a player go on in your place, for `steps` steps or to each game's end. Returns the summed rewards.
+
+        Where you play several seats, give one player for all, or a dict by agent. It begins with an empty memory.
+        """
+        if self.autoreset_mode is not AutoresetMode.DISABLED:
+            raise ValueError("playout needs a batch with autoreset disabled, such as fork() returns")
+        return planning().playout(self.batch, player, steps)
+
+    def copy_games(self, source: Any, target: Any) -> None:
+        """Game `target[i]` becomes what game `source[i]` was, with its random stream and its opponents' memory."""
+        self.batch.copy_games(source, target)
 
     def call(self, name: str, *arguments: Any, **named: Any) -> tuple[Any, ...]:
         """What each game, as a single environment, would give for this method or attribute."""

@@ -35,7 +35,7 @@ class _FirstSeat(SeatedGame):
         super().__init__(config, objects)
         for name in ("layout", "rules", "observation_class", "fogged_players", "map_source", "script_memory"):
             setattr(self, name, getattr(table, name))
-        for name in ("setup", "earlier_layout", "migrate", "script", "trained_bot"):
+        for name in ("setup", "earlier_layout", "migrate", "script", "trained_bot", "search_hints"):
             setattr(self, name, getattr(table, name))
         self.kernels = table.kernels._replace(start=_after_a_draw(table.kernels.start))
         self.observation_space, self.action_space = table.of_seat(0, table.observation_space), table.seat_space(0)

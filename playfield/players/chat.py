@@ -32,6 +32,8 @@ Message = dict[str, str]
 class Chat(Player):
     """`chat:MODEL?temperature=0&max_tokens=200` adds those fields to each request."""
 
+    can_be_forked = False
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         model, _, query = name[len(CHAT) :].partition("?")

@@ -1,6 +1,7 @@
 """From a name, or an object of the user's, to a player."""
 
 import contextlib
+import importlib
 import os
 from collections.abc import Iterator, Mapping
 from contextvars import ContextVar
@@ -18,12 +19,15 @@ from playfield.players.player import Agent, Player
 from playfield.players.programs import EXEC, Program
 from playfield.players.trained import Trained, TrainedPolicy
 
+SEARCH = "search"
 _NAMING_PLAYERS = ("opponents", "opponent", "npc")
 _reading_a_file = ContextVar("reading_a_file", default=False)
 
 
 class Recorded(Player):
     """Stands for a player whose moves a replay holds. Nobody is asked."""
+
+    can_be_forked = False
 
     def seated(self, seat: Seat, seed: int | None) -> Seated:
         raise ValueError(f"{self.name!r:.80} is a name from a file, so it cannot play")
@@ -63,6 +67,8 @@ def player_for(given: Any) -> Player:
 def _named(name: str) -> Player:
     if is_command(name):
         return Chat(name) if name.lower().startswith(CHAT) else Program(name)
+    if name.partition("?")[0].strip().lower() == SEARCH:  # That module is written with `player_for`.
+        return importlib.import_module("playfield.players.search").Search.named(name)
     if is_checkpoint(name):
         return Trained(load(name), name)
     if not is_code(name):

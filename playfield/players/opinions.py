@@ -12,7 +12,7 @@ from playfield._engine.layout import Array
 from playfield.players.checkpoints import Checkpoint
 from playfield.players.flat import rows_of
 
-_SHOWN, _DECODED = 3, 16  # of the likeliest moves; several choices may stand for one
+SHOWN, _DECODED = 3, 16  # of the likeliest moves; several choices may stand for one
 _LEAST_SHARE = 0.005
 
 
@@ -27,7 +27,7 @@ def weighed(encoder: Encoder, encoded: Encoded, logits: Array) -> list[tuple[tup
     shares: dict[tuple[int, ...], float] = defaultdict(float)
     for move, share in zip(moves.tolist(), (chances[best] / chances.sum()).tolist(), strict=True):
         shares[tuple(move)] += share
-    return sorted((each for each in shares.items() if each[1] >= _LEAST_SHARE), key=lambda each: -each[1])[:_SHOWN]
+    return sorted((each for each in shares.items() if each[1] >= _LEAST_SHARE), key=lambda each: -each[1])[:SHOWN]
 
 
 class Units(NamedTuple):

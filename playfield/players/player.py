@@ -20,6 +20,7 @@ class Player(ABC):
 
     checkpoint: Checkpoint | None = None
     flat = False  # whether it needs the spaces of `flat=True`
+    can_be_forked = True  # whether it can be an opponent in copies of a game
 
     def __init__(self, name: str, given: Any = None) -> None:
         self.name, self.given = name, name if given is None else given

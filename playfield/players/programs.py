@@ -26,6 +26,8 @@ class Connection(Protocol):
 
 
 class Program(Player):
+    can_be_forked = False
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.command = name[len(EXEC) :].strip()

@@ -9,7 +9,7 @@ from typing import Any
 import pettingzoo
 
 from playfield.envs.making import registered
-from playfield.testing import parallel, plain_python, single, vector
+from playfield.testing import forks, parallel, plain_python, single, vector
 from playfield.testing.cases import Case
 
 
@@ -18,7 +18,7 @@ def _checks_in(*modules: ModuleType) -> dict[str, Callable[[Any], None]]:
     return {name.removeprefix("check_"): check for name, check in found if check.__module__.startswith(__package__)}
 
 
-CHECKS, PARALLEL_CHECKS = _checks_in(single, vector), _checks_in(parallel)
+CHECKS, PARALLEL_CHECKS = _checks_in(single, vector, forks), _checks_in(parallel)
 
 
 def check_game(env_id: str, **params: Any) -> list[str]:

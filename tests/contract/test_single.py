@@ -4,7 +4,7 @@ import copy
 
 import gymnasium
 import pytest
-from support import CASES, SHORT, assert_same
+from support import CASES, ONE_OF_EACH_PACKAGE, SHORT, assert_same
 
 from playfield._engine import old_gym_hook
 from playfield.testing.suite import CHECKS
@@ -14,6 +14,8 @@ pytestmark = pytest.mark.parametrize("case", CASES, ids=str)
 
 @pytest.mark.parametrize("check", CHECKS)
 def test_the_contract(check, case):
+    if "playout" in check and case not in ONE_OF_EACH_PACKAGE:
+        pytest.skip("each playout has machine code of its own")
     CHECKS[check](case)
 
 
