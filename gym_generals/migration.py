@@ -14,6 +14,7 @@ from gym_generals.core.custom_map import NOBODY, Terrain
 from gym_generals.core.state import PLAN, Rules, State, no_move
 from playfield.kernels import Field, Layout, record
 
+LAST_OWN_STATE = 2  # the version after which the duel took the state of the other games
 _PLAYER = record(general=np.int64, land=np.int64, army=np.int64, won=np.bool_)
 
 

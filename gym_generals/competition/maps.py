@@ -3,8 +3,8 @@
 from gym_generals.core.cells import FAR, ORDER, STEPS
 from gym_generals.core.custom_map import Terrain
 from gym_generals.core.maps import any_cell, between, clear, walk
-from gym_generals.core.state import Rules, State
-from playfield.kernels import below, inline, kernel, row, wide
+from gym_generals.core.state import LIKELY, RULED_OUT, UNLIKELY, Rules, State
+from playfield.kernels import below, fill, inline, kernel, row, wide
 
 ROOM_REACH = 7  # a cell's room is the number of others within this many steps
 LEAST_WALK = 17  # to a partner
@@ -28,6 +28,8 @@ def generate(state: State, rules: Rules) -> None:
         second = _partner(state, rules, first)
     coin = below(state.rng, 2)
     state.players[coin].general, state.players[1 - coin].general = first, second
+    _note_partners(state, rules, wide(0))
+    _note_partners(state, rules, wide(1))
 
 
 @kernel
@@ -91,3 +93,12 @@ def _partner(state: State, rules: Rules, first: int) -> int:
             count += 1
             chosen = wide(order[i]) if below(state.rng, count) == 0 else chosen
     return chosen
+
+
+@kernel
+def _note_partners(state: State, rules: Rules, seat: int) -> None:
+    doubt, reached = row(state.doubt, seat), _walk_from(state, rules, state.players[seat].general, wide(FAR))
+    fill(doubt, RULED_OUT)
+    for i in range(reached):
+        gap = _gap(state, i)
+        doubt[state.work[ORDER, i]] = LIKELY if gap <= FAIR else UNLIKELY if gap < FAR else RULED_OUT

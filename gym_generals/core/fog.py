@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gym_generals.core.cells import CITY, ENEMY, EXPLORED, GENERAL, NEUTRAL, OWN, STRUCTURE, TERRAIN, VISIBLE
+from gym_generals.core.cells import CITY, ENEMY, EXPLORED, GENERAL, NEUTRAL, OWN, ROUND, STRUCTURE, TERRAIN, VISIBLE
 from gym_generals.core.custom_map import Terrain
 from gym_generals.core.state import Rules, State
 from playfield.kernels import Array, inline, kernel, row, wide
@@ -90,6 +90,22 @@ def look(state: State, rules: Rules, players: int) -> None:
 def _if_watched(watchers: int, seen: int, otherwise: int) -> int:
     """In arithmetic, since the compiler would make a branch of an `if`."""
     return otherwise ^ ((otherwise ^ seen) & (-watchers >> 8))
+
+
+@inline
+def keep_news(state: State, rules: Rules) -> None:
+    """After a tick. A gain shows the income best when the tick before it brought no loss."""
+    steps = state.clock.steps
+    for seat in range(rules.params.players):
+        news, player = state.news[seat], state.players[seat]
+        gain = player.army - news.army
+        news.peaceful &= gain >= (0 if steps % 2 else news.income)
+        if steps % 2 == 0 and steps % ROUND and news.gain == 0 and gain > 0:
+            news.income = gain
+        news.army = player.army
+        news.gain = gain
+        for other in range(rules.params.players):
+            news.found_by |= int(state.watchers[rules.teams[other], player.general] != 0) << other
 
 
 def whose_cells(teams: Sequence[int]) -> Array:

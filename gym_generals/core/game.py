@@ -36,6 +36,7 @@ class GeneralsGame(SeatedGame):
     turn_word: ClassVar[str] = "turn"
     every_seat: ClassVar[bool] = False  # whether the caller plays them all
     reset_options: ClassVar[tuple[str, ...]] = ("grid",)
+    state_version = 4
     bots, scripts, script_memory = PLAYERS, SCRIPTS, PLAN
 
     def __init__(self, config: GameConfig, objects: Mapping[str, Any] | None = None, every_seat: bool = False) -> None:
@@ -86,6 +87,9 @@ class GeneralsGame(SeatedGame):
             grid,
             np.array(departures, np.int64).reshape(-1, 2),
         )
+
+    def migrate(self, old: Any, state: State, version: int) -> None:
+        state.news["army"] = state.players["army"]
 
     def setup(self, options: Mapping[str, Any]) -> Array:
         if options.get("grid") is None:

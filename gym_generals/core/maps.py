@@ -6,7 +6,7 @@ from gym_generals.core.board import add_town, set_owner
 from gym_generals.core.cells import FAR, ORDER, STEPS
 from gym_generals.core.custom_map import CELL_SIZE, NOBODY, Terrain
 from gym_generals.core.fog import light, look, survey
-from gym_generals.core.state import Rules, State, no_move
+from gym_generals.core.state import RULED_OUT, Rules, State, no_move
 from playfield.kernels import Array, below, fill, inline, kernel, row, wide
 
 
@@ -74,6 +74,25 @@ def walk(state: State, rules: Rules, starts: int, farthest: int) -> int:
     return count
 
 
+@inline
+def distance_between(state: State, rules: Rules, a: int, b: int) -> int:
+    """In rows plus columns, the short way round on a torus."""
+    width = rules.params.width
+    rows, cols = abs(a // width - b // width), abs(a % width - b % width)
+    if rules.neighbours[0, 0] != rules.params.cells:
+        return min(rows, state.map.height - rows) + min(cols, state.map.width - cols)
+    return rows + cols
+
+
+@kernel
+def note_spawn_rule(state: State, rules: Rules, too_near: int) -> None:
+    """Fill `state.doubt`: generals begin on the cells that the last walk reached, and `too_near` is for close ones."""
+    for seat in range(rules.params.players):
+        for cell in range(rules.params.cells + 1):
+            near = distance_between(state, rules, cell, state.players[seat].general) < rules.params.distance
+            state.doubt[seat, cell] = RULED_OUT if state.work[STEPS, cell] == FAR else too_near * near
+
+
 @kernel
 def settle(state: State, rules: Rules) -> None:
     """Begin the game on the terrain that is there, with each player on the cell that is `general`."""
@@ -85,11 +104,19 @@ def settle(state: State, rules: Rules) -> None:
         if not player.dead:
             state.terrain[player.general], state.army[player.general] = Terrain.GENERAL.value, 1
             set_owner(state, rules, player.general, seat)
-    for cell in range(cells):
+        news = state.news[seat]
+        news.army = news.income = player.army
+        news.peaceful = True
+    list_exits_and_towns(state, rules)
+    look(state, rules, rules.params.players)
+
+
+@kernel
+def list_exits_and_towns(state: State, rules: Rules) -> None:
+    for cell in range(rules.params.cells):
         exits, terrain = 0, wide(state.terrain[cell])
         for direction in range(4):
             exits |= int(state.terrain[rules.neighbours[cell, direction]] != Terrain.MOUNTAIN) << (8 * direction)
         state.exits[cell] = exits
         if terrain == Terrain.GENERAL or terrain == Terrain.CITY or terrain == Terrain.SWAMP:
             add_town(state, cell)
-    look(state, rules, rules.params.players)

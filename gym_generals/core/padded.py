@@ -21,7 +21,6 @@ from playfield.kernels import Array
 
 class PaddedGame(GeneralsGame):
     config: PaddedConfig
-    state_version = 2
     observed_as = Observation
 
     @classmethod

@@ -8,6 +8,7 @@ from gym_generals.bots import IDLE_PROB, SCRIPTS, SPLIT_PROB
 from gym_generals.bots.scripts import SCRIPT_NAMED, sit_out
 from gym_generals.bots.view import view_of
 from gym_generals.core.cells import NOT_GIVEN, OFF_THE_BOARD, move_of
+from gym_generals.core.fog import keep_news
 from gym_generals.core.maps import lay, settle
 from gym_generals.core.observe import observe_flat, write_flat_mask, write_mask
 from gym_generals.core.state import OUTSIDE, STAYED, Rules, State, is_sound, no_move
@@ -73,6 +74,7 @@ def _play(tick: Kernel, scripts: frozenset[str]) -> Kernel:
             state.sent[seat] = STAYED
             player.last_move = no_move(rules)
         tick(state, rules)
+        keep_news(state, rules)
         if state.clock.terminated or params.players > 2:  # Of two players, neither falls before the end.
             _pay(state, rules, rewards)
 

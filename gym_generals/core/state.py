@@ -31,6 +31,14 @@ PLAYER = record(
 )
 MAP = record(height=i8, width=i8, towns=i8, last_moved=i8)
 PLAN = record(spear=i8, gathering=i8)  # what Hunter keeps from tick to tick
+NEWS = record(  # of a player. All but the last follow from the scoreboard, so everyone knows them.
+    army=np.int32,  # the total
+    gain=np.int32,  # of the total, in the last tick
+    income=np.int32,  # the general and the cities, as the growth of the total last showed them
+    peaceful=np.bool_,  # whether the total has never fallen short of that growth
+    found_by=np.uint16,  # a bit for each seat that has seen the general
+)
+LIKELY, UNLIKELY, RULED_OUT = range(3)  # in `state.doubt`
 
 
 class State(NamedTuple):
@@ -48,6 +56,8 @@ class State(NamedTuple):
     known: Array  # (players, cells + 1) bits, as the player last saw them
     known_army: Array  # (players, cells + 1) likewise
     revision: Array  # (1,) of the site's rules. It is here so that a snapshot plays on as it began.
+    news: Array  # (players,) NEWS
+    doubt: Array  # (players, cells + 1) by the spawn rule, that another general began here. All 0 on a given map.
     illegal: Array  # (players,) whether the last move was
     chosen: Array  # (players,) this turn's moves
     pending: Array  # (players,) whether the move is legal and still to come
@@ -73,6 +83,8 @@ def layout(cells: int, players: int) -> Layout:
         known=Field(np.uint8, (players, cells + 1)),
         known_army=Field(np.int32, (players, cells + 1)),
         revision=Field(np.int8, (1,), since=2),
+        news=Field(NEWS, (players,), since=4),
+        doubt=Field(np.uint8, (players, cells + 1), since=4),
         illegal=Field(np.bool_, (players,), scratch=True),
         chosen=Field(i8, (players,), scratch=True),
         pending=Field(np.bool_, (players,), scratch=True),
@@ -101,6 +113,7 @@ PARAMS = record(
     most_side=i8,
     least_cities=i8,
     most_cities=i8,
+    city_armies=i8,  # how many different ones a city may begin with, from CITY_ARMY up
     distance=i8,  # the least between two generals
     # The duel's alone
     mountains=i8,
@@ -114,6 +127,7 @@ PARAMS = record(
     revision=i8,
     speed=np.float64,
     leapfrog=np.bool_,
+    custom=np.bool_,  # whether `grid` is a `CustomMap`, which may have swamps, deserts and any neutral armies
 )
 
 

@@ -42,7 +42,6 @@ class Generals(GeneralsGame):
     planes = TEAMMATES
     turn_word = "tick"
     reset_options = ("grid", "replay_file")
-    state_version = 3
     object_parameters = ("reward_fn", "agent_objects")
     other_parameters = ("npc",)
 
@@ -61,7 +60,9 @@ class Generals(GeneralsGame):
         mountains, cities = obstacle_counts(factory)
         return super().make_rules(
             mountains=mountains,
+            least_cities=cities,
             most_cities=cities,
+            city_armies=10,
             distance=least_distance(factory),
             general_a=general_a,
             general_b=general_b,
@@ -129,10 +130,14 @@ class Generals(GeneralsGame):
         return {"shape": self.shape, "max_steps": self.max_steps, "tie_break": self.config.tie_break}
 
     def earlier_layout(self, version: int) -> Layout:
+        if version > migration.LAST_OWN_STATE:
+            return super().earlier_layout(version)
         return migration.duel_layout(self.layout, self.cells, version)
 
     def migrate(self, old: Any, state: State, version: int) -> None:
-        migration.migrate_duel(old, state, self.rules)
+        if version <= migration.LAST_OWN_STATE:
+            migration.migrate_duel(old, state, self.rules)
+        super().migrate(old, state, version)
 
     # Play
 

@@ -2,9 +2,9 @@
 
 from gym_generals.core.cells import FAR, ORDER, STEPS, apart
 from gym_generals.core.custom_map import CITY_ARMY, Terrain
-from gym_generals.core.maps import clear, walk
-from gym_generals.core.state import Rules, State
-from playfield.kernels import below, kernel, row, wide
+from gym_generals.core.maps import clear, note_spawn_rule, walk
+from gym_generals.core.state import LIKELY, RULED_OUT, Rules, State
+from playfield.kernels import below, fill, kernel, row, wide
 
 FREE_DRAWS = 20
 KEPT = Terrain.FOG.value  # while a map is drawn: a cell that must stay plain
@@ -26,6 +26,10 @@ def generate(state: State, rules: Rules) -> None:
             break
     state.players[0].general = a
     state.players[1].general = b
+    note_spawn_rule(state, rules, wide(RULED_OUT))
+    if rules.params.general_a >= 0:
+        fill(state.doubt, RULED_OUT)
+        state.doubt[0, b] = state.doubt[1, a] = LIKELY
 
 
 @kernel
@@ -73,5 +77,5 @@ def _scatter(state: State, rules: Rules) -> None:
             mountains -= 1
         elif lot < mountains + cities:
             state.terrain[cell] = Terrain.CITY.value
-            state.army[cell] = CITY_ARMY + below(state.rng, 10)
+            state.army[cell] = CITY_ARMY + below(state.rng, rules.params.city_armies)
             cities -= 1

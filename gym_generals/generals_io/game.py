@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from gym_generals.core.cells import Shape
+from gym_generals.core.custom_map import CustomMap
 from gym_generals.core.observe import observe
 from gym_generals.core.padded import PaddedGame
 from gym_generals.core.play import RuleSet
@@ -30,6 +31,8 @@ class GeneralsIO(PaddedGame):
             config.departures,
             least_cities=cities[0],
             most_cities=cities[1],
+            city_armies=11,
+            custom=isinstance(config.grid, CustomMap),
             least_mountains=config.mountain_density[0],
             most_mountains=config.mountain_density[1],
             distance=config.site_maps.distance,

@@ -2,9 +2,9 @@
 
 from gym_generals.core.cells import FAR, ORDER
 from gym_generals.core.custom_map import CITY_ARMY, Terrain
-from gym_generals.core.maps import any_cell, between, clear, walk
-from gym_generals.core.state import Rules, State
-from playfield.kernels import below, inline, kernel, row, uniform, wide
+from gym_generals.core.maps import any_cell, between, clear, distance_between, note_spawn_rule, walk
+from gym_generals.core.state import RULED_OUT, UNLIKELY, Rules, State
+from playfield.kernels import below, kernel, row, uniform, wide
 
 _TRIES = 20  # before a demand is eased
 _CELLS_A_CITY = 10  # at least, on a map that is small for its players
@@ -27,12 +27,14 @@ def generate(state: State, rules: Rules) -> None:
         for i in range(mountains + cities):
             cell = any_cell(state, rules, wide(Terrain.PLAIN.value))
             state.terrain[cell] = Terrain.MOUNTAIN.value if i < mountains else Terrain.CITY.value
-            state.army[cell] = 0 if i < mountains else between(rng, CITY_ARMY, CITY_ARMY + 10)
+            state.army[cell] = 0 if i < mountains else CITY_ARMY + below(rng, params.city_armies)
         state.work[ORDER, 0] = any_cell(state, rules, wide(Terrain.PLAIN.value))
         joined = walk(state, rules, wide(1), wide(FAR))
     tries, distance = 0, min(params.distance, height + width)
     while not _place_generals(state, rules, joined, distance - tries // _TRIES):
         tries += 1
+    cramped = params.players > 2 or min(height, width) < params.distance  # Only then is the distance ever eased.
+    note_spawn_rule(state, rules, wide(UNLIKELY if cramped else RULED_OUT))
 
 
 @kernel
@@ -44,7 +46,7 @@ def _place_generals(state: State, rules: Rules, joined: int, distance: int) -> b
         cell, plains[pick] = wide(plains[pick]), plains[i]
         plains[i], far = cell, True
         for other in range(placed):
-            far &= _apart(state, rules, cell, players[other].general) >= distance
+            far &= distance_between(state, rules, cell, players[other].general) >= distance
         if far:  # Later ones lie nearer the edge on average, so the seats are shuffled.
             seat = below(state.rng, placed + 1)
             players[placed].general = players[seat].general
@@ -53,13 +55,3 @@ def _place_generals(state: State, rules: Rules, joined: int, distance: int) -> b
             if placed == rules.params.players:
                 return True
     return False
-
-
-@inline
-def _apart(state: State, rules: Rules, a: int, b: int) -> int:
-    """In rows plus columns, the short way round on a torus."""
-    width = rules.params.width
-    rows, cols = abs(a // width - b // width), abs(a % width - b % width)
-    if rules.neighbours[0, 0] != rules.params.cells:
-        return min(rows, state.map.height - rows) + min(cols, state.map.width - cols)
-    return rows + cols
