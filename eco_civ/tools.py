@@ -16,9 +16,6 @@ BENCHMARKS = [
     Benchmark("Civilization, a turn with its observation", "EcoCiv-v0", 0.7, make=eco_civ.env, player="pragmatist"),
     Benchmark("EcoCiv-v0", "EcoCiv-v0", 0.75, player="pragmatist"),
     Benchmark("EcoCiv-v0, 64 games", "EcoCiv-v0", 5, 64, player="pragmatist"),
-    Benchmark(
-        "limit: EcoCiv-v0, 64 games, the loop alone", "EcoCiv-v0", None, 64, player="pragmatist", loop_alone=True
-    ),
 ]
 STORIES = [("EcoCiv*-v0", "eco_civ.story:CivilizationStory")]
 _NAMES = ("Eco civilization", "Eco commons")

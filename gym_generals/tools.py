@@ -28,7 +28,6 @@ _row = partial(Benchmark, player="hunter")
 BENCHMARKS = [
     _row(f"{_ID} against Expander", _ID, 0.7, params=_NPC),
     _row(f"{_ID} against Expander, 256 games", _ID, 25, 256, _NPC),
-    _row(f"limit: {_ID} against Expander, 256 games, the loop alone", _ID, None, 256, _NPC, loop_alone=True),
     _row(f"{_ID} against Expander, candidates, 256 games", _ID, 1.2, 256, _NPC | {"flat": "candidates"}, steps=300),
     _row(f"{_ID}, both seats, 256 games", _ID, 25, 256, make=partial(self_play_env, 256)),
     _row(f"{_ID} against Hunter, 256 games", _ID, 3, 256, {"npc": "hunter"}, steps=500),

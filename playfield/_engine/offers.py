@@ -49,7 +49,6 @@ class Benchmark:
     learner: Mapping[str, Any] | None = None  # times `playfield train`'s decisions, with these settings, on one thread
     player: str | None = None  # the script whose recorded actions are timed; by default they are drawn blindly
     steps: int | None = None  # in that recording; by default 10,000, or 1,250 of a batch
-    loop_alone: bool = False  # time a batch's compiled step without the Python around it, as the floor of its row
     text: bool = False  # play that recording through `make_text`, with an answer for each step
     # Time this in `num_envs` forks of the position that `player` reaches in `steps` steps. It also plays them out.
     planning: Literal["fork", "reveal", "copy_games", "playout"] | None = None

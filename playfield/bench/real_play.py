@@ -10,7 +10,6 @@ from gymnasium.vector import VectorEnv
 from pettingzoo import AECEnv, ParallelEnv
 
 from playfield._engine.actions import row_of
-from playfield._engine.batch import Batch
 from playfield._engine.layout import Array
 from playfield._engine.offers import Benchmark
 from playfield._engine.scripts import expert_actions
@@ -20,10 +19,13 @@ _SINGLE_STEPS, _BATCH_STEPS = 10_000, 1_250
 
 
 @contextlib.contextmanager
-def replayed(env: Any, row: Benchmark) -> Iterator[Timer]:
-    """A call plays the whole recording. The seeded reset that rewinds it is not timed; those between episodes are."""
+def replayed(env: Any, row: Benchmark) -> Iterator[list[Timer]]:
+    """Timers of the public API and, for a batch, of its compiled loop alone. A call plays the whole recording.
+
+    The seeded reset that rewinds it is not timed; those between episodes are.
+    """
     with contextlib.closing(env):
-        play, actions = step_through(env, row.masks), list[Any]()
+        play, actions, numbers = step_through(env, row.masks), list[Any](), list[Array]()
         batch, many = env.unwrapped.batch, isinstance(env, VectorEnv)
         env.reset(seed=0)
         for _ in range(row.steps or (_BATCH_STEPS if many else _SINGLE_STEPS)):
@@ -31,31 +33,33 @@ def replayed(env: Any, row: Benchmark) -> Iterator[Timer]:
             action = chosen if many else row_of(chosen, 0)
             actions.append(f"<action>{env.describe(action)}</action>" if row.text else action)
             play(actions[-1:])
-            if row.loop_alone:
-                actions[-1] = batch.actions.rows.copy()
-        if row.loop_alone:
-            play = functools.partial(_step_bare, batch)
+            numbers.append(batch.actions.rows.copy())
         ending = env.unwrapped.get_state()
 
-        def timed(calls: int) -> tuple[int, float]:
+        def loop_alone() -> None:
+            for rows in numbers:
+                if row.masks:
+                    batch.masks(slice(None))
+                batch.actions.rows[:] = rows
+                batch.step()
+
+        def timed(replay: Callable[[], None], calls: int) -> tuple[int, float]:
             seconds = 0.0
             for _ in range(calls):
                 env.reset(seed=0)
                 began = time.perf_counter()
-                play(actions)
+                replay()
                 seconds += time.perf_counter() - began
             return calls * len(actions) * batch.size, seconds
 
-        timed(1)
-        if env.unwrapped.get_state() != ending:
-            raise ValueError(f"{row.name}: the recorded actions did not play the same game again")
-        yield timed
-
-
-def _step_bare(batch: Batch, recorded: Iterable[Array]) -> None:
-    for rows in recorded:
-        batch.actions.rows[:] = rows
-        batch.step()
+        timers: list[Timer] = [functools.partial(timed, functools.partial(play, actions))]
+        if many and row.target and not batch.candidates:
+            timers.append(functools.partial(timed, loop_alone))
+        for timer in timers:
+            timer(1)
+            if env.unwrapped.get_state() != ending:
+                raise ValueError(f"{row.name}: the recorded actions did not play the same game again")
+        yield timers
 
 
 def step_through(env: Any, fetch_masks: bool) -> Callable[[Iterable[Any]], None]:

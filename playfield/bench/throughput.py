@@ -17,13 +17,19 @@ from playfield.bench.real_play import Timer, replayed, step_through
 from playfield.text import make_text
 
 YARDSTICK = Benchmark("CartPole-v1 (yardstick)", "CartPole-v1")
+LOOP_ALONE = ", the loop alone"
 _SINGLE_ACTIONS, _BATCH_ACTIONS = 997, 61  # primes, so that episodes of a round length do not repeat each other
 
 
 def measure(rows: Sequence[Benchmark], rounds: int, seconds: float) -> dict[str, float]:
-    """Each row's median speed over `rounds`. In a round, each row runs for about `seconds`."""
+    """Each row's median speed over `rounds`. In a round, each row runs for about `seconds`.
+
+    The speed of a batch's compiled loop is under the row's name with `LOOP_ALONE` added.
+    """
     with contextlib.ExitStack() as stack:
-        timers = {row.name: stack.enter_context(_timer(row)) for row in rows}
+        timers: dict[str, Timer] = {}
+        for row in rows:
+            timers |= zip([row.name, row.name + LOOP_ALONE], stack.enter_context(_timers(row)), strict=False)
         calls = {name: _calls_in(timer, seconds) for name, timer in timers.items()}
         speeds: dict[str, list[float]] = {name: [] for name in timers}
         for _ in range(rounds):
@@ -34,13 +40,13 @@ def measure(rows: Sequence[Benchmark], rounds: int, seconds: float) -> dict[str,
 
 
 @contextlib.contextmanager
-def _timer(row: Benchmark) -> Iterator[Timer]:
+def _timers(row: Benchmark) -> Iterator[list[Timer]]:
     if row.planning:
-        yield planned(row)
+        yield [planned(row)]
         return
     if row.player:
-        with replayed(make(row), row) as timer:
-            yield timer
+        with replayed(make(row), row) as timers:
+            yield timers
         return
     with row.workload() if row.workload else workload(row) as run:
 
@@ -49,7 +55,7 @@ def _timer(row: Benchmark) -> Iterator[Timer]:
             return run(calls), time.perf_counter() - began
 
         run(2)  # compiles what the first steps need
-        yield timed
+        yield [timed]
 
 
 def _calls_in(timer: Timer, seconds: float) -> int:

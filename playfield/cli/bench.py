@@ -15,7 +15,7 @@ from playfield._engine.registry import IDS, offered
 from playfield._util.command import at_least
 from playfield._util.params import number, unknown
 from playfield.bench import scaling
-from playfield.bench.throughput import YARDSTICK, measure
+from playfield.bench.throughput import LOOP_ALONE, YARDSTICK, measure
 
 _BATCH = 256
 
@@ -55,26 +55,21 @@ def _throughput(arguments: argparse.Namespace) -> None:
         print('note: the training rows are left out; they need pip install ".[train]"', file=sys.stderr)
         rows = [row for row in rows if row.learner is None]
     speeds = measure(rows, arguments.rounds, arguments.seconds)
-    results = [
-        {
-            "name": row.name,
-            "steps_per_second": speeds[row.name],
-            "multiple": speeds[row.name] / speeds[row.against or YARDSTICK.name],
-            "of": row.against or YARDSTICK.name,
-            "target": row.target,
-        }
-        for row in rows
-    ]
+    results: list[dict[str, Any]] = []
+    for row in rows:
+        of, alone = row.against or YARDSTICK.name, speeds.get(row.name + LOOP_ALONE)
+        figures = {"steps_per_second": speeds[row.name], "multiple": speeds[row.name] / speeds[of], "of": of}
+        results.append({"name": row.name, **figures, "target": row.target, "loop_alone": alone and alone / speeds[of]})
     if arguments.json:
         print(json.dumps(results, indent=2))
         return
-    width = max(map(len, speeds))
-    print(f"{'':{width}} {'steps/s':>12} {'multiple':>9} {'target':>7}")
+    width = max(len(row.name) for row in rows)
+    print(f"{'':{width}} {'steps/s':>12} {'multiple':>9} {'loop alone':>11} {'target':>7}")
     for row, result in zip(rows, results, strict=True):
-        multiple = speeds[row.name] / speeds[row.against or YARDSTICK.name]
+        multiple, alone = result["multiple"], f"{result['loop_alone']:.2f}" if result["loop_alone"] else ""
         verdict = f" {row.target:7g}  {'met' if multiple >= row.target else 'MISSED'}" if row.target else ""
         against = f" (of {row.against})" if row.against else ""
-        print(f"{row.name:{width}} {result['steps_per_second']:12,.0f} {multiple:9.2f}{verdict}{against}")
+        print(f"{row.name:{width}} {speeds[row.name]:12,.0f} {multiple:9.2f} {alone:>11}{verdict}{against}".rstrip())
 
 
 def _chosen(kind: str, label: str, names: list[str]) -> list[Any]:

@@ -20,6 +20,7 @@ def test_each_row_is_a_multiple_of_the_yardstick_from_the_same_run(capsys):
     assert main(["bench", "td-ATK-middle-v0, bytes", "--rounds", "1", "--seconds", "0.01", "--json"]) == 0
     yardstick, *rows = json.loads(capsys.readouterr().out)
     assert [row["target"] for row in rows] == [1.1, 14]
+    assert rows[0]["loop_alone"] is None and rows[1]["loop_alone"] > 0
     assert all(row["multiple"] == row["steps_per_second"] / yardstick["steps_per_second"] for row in rows)
 
 
@@ -51,7 +52,7 @@ def test_an_unknown_row_gets_the_nearest(capsys):
 def test_real_play_times_the_scripts_own_games_and_resets_between_them(make, monkeypatch):
     env = make(max_steps=60)
     batch, lands = env.unwrapped.batch, []
-    with replayed(env, Benchmark("", _DUEL, player="hunter", steps=100)) as timer:
+    with replayed(env, Benchmark("", _DUEL, player="hunter", steps=100)) as (timer,):
         step = batch.step
         monkeypatch.setattr(batch, "step", lambda: (lands.append(batch.state().players[0].land), step())[1])
         assert timer(2)[0] == 200 * batch.size
@@ -67,5 +68,5 @@ def test_a_recording_that_plays_another_game_is_refused():
 
 def test_the_loop_alone_plays_the_recorded_games():
     env = playfield.make_vec(_DUEL, 3, max_steps=60)
-    with replayed(env, Benchmark("", _DUEL, player="hunter", steps=50, loop_alone=True)) as timer:
+    with replayed(env, Benchmark("", _DUEL, player="hunter", steps=50, target=1)) as (_, timer):
         assert timer(1)[0] == 150 and (env.batch.states.players["land"][:, 0] > 10).all()
