@@ -1,6 +1,5 @@
 """The board as text, for the `ansi` render mode."""
 
-import functools
 from typing import TYPE_CHECKING
 
 from gym_generals.core.custom_map import LETTERS, NOBODY, Terrain
@@ -43,7 +42,6 @@ def text(game: "GeneralsGame", state: State) -> str:
     return "\n".join([*(line.removesuffix(", ") for line in heading), *rows, _KEY, ""])
 
 
-@functools.lru_cache(4096)
 def label(terrain: int, owner: int, army: int) -> str:
     sign = _SIGNS.get(terrain, "")
     if owner == NOBODY and not army and terrain != Terrain.CITY:

@@ -1,9 +1,8 @@
 """All three games in words, for players who read."""
 
 import functools
+import itertools
 from collections.abc import Iterator, Sequence
-
-import numpy as np
 
 from gym_generals.competition.rules import CROWDING, DEATHTOUCH, PRICE, can_build, price
 from gym_generals.core.board import is_legal
@@ -78,12 +77,9 @@ an enemy general or a city that is out of sight.
         yield from self.waiting()
 
     def view(self, state: State) -> str:
-        game, known = self.game, state.known[self.seat]
-        cells = zip(known.tolist(), state.terrain.tolist(), state.owner.tolist(), state.army.tolist(), strict=True)
-        swamp = Terrain.SWAMP if state.revision[0] else None  # Swamps show through the fog.
-        labels = [
-            label(*cell) if bits & VISIBLE else "~" if cell[0] == swamp else _in_fog(bits) for bits, *cell in cells
-        ]
+        game, planes = self.game, (state.known[self.seat], state.terrain, state.owner, state.army)
+        swamps_show = itertools.repeat(bool(state.revision[0]))
+        labels = list(map(_as_seen, *(plane.tolist() for plane in planes), swamps_show))
         width, shown = game.shape[1], int(state.map.width)
         rows = [labels[start : start + shown] for start in range(0, state.map.height * width, width)]
         scores = (
@@ -115,7 +111,7 @@ an enemy general or a city that is out of sight.
 
     def news(self, state: State) -> Iterator[str]:
         known, home = state.known[self.seat], state.players["general"].item(self.seat)
-        enemies = np.flatnonzero(known & (VISIBLE | ENEMY) == VISIBLE | ENEMY).tolist()
+        enemies = (known & (VISIBLE | ENEMY) == VISIBLE | ENEMY).nonzero()[0].tolist()
         if enemies:
             yield "an enemy is in sight"
         for cell in enemies:
@@ -158,8 +154,8 @@ an enemy general or a city that is out of sight.
         return is_legal(state, self.game.rules, self.seat, move)
 
     def _largest(self, state: State) -> list[int]:
-        cells = np.flatnonzero((state.owner == self.seat) & (state.army > 1))
-        return cells[np.argsort(-state.army[cells], kind="stable")[:_LARGEST]].tolist()
+        cells = ((state.owner == self.seat) & (state.army > 1)).nonzero()[0]
+        return sorted(cells.tolist(), key=state.army.item, reverse=True)[:_LARGEST]
 
     def _cell(self, state: State, row: int, col: int) -> int:
         if row >= state.map.height or col >= state.map.width:
@@ -174,8 +170,12 @@ def _letter(seat: int) -> str:
     return LETTERS[seat].lower()
 
 
-@functools.cache
-def _in_fog(known: int) -> str:
+@functools.lru_cache(4096)
+def _as_seen(known: int, terrain: int, owner: int, army: int, swamps_show: bool) -> str:
+    if known & VISIBLE:
+        return label(terrain, owner, army)
+    if swamps_show and terrain == Terrain.SWAMP:
+        return "~"
     if known & STRUCTURE:
         return "+?" if known & CITY else "#" if known & EXPLORED else "^"
     return "*?" if known & GENERAL else "?"

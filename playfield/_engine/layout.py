@@ -3,6 +3,7 @@
 Shapes are not part of a kernel's type, so one compilation serves every map size.
 """
 
+from operator import itemgetter
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -15,12 +16,19 @@ NO_LIMIT = 2**62
 MAP = "map choice"  # a field that the engine adds for itself, and kernels do not see
 
 
+class _Fields(np.void):
+    """`record` gives it a property for each name. An `np.record` takes six times as long to find a field."""
+
+    __setattr__ = np.void.__setitem__  # type: ignore[assignment]
+
+
 def record(**fields: DTypeLike) -> np.dtype[Any]:
     """A dtype with named fields, read as `tower.cooldown` in compiled and in plain Python alike."""
     for name in fields:
-        if hasattr(np.record, name):
+        if hasattr(np.void, name):
             raise ValueError(f"a field cannot be called {name!r}: plain Python would read NumPy's attribute instead")
-    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+        setattr(_Fields, name, property(itemgetter(name)))
+    return np.dtype((_Fields, np.dtype(list(fields.items()), align=True)))
 
 
 def filled(dtype: np.dtype[Any], **values: Any) -> Record:
@@ -50,7 +58,7 @@ class Layout:
         for name, field in sorted(fields.items(), key=lambda item: item[1].scratch):
             formats.append(np.dtype((field.dtype, field.shape)))
             offsets[name] = end
-            end += -(-formats[-1].itemsize // 8) * 8  # NumPy would not align an `np.record` by itself.
+            end += -(-formats[-1].itemsize // 8) * 8  # NumPy would not align a record by itself.
         self.state_class = state_class
         self.dtype = np.dtype(
             {"names": [*offsets], "formats": formats, "offsets": [*offsets.values()], "itemsize": end}
