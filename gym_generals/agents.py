@@ -1,4 +1,4 @@
-"""Players as Python objects: the base class for your own, and the four that are built in."""
+"""Players as Python objects: the base class for your own, and those that are built in."""
 
 import functools
 import os
@@ -27,10 +27,12 @@ __all__ = [
     "Action",
     "Agent",
     "AgentFactory",
+    "BuilderAgent",
     "ChampionAgent",
     "ExpanderAgent",
     "HunterAgent",
     "Observation",
+    "RaiderAgent",
     "RandomAgent",
 ]
 
@@ -157,6 +159,18 @@ class HunterAgent(BuiltInAgent):
     id, bot = "Hunter", "hunter"
 
 
+class RaiderAgent(BuiltInAgent):
+    """Keeps a garrison, destroys the stacks that come near it, and raids the enemy's land to find its general."""
+
+    id, bot = "Raider", "raider"
+
+
+class BuilderAgent(BuiltInAgent):
+    """Plays like Raider, but spends army on cities or castles whenever it is not behind."""
+
+    id, bot = "Builder", "builder"
+
+
 class TrainedAgent(BuiltInAgent):
     """Plays the checkpoint at `path`, on a board of any size."""
 
@@ -208,7 +222,7 @@ class ChampionAgent(TrainedAgent):
         super().__init__(CHAMPION_FILE, id, color, seed=seed)
 
 
-BUILT_IN = {kind.bot: kind for kind in (RandomAgent, ExpanderAgent, HunterAgent)}
+BUILT_IN = {kind.bot: kind for kind in (RandomAgent, ExpanderAgent, HunterAgent, RaiderAgent, BuilderAgent)}
 
 
 class AgentFactory:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-SCRIPTS = ("random", "expander", "hunter")
+SCRIPTS = ("random", "expander", "hunter", "raider", "builder")
 CHAMPION = "champion"  # the trained player that ships
 PLAYERS = (*SCRIPTS, CHAMPION)
 SPLIT_PROB, IDLE_PROB = 0.25, 0.05  # the random script's, unless a game has others

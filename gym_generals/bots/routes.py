@@ -1,4 +1,4 @@
-"""Hunter's pathfinding: from every cell, the shortest way to a target that collects the most army."""
+"""The scripts' pathfinding: from every cell, the shortest way to a target that collects the most army."""
 
 from gym_generals.bots.view import NOWHERE, View, can_move
 from gym_generals.core.cells import CITY, ENEMY, FAR, ORDER, OWN, OWNED, STEPS, VISIBLE, is_mountain, move_of

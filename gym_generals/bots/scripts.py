@@ -6,6 +6,7 @@ import numpy as np
 
 from gym_generals.bots import SCRIPTS
 from gym_generals.bots.hunter import hunt
+from gym_generals.bots.raider import build, raid
 from gym_generals.bots.view import View, no_move
 from gym_generals.core.cells import ENEMY, NEUTRAL, OWN, is_mountain, move_of
 from playfield.kernels import Record, below, inline, row, uniform, wide
@@ -36,7 +37,7 @@ def sit_out(view: View, plan: Record) -> int:
     return no_move(view)
 
 
-SCRIPT_NAMED = dict(zip(SCRIPTS, (wander, expand, hunt), strict=True))
+SCRIPT_NAMED = dict(zip(SCRIPTS, (wander, expand, hunt, raid, build), strict=True))
 
 
 @inline

@@ -18,7 +18,7 @@ from playfield.players import Turn
 
 ACTION_SIZE = 5  # kind, row, column, direction, split
 MOVE, PASS, BUILD = range(3)
-RANDOM, EXPANDER, HUNTER = range(len(SCRIPTS))
+RANDOM, EXPANDER, HUNTER, RAIDER, BUILDER = range(len(SCRIPTS))
 
 
 class RuleSet(NamedTuple):
@@ -53,7 +53,8 @@ def _start(generate: Kernel) -> Kernel:
 
 @functools.cache
 def _play(tick: Kernel, scripts: frozenset[str]) -> Kernel:
-    random, expander, hunter = (script if name in scripts else sit_out for name, script in SCRIPT_NAMED.items())
+    seated = (script if name in scripts else sit_out for name, script in SCRIPT_NAMED.items())
+    random, expander, hunter, raider, builder = seated
 
     @inline
     def play(state: State, rules: Rules, action: Array, rewards: Array) -> None:
@@ -66,6 +67,10 @@ def _play(tick: Kernel, scripts: frozenset[str]) -> Kernel:
                 view = view_of(state, rules, seat, state.rng, (params.split_prob, params.idle_prob))
                 if script == HUNTER:
                     move = hunter(view, state.plans[seat])
+                elif script == RAIDER:
+                    move = raider(view, state.plans[seat])
+                elif script == BUILDER:
+                    move = builder(view, state.plans[seat])
                 elif script == EXPANDER:
                     move = expander(view, state.plans[seat])
                 else:

@@ -1,0 +1,197 @@
+"""Raider and Builder, the strongest scripts. Each tick they make the first of these moves that they can.
+
+1. Strike at the enemy general, if some march would take it before their own falls.
+2. Defend their own against a stack that could take it, and destroy any stack that comes near.
+3. Take land in the first round, and at the end of each later one.
+4. Take a city that is within reach.
+5. Builder alone: while it is not behind in army, gather the price of a castle or a city.
+6. Gather into one stack, the spear, and send that where the enemy general is likeliest to be.
+
+The general's army stays at home, as a garrison, until it is a set share of what the enemy could send.
+"""
+
+from typing import NamedTuple
+
+from gym_generals.bots.growth import invest
+from gym_generals.bots.maneuvers import (
+    FIRST_MOVE,
+    commit,
+    defend,
+    expand,
+    find,
+    gather,
+    largest,
+    march,
+    openness,
+    spare_army,
+    strike,
+    take_city,
+    trace_enemy,
+    worst_threat,
+)
+from gym_generals.bots.routes import HAUL, SCENT, spread
+from gym_generals.bots.view import NOWHERE, View, can_move, no_move
+from gym_generals.competition.maps import LEAST_WALK
+from gym_generals.competition.rules import DEATHTOUCH
+from gym_generals.core.cells import ENEMY, EXPLORED, FAR, GENERAL, NEUTRAL, ORDER, OWN, ROUND, STEPS, VISIBLE, move_of
+from playfield.kernels import Record, inline, kernel, uniform, wide
+
+MARGIN = 2  # of army, for what the fog may hide
+BEHIND, DEEPEST = 2, 9  # steps into the fog from the enemy's land: where its general is likeliest, and still likely
+
+
+class Style(NamedTuple):
+    garrison: float  # as a share of the enemy's spare army
+    spent: float  # a spear is, once it has 4 and no more than this share of the enemy's spare army
+    worthwhile: float  # gathering ends when a move adds less than this share to the spear
+    gathering: int  # the most moves that it takes
+    last_call: int  # the tick of a round from which no gathering begins
+    land_grab: int  # the tick of a round from which gathering gives way to taking land
+    pounce: int  # the reach of a march against a stack
+    city_reach: int
+    invests_from: int  # a tick
+    deficit: int  # the most army by which it may be behind, and still invest
+
+
+RAIDER = Style(
+    garrison=0.2,
+    spent=0.04,
+    worthwhile=0.03,
+    gathering=19,
+    last_call=30,
+    land_grab=38,
+    pounce=6,
+    city_reach=6,
+    invests_from=FAR,
+    deficit=0,
+)
+BUILDER = RAIDER._replace(invests_from=100, deficit=10)
+
+
+@inline
+def raid(view: View, plan: Record) -> int:
+    return play(view, plan, RAIDER)
+
+
+@inline
+def build(view: View, plan: Record) -> int:
+    return play(view, plan, BUILDER)
+
+
+@kernel
+def play(view: View, plan: Record, style: Style) -> int:
+    home, prey = find(view, GENERAL | OWN), find(view, GENERAL | ENEMY)
+    if home == NOWHERE or view.tick < FIRST_MOVE:
+        return no_move(view)
+    threat, distance, force = worst_threat(view, home)
+    held = wide(view.army[home])
+    guards = not _is_deathtouch(view)  # After that, a garrison stops no one.
+    endangered = force > 0 and (force + MARGIN >= held or not guards)
+    kept = home if guards and (force > held or held < style.garrison * _enemy_spare(view)) else NOWHERE
+    move = NOWHERE
+    if prey != NOWHERE:
+        move = _attack(view, prey, home if force > 0 and guards else NOWHERE, distance if endangered else FAR)
+    if move == NOWHERE and endangered and guards:
+        move = defend(view, home, threat, distance)
+    if move == NOWHERE and force > 0:
+        move = strike(view, threat, kept, wide(view.army[threat]), 0.0, style.pounce)
+    if move == NOWHERE and view.tick >= ROUND:
+        move = _grow(view, plan, style, kept)
+    if move == NOWHERE and view.tick >= ROUND:
+        move = _campaign(view, plan, style, home, prey, kept)
+    if move == NOWHERE:
+        move = expand(view, kept, FAR)
+    if move == NOWHERE:  # All that can be reached is taken, so the way on must lead through a city.
+        move = take_city(view, kept, wide(FAR))
+    return commit(view, plan, move)
+
+
+@inline
+def _is_deathtouch(view: View) -> bool:
+    return view.builds and view.tick >= DEATHTOUCH
+
+
+@inline
+def _enemy_spare(view: View) -> int:
+    return view.enemy_total - view.enemy_land
+
+
+@inline
+def _is_spent(view: View, plan: Record, style: Style) -> bool:
+    is_small = view.army[plan.spear] <= 4 + style.spent * _enemy_spare(view)
+    return not view.known[plan.spear] & OWN or (plan.gathering <= 0 and is_small)
+
+
+@kernel
+def _attack(view: View, prey: int, kept: int, reach: int) -> int:
+    if _is_deathtouch(view):
+        return strike(view, prey, kept, wide(0), 0.0, reach)
+    needed = wide(view.army[prey]) + (0 if view.known[prey] & VISIBLE else MARGIN)
+    return strike(view, prey, kept, needed, 0.5, reach) if spare_army(view) > needed else NOWHERE
+
+
+@kernel
+def _grow(view: View, plan: Record, style: Style, kept: int) -> int:
+    """Only a city can distract a spear that is on its way."""
+    is_free = plan.gathering > 0 or _is_spent(view, plan, style)
+    move = _snatch(view, kept) if is_free and view.tick % ROUND >= style.land_grab else NOWHERE
+    if move == NOWHERE:
+        move = take_city(view, kept, style.city_reach)
+    can_afford = view.tick >= style.invests_from and view.enemy_total - view.total <= style.deficit
+    if move == NOWHERE and is_free and can_afford and not _is_deathtouch(view):
+        move = invest(view, kept)
+    return move
+
+
+@kernel
+def _snatch(view: View, kept: int) -> int:
+    """Take a cell in one move: an enemy's if possible, and one that looks into the fog."""
+    best, best_score = NOWHERE, 0.0
+    for cell in range(len(view.known) - 1):
+        for direction in range(4 if can_move(view, cell) and cell != kept else 0):
+            near = wide(view.neighbours[cell, direction])
+            if view.known[near] & (ENEMY | NEUTRAL) and view.army[cell] - 1 > view.army[near]:
+                score = (10 if view.known[near] & ENEMY else 1) + openness(view, near) + uniform(view.rng)
+                if score > best_score:
+                    best, best_score = move_of(cell, direction, 0), score
+    return best
+
+
+@kernel
+def _campaign(view: View, plan: Record, style: Style, home: int, prey: int, kept: int) -> int:
+    if _is_spent(view, plan, style) or plan.spear == kept:
+        if view.tick % ROUND >= style.last_call:
+            move = _snatch(view, kept)
+            move = expand(view, kept, FAR) if move == NOWHERE else move
+            if move != NOWHERE:
+                return move
+        plan.gathering = style.gathering
+        plan.spear = largest(view, kept)
+    if plan.gathering > 0 or prey != NOWHERE:
+        plan.gathering -= 1
+        move = gather(view, plan.spear, kept, wide(FAR))
+        if move != NOWHERE:
+            rate = view.work[HAUL, move >> 3] / (view.work[STEPS, move >> 3] + 2.0)
+            if prey != NOWHERE or rate > style.worthwhile * view.army[plan.spear]:
+                return move
+        plan.gathering = 0
+    return march(view, plan.spear, _likeliest(view, plan.spear, home) if prey == NOWHERE else prey, kept)
+
+
+@kernel
+def _likeliest(view: View, spear: int, home: int) -> int:
+    """The unexplored cell to visit next: near the spear, behind the enemy's land, and where a general may start."""
+    view.work[ORDER, 0] = home
+    spread(view, wide(HAUL), wide(1), wide(0), LEAST_WALK - 1 if view.builds else 0)
+    trace_enemy(view, wide(EXPLORED), wide(DEEPEST))
+    view.work[ORDER, 0] = spear
+    best, best_score = NOWHERE, 0.0
+    for i in range(spread(view, wide(STEPS), wide(1), wide(0), wide(FAR))):
+        cell = wide(view.work[ORDER, i])
+        if view.known[cell] == 0:
+            scent = 1 + 18 / (1 + 0.4 * abs(view.work[SCENT, cell] - BEHIND))
+            chance = scent * (0.02 if view.work[HAUL, cell] < FAR else 1.0)
+            score = chance * (1 + openness(view, cell)) / (view.work[STEPS, cell] + 2.0)
+            if score > best_score:
+                best, best_score = cell, score
+    return best
