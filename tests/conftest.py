@@ -1,3 +1,4 @@
+import os
 import signal
 import sys
 
@@ -35,6 +36,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if any(case in item.name for case in slow):
             item.add_marker(pytest.mark.slow)
+        if item.get_closest_marker("posix") and os.name != "posix":
+            item.add_marker(pytest.mark.skip(reason="it needs Linux or macOS"))
 
 
 @pytest.fixture

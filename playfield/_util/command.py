@@ -14,6 +14,8 @@ from playfield._util.params import UnknownParameter
 from playfield._util.streams import tolerant_streams
 
 REFUSED, INTERRUPTED = 2, 130
+ENDINGS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]  # Each system has two.
+GLANCE_SECONDS = 0.2  # On Windows, Ctrl-C does not end a wait for a lock, so we wait this long at a time.
 
 
 def exit_status(program: str, run: Callable[[], int | None]) -> int:
@@ -22,8 +24,7 @@ def exit_status(program: str, run: Callable[[], int | None]) -> int:
     SIGTERM and a closed terminal act as Ctrl-C does, so that runs and recordings are saved. If the output's
     reader leaves, as `head` does, the work goes on.
     """
-    endings = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
-    taken = [each for each in endings if signal.getsignal(each) == signal.SIG_DFL]  # `nohup` keeps its say.
+    taken = [each for each in ENDINGS if signal.getsignal(each) == signal.SIG_DFL]  # `nohup` keeps its say.
     for each in taken:
         signal.signal(each, signal.default_int_handler)
     try:
@@ -43,6 +44,8 @@ def exit_status(program: str, run: Callable[[], int | None]) -> int:
 
 
 def at_least(least: int) -> Callable[[str], int]:
+    """An argparse type for a whole number of at least `least`."""
+
     def integer(text: str) -> int:
         if int(text) < least:
             raise argparse.ArgumentTypeError(f"must be at least {least}")
@@ -52,5 +55,5 @@ def at_least(least: int) -> Callable[[str], int]:
 
 
 def user_path(text: str) -> Path:
-    """A shell leaves the ~ of `--out=~/runs` alone."""
+    """An argparse type for a path. It expands the ~ of `--out=~/runs`, which a shell leaves alone."""
     return Path(os.path.expanduser(text))

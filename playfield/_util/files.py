@@ -5,6 +5,7 @@ import csv
 import itertools
 import os
 import secrets
+import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -15,17 +16,19 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     draft = _new_draft(Path(path))
     try:
         yield draft
-        draft.replace(path)
+        _move(draft, path)
     finally:
         draft.unlink(missing_ok=True)
 
 
 def write_text(path: str | os.PathLike[str], text: str) -> None:
+    """Write the text as a UTF-8 file, whole or not at all."""
     with replacing(path) as draft:
-        draft.write_text(text, "utf-8")
+        draft.write_text(text, "utf-8", newline="\n")
 
 
 def write_csv(path: str | os.PathLike[str], rows: Iterable[Iterable[object]]) -> None:
+    """Write the rows as a UTF-8 file, whole or not at all."""
     with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file, lineterminator="\n").writerows(rows)
 
@@ -39,6 +42,16 @@ def unused(*paths: Path) -> tuple[Path, ...]:
 def check_writable(path: str | os.PathLike[str]) -> None:
     """Raise now, before the work that would be lost, if `replacing(path)` could not begin."""
     _new_draft(Path(path)).unlink()
+
+
+def _move(draft: Path, target: str | os.PathLike[str]) -> None:
+    """Windows replaces no file that is open. A virus scanner or another of our commands soon lets go of it."""
+    for pause in (0.01, 0.1, 0.5, 0):
+        with contextlib.suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(pause)
+    raise PermissionError(f"cannot replace {target}: it is protected, or open in another program")
 
 
 def _new_draft(target: Path) -> Path:

@@ -1,10 +1,13 @@
 """A command's standard output and error. Whatever happens to them, the command finishes its work."""
 
 import contextlib
+import errno
 import os
 import sys
 from collections.abc import Iterator
 from typing import Any, TextIO
+
+READER_LEFT = errno.EPIPE, errno.EINVAL  # Windows gives the second for a write to a closed pipe.
 
 
 class TolerantStream:
@@ -32,7 +35,7 @@ class TolerantStream:
         try:
             yield
         except OSError as error:
-            self.failure = None if isinstance(error, BrokenPipeError) else error
+            self.failure = None if error.errno in READER_LEFT else error
             with open(os.devnull, "wb") as nowhere:
                 os.dup2(nowhere.fileno(), self._stream.fileno())
 

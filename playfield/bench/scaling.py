@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import json
+import mmap
 import os
 import statistics
 import subprocess
@@ -127,7 +128,7 @@ def _gained(row: Benchmark, steps: int) -> float:
     """
 
     def resident() -> int:
-        return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+        return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
 
     calls = -(-steps // (row.num_envs or 1))
     with throughput.workload(row) as run:

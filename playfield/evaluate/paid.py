@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Self
 
 from playfield._engine.game import Outcome
+from playfield._util.command import GLANCE_SECONDS
 from playfield._util.files import check_writable, write_text
 from playfield._util.version import __version__
 from playfield.evaluate.jobs import Conduct, Job, Result, play
@@ -57,12 +58,14 @@ class Ledger:
         paths = [self._file_of(job) for job in jobs]
         with ThreadPool(min(self._jobs, len(jobs))) as pool:  # Its threads do not hold up Ctrl-C.
             try:
-                results = pool.starmap(attempt, zip(jobs, paths, strict=True), chunksize=1)
+                results = pool.starmap_async(attempt, zip(jobs, paths, strict=True), chunksize=1)
+                while not results.ready():
+                    results.wait(GLANCE_SECONDS)
             finally:
                 stopped.set()
         if failures:
             raise failures[0]
-        played = [result for result in results if result]
+        played = [result for result in results.get() if result]
         for result in played:
             for name, counts in result.usage.items():
                 totals = self.usage.get(name, {})

@@ -145,7 +145,7 @@ def is_checkpoint(name: str) -> bool:
     """Whether a player's name is meant as the path of a checkpoint, or of a run's folder."""
     name = _split(name)[0]
     inside = (path for pattern in ("checkpoint.*", f"seed*/{FILE_NAME}") for path in Path(name).glob(pattern))
-    return name.endswith((".npz", ".pt")) or "/" in name or any(inside)
+    return name.endswith((".npz", ".pt")) or "/" in name or os.sep in name or any(inside)
 
 
 def runs_in(name: str) -> list[str]:

@@ -1,6 +1,5 @@
 """Write an MP4 through ffmpeg."""
 
-import contextlib
 import itertools
 import signal
 import subprocess
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from playfield._engine.layout import Array
 from playfield._util.files import replacing
+from playfield._util.streams import READER_LEFT
 
 
 def write_mp4(path: Path, frames: Iterator[Array], fps: float) -> None:
@@ -27,12 +27,12 @@ def write_mp4(path: Path, frames: Iterator[Array], fps: float) -> None:
         ffmpeg = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE)
         assert ffmpeg.stdin
         try:
-            with contextlib.suppress(BrokenPipeError):  # ffmpeg has given up, and says why below.
-                for frame in itertools.chain([first], frames):
-                    ffmpeg.stdin.write(frame.tobytes())
-        except BaseException:
-            ffmpeg.kill()
-            raise
+            for frame in itertools.chain([first], frames):
+                ffmpeg.stdin.write(frame.tobytes())
+        except BaseException as error:
+            if getattr(error, "errno", None) not in READER_LEFT:  # Otherwise ffmpeg has given up, and says why below.
+                ffmpeg.kill()
+                raise
         finally:
             errors = ffmpeg.communicate()[1].decode(errors="replace").splitlines()
         if errors or ffmpeg.returncode:  # Older versions exit with 0 after failing to write the end of the file.

@@ -71,6 +71,7 @@ def test_a_cut_or_damaged_file_is_compiled_again(project):
         assert file.read_bytes() != damaged
 
 
+@pytest.mark.posix
 def test_a_full_disk_leaves_no_file_and_the_game_runs(project):
     full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))"
     assert printed(start(project, full)) == "1"
@@ -83,6 +84,7 @@ def test_a_numba_that_lacks_a_private_part_is_refused_with_the_remedy(project):
     assert "lacks a part that Playfield needs" in last and 'pip install "numba>=' in last
 
 
+@pytest.mark.posix
 def test_with_no_writable_folder_it_compiles_in_memory(project):
     (project / "tiny/__pycache__").write_text("a file where the folder would be stops root too")
     assert printed(start(project, HOME="/dev/null", XDG_CACHE_HOME="/dev/null")) == "1"

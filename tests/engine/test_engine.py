@@ -97,6 +97,7 @@ def test_an_outcome_is_asked_for_by_agent_or_seat():
 
 
 @pytest.mark.slow
+@pytest.mark.posix
 def test_sigterm_ends_a_program_that_has_a_window():
     code = f"import gymnasium, gym_td\nenv = gymnasium.make({ID!r}, render_mode='human')\nwhile True: env.reset()"
     with running("-c", code) as program:

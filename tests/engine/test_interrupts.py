@@ -63,11 +63,13 @@ def test_a_command_finishes_after_its_reader_has_left(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.posix
 def test_a_command_finishes_with_its_output_closed(tmp_path):
     assert demo(tmp_path, None, preexec_fn=lambda: os.close(1)) == (0, "")
 
 
 @pytest.mark.slow
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="no device stands in for a full disk")
 def test_a_command_finishes_and_then_fails_if_its_output_is_lost(tmp_path):
     with open("/dev/full", "w") as full:
         status, errors = demo(tmp_path, full)

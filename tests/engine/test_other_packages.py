@@ -1,6 +1,7 @@
 """The manual's game as somebody else's package, built and installed beside ours, with two careless neighbours."""
 
 import json
+import os
 import re
 
 import pytest
@@ -35,7 +36,7 @@ def site(tmp_path_factory):
     offline = "--no-deps", "--no-index", "--no-build-isolation"
     built = run_python("-m", "pip", "install", *offline, "--target", folder / "site", folder / "source")
     assert built.returncode == 0, built.stderr
-    return f"{environment()['PYTHONPATH']}:{folder / 'site'}"
+    return f"{environment()['PYTHONPATH']}{os.pathsep}{folder / 'site'}"
 
 
 @pytest.fixture

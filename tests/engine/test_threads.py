@@ -87,6 +87,7 @@ def step_and_send(env, pipe):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+@pytest.mark.posix
 def test_a_threaded_batch_goes_on_after_a_fork():
     env = gymnasium.make_vec("TD-def-small-v0", 8, num_threads=2)
     env.reset(seed=0)

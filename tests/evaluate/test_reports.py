@@ -82,6 +82,7 @@ def test_tables_name_the_opponent_that_nobody_chose():
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", ["eval", "tournament"])
 @pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.posix
 def test_a_bot_that_never_answers_gets_no_score(kind, tmp_path):
     agents = f"--agent=exec:{shlex.quote(sys.executable)} -S missing.py", "--agent=random"
     assert "missing.py" in command(kind, COMPETITION, *agents, "--replays", tmp_path, *settings(APART), status=2)

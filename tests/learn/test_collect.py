@@ -66,6 +66,7 @@ def test_a_pool_of_maps_is_parsed_as_often_for_many_episodes_as_for_one(folder, 
     assert len(made) == 2 * for_one > 0 and len(loaded(folder, "four-v0")) == 4
 
 
+@pytest.mark.posix
 def test_a_bot_that_cannot_start_is_an_error_and_leaves_nothing(folder):
     bot = f"--agent=exec:{sys.executable} missing.py"
     assert "missing.py" in command("collect", "GeneralsCompetition-v0", bot, "--dataset=bot-v0", status=2)
@@ -84,6 +85,7 @@ def test_the_drafts_of_killed_commands_are_deleted_and_nothing_else(folder):
 
 
 @pytest.mark.slow
+@pytest.mark.posix
 def test_a_write_that_fails_is_one_line_of_error_and_leaves_nothing(folder):
     limit = "import gym_toys, playfield; playfield.make('DiskRaising-v0').reset(); "
     limit += "resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000)); "

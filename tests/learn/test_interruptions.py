@@ -4,7 +4,6 @@ import errno
 import itertools
 import json
 import os
-import resource
 import signal
 import subprocess
 import sys
@@ -78,7 +77,10 @@ def test_a_full_disk_at_any_file_of_the_last_save_is_one_line_and_resumes(tmp_pa
     assert len(files(run)) == 4
 
 
+@pytest.mark.posix
 def test_a_disk_that_fills_under_tensorboards_events_is_one_line_and_no_traceback(tmp_path, monkeypatch):
+    import resource
+
     from playfield.learn import Trainer
 
     advance, limits, tracebacks = Trainer.advance, resource.getrlimit(resource.RLIMIT_FSIZE), []
@@ -94,6 +96,22 @@ def test_a_disk_that_fills_under_tensorboards_events_is_one_line_and_no_tracebac
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert "File too large" in line and not tracebacks
+
+
+def test_a_curve_that_a_spreadsheet_holds_stops_no_run_and_is_written_later(tmp_path, monkeypatch):
+    replace = Path.replace
+
+    def as_windows(draft, target):
+        if Path(target).name == "curve.csv":
+            raise PermissionError(errno.EACCES, "Access is denied")
+        return replace(draft, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", as_windows)
+        run = trained(tmp_path, DISK)
+    assert checkpoints.load(run).record["steps_done"] == 32 and "curve.csv" not in files(run)
+    command("train", DISK, "--out", tmp_path, "--resume")
+    assert files(run)["curve.csv"].count(b"\n") == 3
 
 
 def test_a_budget_of_cpu_seconds_ends_the_run_and_can_be_raised(tmp_path):
@@ -120,7 +138,7 @@ def test_a_workers_result_or_error_reaches_the_parent():
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
+@pytest.mark.posix
 @pytest.mark.parametrize("ending", ["SIGKILL", "SIGINT"])
 def test_workers_end_with_their_parent_and_save_if_it_is_interrupted(tmp_path, ending):
     import filelock

@@ -96,6 +96,7 @@ def test_saving_a_rule_keeps_what_the_file_held_and_leaves_a_broken_file_alone(t
     assert path.read_text() == "[[reward"
 
 
+@pytest.mark.posix
 def test_a_rule_file_that_is_a_link_stays_one(tmp_path):
     (tmp_path / "mine.toml").write_text("# mine\n")
     (tmp_path / "rules.toml").symlink_to("mine.toml")

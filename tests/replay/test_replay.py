@@ -223,6 +223,7 @@ def test_a_replay_that_would_be_too_large_ends_early_and_says_so(tmp_path, monke
 
 
 @pytest.mark.slow
+@pytest.mark.posix
 def test_ctrl_c_saves_the_episode_up_to_there(tmp_path):
     code = f"""
 import gymnasium, gym_td, playfield.replay

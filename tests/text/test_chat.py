@@ -92,6 +92,7 @@ def test_episodes_are_played_at_once(server):
 
 
 @pytest.mark.parametrize("status", [2, 130])
+@pytest.mark.posix
 def test_a_stopped_evaluation_goes_on_without_paying_again(server, status):
     expected, paid, stopped = report("eval", DISK, "chat:m", episodes=4), server.reply, threading.Event()
 

@@ -51,7 +51,7 @@ class DatasetWriter(contextlib.ExitStack):
         try:
             with open(self._process.stdin.fileno(), "wb", closefd=False) as pipe:  # type: ignore[union-attr]
                 pickle.dump(message, pipe)
-        except BrokenPipeError:
+        except OSError:  # The writer has ended.
             raise self._failure() from None
 
     def _failure(self) -> OSError:

@@ -84,7 +84,7 @@ def _draft_root(root: Path) -> Iterator[Path]:
 
     for lock in root.glob(f"{_DRAFT}*/{_LOCK}"):
         with contextlib.suppress(OSError), FileLock(lock, timeout=0):
-            shutil.rmtree(lock.parent)
+            shutil.rmtree(lock.parent, ignore_errors=True)  # Windows keeps the lock's file while we hold it.
     with tempfile.TemporaryDirectory(prefix=_DRAFT, dir=root) as draft, FileLock(Path(draft, _LOCK)):
         yield Path(draft)
 

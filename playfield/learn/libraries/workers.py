@@ -4,12 +4,15 @@ import itertools
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from multiprocessing.connection import Connection, wait
 from typing import TypeVar
 
 import loky
+
+from playfield._util.command import ENDINGS, GLANCE_SECONDS
 
 R = TypeVar("R")
 _stopped = threading.Event()  # in a worker
@@ -29,7 +32,9 @@ def side_by_side(function: Callable[..., R], calls: Iterable[Sequence[object]], 
     with stop, end, alive, loky.ProcessPoolExecutor(jobs, initializer=_follow, initargs=(stop, end)) as pool, working:
         futures = {pool.submit(_work, function, arguments): index for index, arguments in enumerate(calls)}
         try:
-            yield from ((futures[future], future.result()) for future in loky.as_completed(futures))
+            while futures:
+                ended = loky.wait(futures, GLANCE_SECONDS, loky.FIRST_COMPLETED).done
+                yield from ((futures.pop(future), future.result()) for future in ended)
         except loky.BrokenProcessPool:
             raise ChildProcessError("a worker was killed: if memory ran out, lower --jobs") from None
 
@@ -40,13 +45,15 @@ def _follow(stop: Connection, end: Connection) -> None:
     def watch() -> None:
         wait([stop])
         _stopped.set()
-        os.kill(os.getpid(), signal.SIGTERM)
+        if sys.platform == "win32":  # There, `os.kill` would end the process at once.
+            signal.raise_signal(signal.SIGTERM)
+        else:
+            os.kill(os.getpid(), signal.SIGTERM)
         wait([end])
         os._exit(1)
 
-    for ending in signal.Signals:
-        if ending.name in ("SIGINT", "SIGHUP", "SIGTERM"):
-            signal.signal(ending, signal.SIG_IGN)
+    for ending in (signal.SIGINT, *ENDINGS):
+        signal.signal(ending, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
 
 

@@ -1,6 +1,6 @@
 """The learning curve: a row for each update, as an array, a picture and TensorBoard's events.
 
-Every use of TensorBoard's private API stands here; `pyproject.toml` caps its version.
+`EventWriter` imports two modules that TensorBoard does not document. PyTorch's own writer imports them too.
 """
 
 import math

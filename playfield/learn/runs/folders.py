@@ -3,6 +3,7 @@
 import contextlib
 import json
 import re
+import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -102,11 +103,13 @@ class RunFolder:
             for steps in set(self._kept) - set(kept):
                 (folder / f"step{steps}.npz").unlink(missing_ok=True)
             self._kept = kept
-            write_text(
-                folder / "run.json", json.dumps({"version": checkpoints.VERSION, **player.record}, indent=2) + "\n"
-            )
-            write_csv(folder / "curve.csv", [columns, *([row.get(name, "") for name in columns] for row in rows)])
-            curves.draw(rows, f"{record['env_id']}, seed {record['seed']}", folder / "curve.png")
+            about = json.dumps({"version": checkpoints.VERSION, **player.record}, indent=2)
+            try:
+                write_text(folder / "run.json", about + "\n")
+                curves.draw(rows, f"{record['env_id']}, seed {record['seed']}", folder / "curve.png")
+                write_csv(folder / "curve.csv", [columns, *([row.get(name, "") for name in columns] for row in rows)])
+            except PermissionError as error:  # On Windows, a spreadsheet holds the file that it shows.
+                print(f"warning: {error}. The run is saved; the next save or --resume writes it", file=sys.stderr)
 
     @contextlib.contextmanager
     def _writing(self) -> Iterator[None]:

@@ -24,6 +24,7 @@ from gym_generals.competition import outside, process, protocol, standalone, sub
 from playfield.cli import main
 from playfield.evaluate import Episode
 
+pytestmark = pytest.mark.posix
 ID, GRID = "GeneralsCompetition-v0", "A....\n#####\n....B"
 _FRAMES = """
 import os, subprocess, sys, time

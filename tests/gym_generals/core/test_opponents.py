@@ -70,6 +70,7 @@ def test_a_copy_does_not_read_the_checkpoint_again(env_id, tmp_path):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="outside programs need Linux or macOS")
+@pytest.mark.posix
 def test_a_program_is_an_opponent_and_forfeits_when_it_exits():
     env = started(COMPETITION, grid="A....\n.#...\n....B", opponents="exec:echo 1 0 0 0 0")
     while not env.outcome():
