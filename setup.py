@@ -29,7 +29,7 @@ class BuildWithoutSetupFiles(build_py):
 
 
 entry_points: dict[str, list[str]] = {}
-extras = {"test": TEST_TOOLS}
+extras = {"test": TEST_TOOLS, "docs": ["mkdocs>=1.6,<2", "mkdocs-material>=9.6", "mkdocstrings-python>=2"]}
 package_data = {}
 for part in PARTS.values():
     project = part["project"]

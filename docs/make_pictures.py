@@ -1,5 +1,6 @@
-"""Draw the picture of each game's page, and the README's gallery: `python docs/make_pictures.py`."""
+"""Draw the picture of each game's page, and the README's gallery and film: `python docs/make_pictures.py`."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -40,14 +41,38 @@ MORE = {
     "generals_competition": Scene("GeneralsCompetition-v0", "hunter", 1, 200, {"opponents": "hunter"}),
 }
 
+FILM = {
+    "gym_generals": SCENES["gym_generals"][0]._replace(steps=240),
+    "gym_td": SCENES["gym_td"][0]._replace(steps=160),
+}
+FILM_FRAMES, FILM_TILE = 80, (480, 320)
 
-def photograph(package: str, scene: Scene) -> Image.Image:
+
+def frames(package: str, scene: Scene, count: int) -> Iterator[Image.Image]:
+    """Pictures at even intervals, the last of them after the scene's last step."""
     with gymnasium.make(f"{package}:{scene.env_id}", render_mode="rgb_array", **scene.params) as env:
         observation, info = env.reset(seed=scene.seed)
         agent = agent_for(env, scene.agent, scene.seed)
-        for _ in range(scene.steps):
-            observation, _, _, _, info = env.step(agent(observation, info))
-        picture = Image.fromarray(env.render())  # type: ignore[arg-type]
+        for _ in range(count):
+            for _ in range(scene.steps // count):
+                observation, _, _, _, info = env.step(agent(observation, info))
+            yield Image.fromarray(env.render())  # type: ignore[arg-type]
+
+
+def film(path: Path) -> None:
+    games = [frames(package, scene, FILM_FRAMES) for package, scene in FILM.items()]
+    stills = [
+        side_by_side([ImageOps.contain(each, FILM_TILE, Image.Resampling.LANCZOS) for each in pictures])
+        for pictures in zip(*games, strict=True)
+    ]
+    palette = side_by_side(stills[::10]).quantize(128, Image.Quantize.FASTOCTREE)
+    first, *rest = (still.quantize(palette=palette, dither=Image.Dither.NONE) for still in stills)
+    with replacing(path) as draft:
+        first.save(draft, save_all=True, append_images=rest, duration=120, loop=0)
+
+
+def photograph(package: str, scene: Scene) -> Image.Image:
+    (picture,) = frames(package, scene, 1)
     zoom = max(1, TILE[0] // picture.width)
     return picture.resize((picture.width * zoom, picture.height * zoom), Image.Resampling.NEAREST)
 
@@ -71,6 +96,7 @@ def gallery(pictures: dict[str, Image.Image]) -> Image.Image:
 
 
 if __name__ == "__main__":
+    film(IMAGES / "playing.gif")
     shots = {package: [photograph(package, scene) for scene in scenes] for package, scenes in SCENES.items()}
     pictures = {package: side_by_side(each) for package, each in shots.items()}
     pictures |= {name: photograph("gym_generals", scene) for name, scene in MORE.items()}

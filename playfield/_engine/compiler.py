@@ -24,7 +24,7 @@ from playfield._engine.sources import digest, packages_behind, parts_of
 
 F = TypeVar("F", bound=Callable[..., Any])
 R = TypeVar("R")
-Kernel = Callable[..., Any]
+Kernel = Callable[..., Any]  # a function that is marked with `kernel` or `inline`
 
 JIT_IS_OFF: bool = numba.config.DISABLE_JIT
 
@@ -53,7 +53,7 @@ def _named_after_its_parts(function: Any) -> Any:
 
 
 class CompiledFunction(Generic[R]):
-    """A call raises TypeError unless each argument is of its example's type.
+    """The machine code that `compiled` returns. It raises TypeError unless each argument is of its example's type.
 
     `unchecked` is the same code without that check, for a hot path whose arguments are always made in the same way.
     """

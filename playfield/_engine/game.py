@@ -20,7 +20,7 @@ from playfield._util.map_params import MAP_PARAMETERS, MapParams
 from playfield._util.params import Params, unknown
 
 Policy = Callable[[Any, Any], Any]  # (observation, state) -> action
-NO_SETUP = np.zeros(0, np.int64)
+NO_SETUP = np.zeros(0, np.int64)  # the `setup` of a reset that has no options
 
 
 class Kernels(NamedTuple):
@@ -36,6 +36,8 @@ class Kernels(NamedTuple):
 
 
 class Outcome(NamedTuple):
+    """How a finished game went for one seat, and why."""
+
     result: Literal["win", "loss", "draw"] | None  # None in a game that has no winner
     reason: str
 

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-Array = NDArray[Any]
+Array = NDArray[Any]  # any NumPy array, for annotations
 Record = Any  # one element of a `record` dtype; its fields are attributes
-NO_LIMIT = 2**62
+NO_LIMIT = 2**62  # a `max_steps` that is never reached
 MAP = "map choice"  # a field that the engine adds for itself, and kernels do not see
 
 

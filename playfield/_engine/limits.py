@@ -9,7 +9,7 @@ from playfield._engine.actions import leaves
 from playfield._engine.game import Game
 
 MAX_GAMES = 2**20
-MAX_BYTES = 16 * 2**30
+MAX_BYTES = 16 * 2**30  # the most memory that a batch may take
 _BOOKKEEPING = 400  # bytes for each game: rewards, flags, and its seed during a reset
 
 

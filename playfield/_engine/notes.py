@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 
 class Note(NamedTuple):
-    """Every field is optional. An option's move is a flat action, or words."""
+    """What a player thinks of its move, for a replay's page. An option is a flat action or words, and its chance."""
 
     value: float | None = None  # how well the player thinks that it stands before the move, on any scale
     options: Sequence[tuple[Any, float]] = ()  # the moves that it weighed, each with its share from 0 to 1

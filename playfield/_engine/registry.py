@@ -33,6 +33,7 @@ def register(env_id: str, single: str, vector: str, **params: Any) -> None:
 
 
 def register_pettingzoo(api: Literal["aec", "parallel"], env_id: str, entry_point: str, **params: Any) -> None:
+    """Register an ID with PettingZoo, by the `module:name` of what makes the environment."""
     pettingzoo.register(api, env_id, entry_point, kwargs=params)
 
 

@@ -158,6 +158,8 @@ class GameDraws:
 
 
 def plain_row(views: Mapping[str, Any], game: int) -> dict[str, Any]:
+    """One game's `info`, copied out of the views of a whole batch."""
+
     def plain(view: Any) -> Any:
         if isinstance(view, dict):
             return plain_row(view, game)

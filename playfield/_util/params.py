@@ -33,6 +33,7 @@ def unknown(what: str, name: object, known: Iterable[str]) -> ValueError:
 
 
 def refused(name: str, wanted: str, value: object) -> ValueError:
+    """The error for a bad value. It says what was wanted."""
     return ValueError(f"{name} must be {wanted}, not {reprlib.repr(value)}")
 
 
@@ -46,6 +47,8 @@ def _plain(value: Any) -> Any:
 
 
 def integer(low: int, high: int) -> Check:
+    """The check of a whole number from `low` to `high`."""
+
     def check(name: str, value: Any) -> int:
         if not (low <= _plain(value) <= high and value == int(value)):
             raise refused(name, f"an integer from {low:,} to {high:,}", value)
@@ -55,6 +58,8 @@ def integer(low: int, high: int) -> Check:
 
 
 def number(low: float = -1e12, high: float = 1e12) -> Check:
+    """The check of a real number from `low` to `high`."""
+
     def check(name: str, value: Any) -> float:
         if not low <= _plain(value) <= high:
             raise refused(name, f"a number from {low:g} to {high:g}", value)
@@ -64,12 +69,15 @@ def number(low: float = -1e12, high: float = 1e12) -> Check:
 
 
 def flag(name: str, value: Any) -> bool:
+    """The check of a parameter that is True or False."""
     if not (isinstance(value, int | np.integer | np.bool_) and value in (0, 1)):
         raise refused(name, "True or False", value)
     return bool(value)
 
 
 def one_of(*options: str) -> Check:
+    """The check of a word that must be among these, in any case."""
+
     def check(name: str, value: Any) -> str:
         if not (isinstance(value, str) and value.strip().lower() in options):
             raise refused(name, "one of " + ", ".join(map(repr, options)), value)
@@ -79,10 +87,13 @@ def one_of(*options: str) -> Check:
 
 
 def optional(inner: Check) -> Check:
+    """The same check, but it also accepts None."""
     return lambda name, value: None if value is None else inner(name, value)
 
 
 def sequence(inner: Check, shortest: int, longest: int) -> Check:
+    """The check of a list, each of whose items must pass `inner`."""
+
     def check(name: str, value: Any) -> tuple[Any, ...]:
         listed = isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
         if not (listed and shortest <= len(value) <= longest):
@@ -99,6 +110,7 @@ def player_names(name: str, value: Any) -> tuple[str, ...]:
 
 
 def checked_seed(seed: Any) -> int:
+    """Return the seed as a plain integer, or raise ValueError if it is none or is negative."""
     if not (isinstance(seed, int | np.integer) and _plain(seed) >= 0):
         raise refused("seed", "an integer of at least 0", seed)
     return int(seed)
@@ -111,7 +123,7 @@ def param(default: Any, check: Check) -> Any:
 
 @dataclasses.dataclass(frozen=True)
 class Params:
-    """Checks each field and stores its plain form. A subclass extends `__post_init__` for rules across fields."""
+    """The base of a game's `Config`. It checks each field; extend `__post_init__` for rules across fields."""
 
     noun: ClassVar[str] = "parameter"  # what messages call a field
 

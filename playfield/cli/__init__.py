@@ -31,6 +31,7 @@ COMMANDS = ("demo", "play", "replay", "train", "eval", "tournament", "collect", 
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run the `playfield` command with these arguments, and return its exit status."""
     return exit_status("playfield", lambda: _run(argv))
 
 

@@ -12,7 +12,7 @@ from playfield.envs.vector import GameVectorEnv
 
 
 def make(env_id: str, **params: Any) -> GameEnv:
-    """One game. `env_id` is an installed game's ID, or `package:ID`."""
+    """Make one game, with these parameters. `env_id` is an installed game's ID, or `package:ID`."""
     env = gymnasium.make(registered(env_id), **params)
     if not isinstance(env, GameEnv):
         env.close()
@@ -21,7 +21,7 @@ def make(env_id: str, **params: Any) -> GameEnv:
 
 
 def make_vec(env_id: str, num_envs: int = 1, **params: Any) -> GameVectorEnv:
-    """A native batch of `num_envs` games."""
+    """Make a batch of `num_envs` games, which one compiled call steps together."""
     return cast(GameVectorEnv, gymnasium.make_vec(registered(env_id), num_envs, "vector_entry_point", **params))
 
 

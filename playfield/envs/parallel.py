@@ -10,11 +10,11 @@ from playfield._engine.callers import one_caller
 from playfield._engine.layout import Array
 from playfield.envs.base import EverySeatEnvBase, OneGameEnvBase
 
-ByAgent = dict[str, Any]
+ByAgent = dict[str, Any]  # a dict that is keyed by agent
 
 
 class GameParallelEnv(EverySeatEnvBase, OneGameEnvBase, ParallelEnv[str, Any, Any]):
-    """One game with the caller in every seat. Its `Game` has `agents`."""
+    """One game as a PettingZoo parallel environment, in which you play every seat."""
 
     mask_in_info_by_default = True
 

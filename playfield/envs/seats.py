@@ -14,7 +14,7 @@ from playfield.envs.vector import GameVectorEnv
 
 
 class SeatsAsRows(VectorEnv[Any, Any, Any]):
-    """Of n games, row `seat * n + game` is that seat of that game. A game's rows end together.
+    """A self-play batch of n games as an ordinary vector environment. Row `seat * n + game` is that seat.
 
     Where the seats act in unlike spaces, a row's action and its mask are dicts with a part for each seat, and only the
     row's own part is played. `info` has the entries that all seats have in the same shape.

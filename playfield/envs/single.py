@@ -14,7 +14,7 @@ from playfield.envs.specs import plain_params
 
 
 class GameEnv(OneGameEnvBase, gymnasium.Env[Any, Any]):
-    """With `copy=False` each step overwrites the last observation."""
+    """One game as a Gymnasium environment, as `make` returns it. With `copy=False` it reuses its observation."""
 
     _seeded_by: Any = None
 

@@ -44,7 +44,7 @@ def from_a_file() -> Iterator[None]:
 
 
 def player_for(given: Any) -> Player:
-    """A player is a name, a callable, or an object with `act`. `docs/players.md` lists the names."""
+    """Turn a name, a function or an object with `act` into a `Player`. `docs/players.md` lists the names."""
     if isinstance(given, Player):
         return given
     if _reading_a_file.get():

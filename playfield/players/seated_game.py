@@ -28,7 +28,7 @@ MOST_OPPONENTS = 1000
 
 
 class SeatedGame(Game):
-    """The engine seats its opponents. The game says how many there are, and how to see it from their seats.
+    """The base of a game that has opponents. It says how many there are, and how to see it from their seats.
 
     Its config has the field `opponents`, which holds for each either one of `scripts` or `OUTSIDE`. The moves of those
     outside follow the caller's action in the row that `play` is given, in the order of their seats.

@@ -30,7 +30,7 @@ def _names(name: str, value: Any) -> tuple[str, ...]:
 
 @dataclasses.dataclass(frozen=True)
 class Settings(Params):
-    """`docs/learner.md` explains each. Those that Stable-Baselines3 has too have its names."""
+    """The learner's settings, which `docs/learner.md` explains. Where it can, it uses Stable-Baselines3's names."""
 
     noun = "setting"
 

@@ -34,7 +34,7 @@ def misfit(checkpoint: Checkpoint) -> ValueError:
 
 
 class TrainedPolicy:
-    """Plays one seat of `game`. An `encoder` takes the place of the one that the checkpoint's game offers."""
+    """A checkpoint as the player of one seat in a whole batch. An `encoder` replaces the one that the game offers."""
 
     def __init__(self, checkpoint: Checkpoint, game: Any, seat: int = 0, encoder: Encoder | None = None) -> None:
         self.checkpoint, self.settings = checkpoint, checkpoint.settings

@@ -17,7 +17,7 @@ _FINE = 2  # Everything is drawn at this multiple of its size and scaled down, w
 
 
 class Canvas:
-    """Coordinates are in pixels of the finished picture, x to the right and y down, and may be fractions."""
+    """Draws smooth shapes and text. Coordinates are in pixels, x to the right and y down, and may be fractions."""
 
     def __init__(self, width: int, height: int, background: Color = PAPER) -> None:
         self.width, self.height = width, height

@@ -21,15 +21,20 @@ Box = tuple[float, float, float, float]  # x, y, width and height, in the pixels
 
 
 def inside(box: Box, x: float, y: float) -> bool:
+    """Whether the point lies in the box."""
     return 0 <= x - box[0] < box[2] and 0 <= y - box[1] < box[3]
 
 
 class Key(NamedTuple):
+    """A press of a key."""
+
     name: str  # as pygame calls it: "a", "1", "left", "space", "return"
     down: bool
 
 
 class Click(NamedTuple):
+    """A click of the mouse."""
+
     x: float  # in the pixels of the game's picture
     y: float
     right: bool

@@ -17,16 +17,20 @@ SERIES_COLORS = (BLUE, ORANGE, GREEN, PURPLE, RED, SKY)
 _MOST_NUMBERS, _MOST_FIGURES = 12, 3  # in the default story
 
 # By a chart's title: one number, or one for each line. A line's key is its name, a player's number or a `Participant`.
-Figures = Mapping[str, float | Mapping[Any, float]]
+Figures = Mapping[str, float | Mapping[Any, float]]  # by a chart's title, a number or a dict of them
 
 
 class Participant(NamedTuple):
+    """A player, as the replay page shows it."""
+
     name: str
     color: Color = BLUE
     bot: str | None = None  # who plays it inside the environment; None where the caller does
 
 
 class Move(NamedTuple):
+    """What one player did in one step, in words."""
+
     player: int
     words: str
     illegal: bool = False

@@ -18,7 +18,7 @@ FORMAT_VERSION = 3
 
 
 class PageEpisode(NamedTuple):
-    """Any frames. Frame i shows the game after step i, so frame 0 is the start.
+    """An episode made of your own frames. Frame i shows the game after step i, so frame 0 is the start.
 
     `captions` and `marks` are read after the last frame, so the generator of the frames may fill them as it goes.
     """

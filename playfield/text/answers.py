@@ -25,7 +25,7 @@ class Unplayable(Exception):
 
 
 class Command(NamedTuple):
-    """In a `form`, a word in capitals is a whole number, `a|b` is a choice, and `...` is any list of words or numbers.
+    """One command. In its `form`, a word in capitals is a whole number, `a|b` is a choice, and `...` is any list.
 
     A word or a choice in square brackets may be left out, and the rules do not show it.
     `play` is called with the state and then those values, when the command's turn comes. It returns the moves, or

@@ -94,9 +94,13 @@ def test_numbas_private_parts_are_used_in_one_module():
     assert users == {"playfield._engine.numba_internals", "pyboyenv.foreign"}
 
 
-def test_the_reference_lists_every_public_name():
-    sections = (ROOT / "docs/reference.md").read_text("utf-8").split("\n## ")
-    listed = {text.split("`")[1]: set(re.findall(r"`(\w+)", text)) for text in sections if text.startswith("`")}
+def test_the_reference_has_every_public_module_and_each_of_its_names_explains_itself():
     facades = [name for name in FILES if re.fullmatch(r"playfield(\.[a-z]+)?", name) and name != "playfield.bench"]
-    missing = {name: set(importlib.import_module(name).__all__) - listed.get(name, set()) for name in facades}
-    assert {name: names for name, names in missing.items() if names} == {}
+    listed = re.findall(r"^::: (.*)", (ROOT / "docs/reference.md").read_text("utf-8"), re.MULTILINE)
+    assert sorted(listed) == sorted(facades)
+    public = {name for facade in facades for name in importlib.import_module(facade).__all__}
+    trees = [ast.parse(path.read_text("utf-8")) for name, path in FILES.items() if inside(name, "playfield")]
+    defined = [node for tree in trees for node in tree.body if getattr(node, "name", None) in public]
+    assert {node.name for node in defined} - {node.name for node in defined if ast.get_docstring(node)} <= {
+        "do_nothing"
+    }

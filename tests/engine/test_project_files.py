@@ -24,3 +24,7 @@ def test_the_root_has_every_parts_version_and_dependencies():
         assert settings["project"]["version"] == playfield.__version__
         assert set(settings["tool"].get("playfield", settings["project"]).get("dependencies", ())) <= required
     assert set(SUPPORTED) <= required
+
+
+def test_the_citation_names_this_version():
+    assert f"\nversion: {playfield.__version__}\n" in (ROOT / "CITATION.cff").read_text("utf-8")

@@ -5,7 +5,7 @@ import gzip
 import importlib
 import json
 import pickle
-import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -53,8 +53,7 @@ class Counter:
 @pytest.fixture(scope="module", autouse=True)
 def own(tmp_path_factory):
     folder = tmp_path_factory.mktemp("players")
-    game = re.findall(r"```python\n(.*?)```", (ROOT / "docs/players.md").read_text("utf-8"), re.DOTALL)[-1]
-    (folder / "auction.py").write_text(game.partition("\nenv = ")[0], "utf-8")
+    shutil.copy(ROOT / "docs/auction.py", folder)
     (folder / "test_players_own.py").write_text(OWN, "utf-8")
     sys.path.append(str(folder))
     importlib.import_module("auction")
