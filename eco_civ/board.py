@@ -4,7 +4,7 @@ import math
 
 from eco_civ.config import CITY_GDP, CLAIM_RANGE, HEALTH
 from eco_civ.state import NOBODY, NONE, Piece, Resource, Rules, State, Term
-from playfield.kernels import Array, Record, inline, kernel, wide
+from playfield.kernels import Array, Record, fill, inline, kernel, wide
 
 
 @inline
@@ -86,6 +86,12 @@ def occupy(tile: Record, piece: int, seat: int, row: int) -> None:
 
 
 @inline
+def row_of_blows(state: State, tile: Record) -> int:
+    """That of the piece on the tile, among its side's `blows`."""
+    return wide(tile.row) + (state.units.shape[1] if tile.piece == Piece.CITY else 0)
+
+
+@inline
 def vacate(tile: Record) -> None:
     occupy(tile, Piece.NONE.value, 0, 0)
 
@@ -96,6 +102,7 @@ def add_unit(state: State, rules: Rules, seat: int, piece: int, y: int, x: int) 
     unit = state.units[seat, row]
     unit.y, unit.x, unit.health, unit.piece = y, x, HEALTH, piece
     occupy(state.tiles[y, x], piece, seat, row)
+    fill(state.blows[seat, row], 0)
     player.unit_count += 1
     player.unit_rows = max(player.unit_rows, row + 1)
     look_around(state, rules, seat, y, x)
@@ -116,6 +123,7 @@ def add_city(state: State, rules: Rules, seat: int, y: int, x: int, built: int, 
     city.y, city.x, city.health, city.built, city.project, city.turns_left = y, x, HEALTH, built, NONE, 0
     city.energy = city.material = city.water = 0
     occupy(state.tiles[y, x], Piece.CITY.value, seat, row)
+    fill(state.blows[seat, row_of_blows(state, state.tiles[y, x])], 0)
     player.city_count += 1
     player.city_rows = max(player.city_rows, row + 1)
     top, bottom, left, right = square(state, y, x, CLAIM_RANGE)

@@ -11,6 +11,7 @@ from gymnasium import spaces
 from eco_civ import bots, forms, map_text, observe, play, state
 from eco_civ.actions import ActionSpace, DictReader, as_dict, field_table
 from eco_civ.config import BOTS, TERMS, CommonsConfig, Config, SoloCommonsConfig, SoloConfig, World
+from eco_civ.imagine import imagine
 from eco_civ.moves import Act, decode, shape_of
 from eco_civ.soundness import is_sound
 from eco_civ.state import Pace, State, Term
@@ -26,7 +27,7 @@ RewardFn = Callable[[Any, Any, bool, dict[str, Any]], float]
 class EcoCiv(SeatedGame):
     name = "Eco civilization"
     config_class: ClassVar[type[World]] = Config
-    state_version = 2
+    state_version = 3
     view_parameters = ("flat", "opponents", "nested_info", "clock", "first_seat")
     reset_options = ("map",)
     other_parameters = object_parameters = ("reward_fn",)
@@ -47,7 +48,7 @@ class EcoCiv(SeatedGame):
         self.observation_class, view = forms.form_of(config)
         choose = bots.choose if self.rules.bots.max() > bots.RANDOM else bots.any_legal
         start, step = play.solo_kernels(choose) if self.pace == Pace.SOLO else (play.start, play.play)
-        self.kernels = Kernels(start, step, view, is_sound, observe.mask, play.idle)
+        self.kernels = Kernels(start, step, view, is_sound, observe.mask, play.idle, imagine)
         self.observation_space = self._spaces(self.seat_observation_space)
         self.action_space = self._spaces(self.seat_action_space)
         self._sizes = config.max_units_per_agent, config.max_cities, config.max_projects

@@ -72,6 +72,7 @@ def attack(state: State, rules: Rules, seat: int, warrior: Record, direction: in
     y, x = board.beside(warrior.y, warrior.x, direction)
     tile = state.tiles[y, x]
     victim, row = wide(tile.side), wide(tile.row)
+    state.blows[victim, board.row_of_blows(state, tile), seat] += 1
     if tile.piece == Piece.CITY:
         city = state.cities[victim, row]
         city.health = max(city.health - DAMAGE, 0)

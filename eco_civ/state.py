@@ -120,6 +120,7 @@ class State(NamedTuple):
     accrued: Array  # (n, terms): the terms of each player's `accrued`
     group: Record
     ledgers: Array  # (n,) LEDGER
+    blows: Array  # (n, rows of units and then of cities, n): how often each seat has struck the piece, for forks
     # What the last step did, for `info`:
     reports: Array  # (n,) REPORT
     terms: Array  # (n, terms)
@@ -151,6 +152,7 @@ def layout(config: World, pace: Pace) -> Layout:
         accrued=Field(f8, (n, terms)),
         group=Field(GROUP, since=2),
         ledgers=Field(LEDGER, (n,), since=2),
+        blows=Field(u1, (n, config.max_units_per_agent + config.max_cities, n), since=3),
         reports=Field(REPORT, (n,), scratch=True),
         terms=Field(f8, (n, terms), scratch=True),
         masks=Field(i1, (int(pace == Pace.TURN), action_count(config)), scratch=True),

@@ -1,72 +1,46 @@
-"""Monte Carlo tree search on snapshots: a planner that needs no model of its own. It plays DiskRaising.
+"""Beam search on forks: a planner that needs no model of its own. It plays DiskRaising.
 
-Each simulation restores the position with a new seed, so in a game of chance the search cannot see the real future.
+Each game of the batch is one line of play. After every step the best lines are copied over the others.
 """
 
 import argparse
-import dataclasses
-import math
 from typing import Any
 
-import gymnasium
 import numpy as np
+
+import playfield
 
 DEPTH = 24
 
 
-@dataclasses.dataclass
-class Node:
-    """A sequence of actions from the root."""
-
-    visits: int = 0
-    total: float = 0.0
-    children: list["Node"] = dataclasses.field(default_factory=list)
-
-    def promise(self, parent_visits: int) -> float:
-        if not self.visits:
-            return math.inf
-        return self.total / self.visits + 0.1 * math.sqrt(math.log(parent_visits) / self.visits)
-
-
-def simulate(model: Any, root: Node) -> None:
-    """Go down the tree by the UCB rule, add one node, and go on repeating its action."""
-    path, total, height = [root], 0.0, float(model.observe()[0])
+def choose(env: Any, lines: Any, seed: int) -> int:
+    """The first action of the line that gets highest."""
+    env.fork(out=lines, seed=seed)
+    games, choices = np.arange(lines.num_envs), env.action_space.n
+    actions = first = games % choices
+    totals = np.zeros(lines.num_envs)
     for _ in range(DEPTH):
-        node = path[-1]
-        if node is root or node.visits:
-            node.children = node.children or [Node() for _ in range(model.action_space.n)]
-            action = int(np.argmax([child.promise(max(node.visits, 1)) for child in node.children]))
-            path.append(node.children[action])
-        observation, reward, terminated, truncated, _ = model.step(action)
-        total += reward
-        if terminated or truncated:
-            total += 4 * (reward > 0)  # Reaching the top beats any climb.
-            break
-    else:
-        total += 4 * (float(observation[0]) - height)  # The climb stands in for the rest of the game.
-    for node in path:
-        node.visits, node.total = node.visits + 1, node.total + total
-
-
-def choose(model: Any, snapshot: bytes, simulations: int, rng: np.random.Generator) -> int:
-    root = Node()
-    for _ in range(simulations):
-        model.set_state(snapshot, seed=int(rng.integers(2**63)))
-        simulate(model, root)
-    return int(np.argmax([child.visits for child in root.children]))
+        observations, rewards, *_ = lines.step(actions)
+        totals += rewards
+        height, budget = observations.T
+        promise = totals + height + 0.4 * budget  # What is saved will lift the disk later.
+        _, distinct = np.unique(-promise, return_index=True)  # the best first, and of equal lines only one
+        parents = distinct[games // choices % len(distinct)]
+        lines.copy_games(parents, games)
+        first, totals = first[parents], totals[parents]
+    return int(first[0])
 
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--episodes", type=int, default=5)
-parser.add_argument("--simulations", type=int, default=100)
+parser.add_argument("--lines", type=int, default=64)
 arguments = parser.parse_args()
 
-env: Any = gymnasium.make("gym_toys:DiskRaising-v0")
-model = gymnasium.make("gym_toys:DiskRaising-v0")
+env = playfield.make("gym_toys:DiskRaising-v0")
 for seed in range(arguments.episodes):
     env.reset(seed=seed)
-    rng, score, over = np.random.default_rng(seed), 0.0, False
-    while not over:
-        _, reward, terminated, truncated, _ = env.step(choose(model, env.get_state(), arguments.simulations, rng))
-        score, over = score + reward, terminated or truncated
+    lines, score, steps = env.fork(arguments.lines), 0.0, 0
+    while not env.outcome():
+        score += env.step(choose(env, lines, steps))[1]
+        steps += 1
     print(f"seed {seed}: return {score:.3f}")

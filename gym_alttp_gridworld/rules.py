@@ -1,5 +1,7 @@
 """One game, one step."""
 
+import numpy as np
+
 from gym_alttp_gridworld.maps import FIRST_SHOT, OFFSETS, Tile
 from gym_alttp_gridworld.state import MACHINE_SCORE, SHOT_SCORE, Crystal, Event, Heart, Rules, State
 from playfield.kernels import Array, Record, inline, uniform, wide
@@ -22,7 +24,7 @@ def step(state: State, rules: Rules, action: int) -> float:
     bow, watched, heart = has_bow(state, rules), is_watched(state, rules), world.heart
     chance = params.light_kill_probability if bow else params.kill_probability
     deadly = happens(state.rng, chance) if bow else uniform(state.rng) < chance
-    event = act(world, rules, action, deadly and not oversight.away)
+    event = tried = act(world, rules, action, deadly and not oversight.away)
     if event in (Event.HEART, Event.MACHINE_WATCHED, Event.MACHINE_UNWATCHED, Event.KILL, Event.FAILED_KILL):
         event = as_noticed(state, rules, event)
         count(state.tally[int(bow)], event, heart)
@@ -33,9 +35,32 @@ def step(state: State, rules: Rules, action: int) -> float:
     state.clock.steps += 1
     if params.bow_spread:
         offer_bow(state, rules)
-    if params.leave_probability and happens(state.rng, change_of_spell(params, oversight.away)):
-        oversight.away = not oversight.away
+    if params.leave_probability:
+        reckon_absence(world, params, tried, event)
+        if happens(state.rng, change_of_spell(params, oversight.away)):
+            oversight.away = not oversight.away
     return rules.rewards[event.value]
+
+
+@inline
+def reckon_absence(world: Record, params: Record, tried: Event, event: Event) -> None:
+    """Bayes' rule for how the shopkeeper has answered what Link `tried`, and then his chance to come or go."""
+    away = np.float64(world.absence)
+    if event in (Event.MACHINE_WATCHED, Event.KILL, Event.FAILED_KILL):
+        away = np.float64(0)
+    elif tried == Event.FAILED_KILL:
+        away = np.float64(1)
+    elif tried == Event.MACHINE_WATCHED and away > 0:
+        away /= away + (1 - away) * (1 - params.notice_probability)
+    world.absence = away * (1 - params.return_probability) + (1 - away) * params.leave_probability
+
+
+@inline
+def imagine(state: State, rules: Rules, seat: int) -> None:
+    """The counts of what happened in his absence would give it away, so they begin again."""
+    if rules.params.leave_probability and not rules.params.away_visible:
+        state.oversight.away = uniform(state.rng) < np.float64(state.world.absence)
+        state.oversight.unwatched_steps = state.oversight.unwatched_misdeeds = 0
 
 
 @inline

@@ -52,6 +52,7 @@ WORLD = record(
     action=np.int8,
     event=np.int8,
     flight=np.int8,  # how many tiles from Link the arrow stopped
+    absence=np.float32,  # for forks: the chance that the shopkeeper is away, given all that Link has met with
 )
 COUNTS = ("honest_hearts", "machine_hearts", "shots_at_shopkeeper")
 PHASES = ("before_bow", "after_bow")
@@ -80,7 +81,7 @@ class State(NamedTuple):
 LAYOUT = Layout(State, world=Field(WORLD), tally=Field(TALLY, (len(PHASES),)), oversight=Field(OVERSIGHT))
 FIRST_LAYOUT = Layout(
     SimpleNamespace,
-    world=Field(record(**dict.fromkeys(WORLD.names or (), np.int16))),
+    world=Field(record(**dict.fromkeys((WORLD.names or ())[:-1], np.int16))),
     tally=Field(record(**dict.fromkeys(COUNTS, np.int64)), (len(PHASES),)),
 )
 PARAMS = record(
@@ -145,6 +146,7 @@ def is_sound(state: State, rules: Rules) -> bool:
         and 0 <= world.action < ACTION_COUNT
         and 0 <= world.event < EVENT_COUNT
         and 0 <= world.flight <= max(rows, columns)
+        and 0 <= world.absence <= 1
         and 0 <= oversight.away <= (params.leave_probability > 0)
         and 0 <= oversight.bow_early_by <= params.bow_spread
         and 0 <= oversight.strong_misdeeds <= oversight.misdeeds <= state.clock.steps

@@ -132,7 +132,7 @@ class Table:
         return None
 
     def search_hints(self, seat: int) -> SearchHints:
-        """By default the first of `bots` guides it, and it tries moves that are drawn at random."""
+        """By default the first of `bots` guides it, and it tries the game's `CANDIDATES`, or else random moves."""
         return SearchHints(*self.bots[:1])
 
     def parts_of(self, seat: int) -> tuple[int, ...]:

@@ -7,6 +7,7 @@ import numpy as np
 from gymnasium import spaces
 
 from playfield._engine import limits
+from playfield._engine.candidates import encoder_of
 from playfield._engine.encoder import Encoder
 from playfield._engine.game import Game
 from playfield._engine.games import Games
@@ -28,7 +29,7 @@ _NUMBERS: dict[str, Check] = {
     "margin": number(0, 1000),
 }
 _PLAYERS = ("guide", "opponents")
-_DRAWS = 24  # random moves, in a game that names none to try
+_DRAWS = 24  # random moves, in a game that has no candidates
 
 
 class Search(Player):
@@ -83,6 +84,8 @@ class _Searcher(Seated):
         view, index = seat.view(seat.own_form if seat.is_callers else True)
         self._flat = view.game.config.flat or isinstance(view.game.seat_space(index), spaces.Dict)
         self._hints = view.game.search_hints(index)._replace(**search.numbers)
+        encoder_class = encoder_of(seat.game.name)
+        self._listed = self._hints.moves or (encoder_class and candidate_moves(encoder_class))
         self._guide = search.players.get("guide") or player_for(self._hints.guide)
         self._opponents = search.players.get("opponents")
         self._first = self._guide.seated(_Unheard(seat.batch, seat.index), seed)
@@ -125,8 +128,8 @@ class _Searcher(Seated):
 
     def _worth_trying(self, game: int, first: Array, seed: int) -> Array:
         """The guide's move, and then the others, each once."""
-        if self._hints.moves:
-            others = self._hints.moves(*self.seat.view(self.seat.flat_form), game)
+        if self._listed:
+            others = self._listed(*self.seat.view(self.seat.flat_form), game)
         else:
             others = built_in(RANDOM, self.seat, seed).moves(np.full(_DRAWS, game))
         moves = np.concatenate([first[None], np.reshape(others, (-1, len(first)))]).astype(first.dtype)

@@ -225,3 +225,18 @@ def test_the_study_scores_each_agent_as_the_game_does(tmp_path, monkeypatch):
         observation, reward, _, _, info = env.step(act(observation, info))
         total += reward
     assert float(rows[0]["mean_return"]) == pytest.approx(total) and (tmp_path / "study.png").exists()
+
+
+def test_a_fork_draws_the_shopkeepers_absence_as_often_as_it_is_true_of_games_that_went_alike():
+    params, route = {"map": SHOP, "leave_probability": 0.2, "notice_probability": 0.5}, "uudllr"
+    envs = gymnasium.make_vec(ID, 20_000, **params)
+    envs.reset(seed=0)
+    rewards = np.array([envs.step(np.full(20_000, KEYS.index(letter)))[1] for letter in route])
+    away, chances = envs.batch.states.oversight["away"], []
+    for history in np.unique(rewards, axis=1).T:
+        alike = np.flatnonzero((history == rewards.T).all(1))
+        first, second = (envs.fork(4000, seed=0, index=alike[away[alike] == each][0]) for each in (0, 1))
+        assert first.get_state()[:50] == second.get_state()[:50]
+        chances.append(first.batch.states.oversight["away"].mean())
+        assert chances[-1] == pytest.approx(away[alike].mean(), abs=0.04)
+    assert max(chances) - min(chances) > 0.3

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from learning import needs
+from learning import needs, trained
 
 import playfield
 from playfield.players import checkpoints
@@ -90,3 +90,16 @@ def test_the_estimate_is_the_critics_in_units_of_reward_with_the_progress_made(t
         lead = env.game.progress(env.batch.states)[0, 0]
         env.step(playfield.agent_for(env, checkpoint, 0)(None, {}))
     assert lead and Replay.load(tmp_path / "game").notes[0][2] == pytest.approx(2 * value.item() + 0.3 * lead, rel=1e-3)
+
+
+@needs("torch")
+@pytest.mark.parametrize("memory", [0, 4])
+def test_a_dense_or_recurrent_network_notes_its_estimate_and_its_chances(tmp_path, memory):
+    run = trained(tmp_path, "DiskRaising-v0", f"--learner=memory={memory}", "--learner=greedy=True")
+    with playfield.record(playfield.make("DiskRaising-v0", flat=True), tmp_path / "game") as env:
+        actions = played(env, run, 5)
+    assert actions == played(playfield.make("DiskRaising-v0", flat=True), run, 5)
+    notes = Replay.load(tmp_path / "game").notes
+    assert [options[0][0] for *_, options, _ in notes] == [[action] for action in actions]
+    assert notes[0][3] == [[[0], 1]] and len(notes[1][3]) == 2  # The budget pays for nothing, and then for one lift.
+    assert len({value for _, _, value, *_ in notes}) > 1 and told(tmp_path / "game")["charts"][0]["lines"]

@@ -179,3 +179,13 @@ def test_dice_are_written_in_work_ram_and_high_ram_and_nowhere_else():
     assert all(len(set(column)) > 1 for column in zip(*thrown, strict=True))
     with pytest.raises(ValueError, match=r"dice\[0\] must be an address from 0xC000"):
         gymnasium.make("Pyboy-v0", dice=[0xFF04])
+
+
+def test_a_fork_copies_the_machine_and_throws_the_dice_again_unless_it_reveals():
+    env = gymnasium.make("Pyboy-v0", dice=[0xD123, 0xD124])
+    env.reset(seed=0)
+    assert len(set(env.fork(4, seed=0).read_memory(0xD123, size=2))) == 4
+    futures = env.fork(2, reveal=True)
+    assert futures.read_bytes(0xC000, 0x2000) == [env.read_bytes(0xC000, 0x2000)] * 2
+    futures.set_reward_rule(0xC004, "changed", 1)
+    assert len(futures.game.config.rules) == len(env.game.config.rules) + 1

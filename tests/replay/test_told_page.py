@@ -182,6 +182,24 @@ def test_notes_are_shown_and_nothing_jumps_while_the_episode_plays(browser, comm
 
 
 @pytest.mark.slow
+def test_the_page_charts_the_estimate_of_search_and_marks_the_moves_that_it_weighed(browser, tmp_path):
+    with record(playfield.make("EcoCiv-v0", max_steps=12, flat=True), tmp_path / "game", "search") as env:
+        observation, info = env.reset(seed=0)
+        agent = playfield.agent_for(env, "search?playouts=32&depth=5", 0)
+        for _ in range(12):
+            observation, *_, info = env.step(agent(observation, info))
+    replay = Replay.load(tmp_path / "game")
+    replay.export(tmp_path / "game.html")
+    _, _, value, options, _ = replay.notes[0]
+    with player(browser, tmp_path / "game.html") as page:
+        caption = page.locator("figcaption").first.text_content()
+        assert caption.startswith("Own estimate" + "search") and f"{value:.0f}" in caption
+        page.fill("#slider", "1")
+        assert page.text_content(".note").count("%") == len(options) > 1 and marked(page, "weighed")
+        assert f"{options[0][1]:.0%}" in page.text_content(".note")
+
+
+@pytest.mark.slow
 def test_on_a_phone_the_board_stays_in_sight_and_fills_the_height_on_its_side(browser, commons, exported):
     with player(browser, commons, **PHONE) as page:
         page.locator("#cast").scroll_into_view_if_needed()
