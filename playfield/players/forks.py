@@ -28,7 +28,12 @@ class SeatFutures:
     def __init__(self, envs: GameVectorEnv, seat: int, others: Mapping[int, Player]) -> None:
         self.envs, self.batch, self.num_envs, self.seat = envs, envs.batch, envs.num_envs, seat
         self.agent, self.get_state, self.close = envs.agents[seat], envs.get_state, envs.close
+        self._players = others
         self.others = {index: player.seated(Seat(envs.batch, index), None) for index, player in others.items()}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """In a copy, the other players start afresh."""
+        return type(self), (self.envs, self.seat, self._players)
 
     def step(self, actions: Any) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
         others = {self.envs.agents[seat]: actions_by(player) for seat, player in self.others.items()}

@@ -43,7 +43,7 @@ def test_a_seed_fixes_its_play_and_it_searches_only_at_its_interval():
     env, name = playfield.make("DistributionLearning-v0", max_steps=6), "search?guide=blind&depth=1&interval=3&margin=0"
     first, again, other = (np.array(episode(env, name, seed)) for seed in (0, 0, 1))
     assert np.array_equal(first, again) and not np.array_equal(first, other)
-    searched = (first != np.array(episode(env, "blind"))).any(1)
+    searched = ~np.isin(first, (0, -30)).all(1)  # The guide stakes everything on one class.
     assert searched.any() and not searched[[1, 2, 4, 5]].any()
 
 
