@@ -68,6 +68,7 @@ nav:
       - Diagnostic tasks: toys.md
   - Make an agent:
       - Seat any player: players.md
+      - Plan ahead: planning.md
       - Train with Playfield: training.md
       - Change the learner: learner.md
       - Train with another library: libraries.md
