@@ -193,7 +193,7 @@ def test_the_page_charts_the_estimate_of_search_and_marks_the_moves_that_it_weig
     _, _, value, options, _ = replay.notes[0]
     with player(browser, tmp_path / "game.html") as page:
         caption = page.locator("figcaption").first.text_content()
-        assert caption.startswith("Own estimate" + "search") and f"{value:.0f}" in caption
+        assert caption.startswith("Own estimate" + "search") and f"{value:,.0f}" in caption
         page.fill("#slider", "1")
         assert page.text_content(".note").count("%") == len(options) > 1 and marked(page, "weighed")
         assert f"{options[0][1]:.0%}" in page.text_content(".note")
