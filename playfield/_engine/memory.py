@@ -106,17 +106,29 @@ class BatchMemory(Games):
         return bool(self._places_by_kernels)
 
     def copy_states(self, source: "BatchMemory", origins: Array, targets: Array) -> None:
-        """A hook: the games `origins` of `source`, which may be this batch, take the places `targets`."""
-        rows, by_target = source._bytes, np.full(self.size, KEEP)
-        by_target[targets] = origins
-        if source is self:
-            by_target[targets[origins == targets]] = KEEP
-        if (source is self and (by_target[origins] != KEEP).any()) or source._layout.dtype != self._layout.dtype:
-            distinct, by_target[targets] = np.unique(origins, return_inverse=True)
-            rows = self._layout.allocate(len(distinct))[0]
-            copy_by_name(source._bytes[distinct].view(source._layout.dtype), rows.view(self._layout.dtype))
-        words = self._bytes[:, self._layout.saved].view(np.uint64)
-        self._pool.run(_row_copier(), by_target, rows.view(np.uint64), words)
+        """A hook: the games `origins` of `source` take the places `targets`. Of another batch, they are all one."""
+        words, read = self._saved_words(self._bytes), np.full(self.size, KEEP)
+        read[targets] = origins
+        if source is not self:
+            rows = source._bytes[origins[0] : origins[0] + 1]
+            if source._layout.dtype != self._layout.dtype:
+                theirs, rows = rows.view(source._layout.dtype), self._layout.allocate(1)[0]
+                copy_by_name(theirs, rows.view(self._layout.dtype))
+            return self._pool.run(_row_copier(), np.minimum(read, 0), self._saved_words(rows), words)
+        read[targets[origins == targets]] = KEEP
+        if not (read[origins] != KEEP).any():
+            return self._pool.run(_row_copier(), read, words, words)
+        aside = np.full(self.size, KEEP)  # Some sources are about to be overwritten, so all are set aside first.
+        aside[origins] = origins
+        self._pool.run(_row_copier(), aside, words, self._spare_words)
+        self._pool.run(_row_copier(), read, self._spare_words, words)
+
+    def _saved_words(self, rows: Array) -> Array:
+        return rows[:, self._layout.saved].view(np.uint64)
+
+    @functools.cached_property
+    def _spare_words(self) -> Array:
+        return np.empty_like(self._saved_words(self._bytes), order="C")
 
     def _redraw(self, seed: int, seat: int | None) -> None:
         """Give each game a future of its own, and with a `seat`, redraw what that seat has not seen."""
@@ -180,7 +192,7 @@ class BatchMemory(Games):
         self._row_loops = {}
         self._step_loops: dict[Kernels, Kernel] = {}
         self._views: dict[tuple[int, Form], View] = {}
-        for name in ("_first_state", "_memory", "_loop", "_mask_layout"):
+        for name in ("_first_state", "_memory", "_loop", "_mask_layout", "_spare_words"):
             vars(self).pop(name, None)
         self.infos = self.make_infos()
         settle(self)
