@@ -1,21 +1,13 @@
 """Builds this folder, which is both a package and a project. Every game has this same file."""
 
-import shlex
-import subprocess
 import sys
 import tempfile
 import tomllib
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-
-# Python 3.12 has no setuptools in a new environment, and 3.11 an old one, so pip does the installing.
-if sys.argv[1:2] in (["install"], ["develop"]):
-    command = [sys.executable, "-m", "pip", "install", str(HERE)]
-    sys.exit(subprocess.call(command) if sys.argv[1:] == ["install"] else f"Use pip: {shlex.join(command)}")
-
 from setuptools import find_packages, setup
 
+HERE = Path(__file__).resolve().parent
 settings = tomllib.loads((HERE / "pyproject.toml").read_text("utf-8"))
 name, version = settings["project"]["name"], settings["project"]["version"]
 
