@@ -1,5 +1,6 @@
 """What holds for the text of every game."""
 
+import contextlib
 import copy
 import pickle
 
@@ -147,25 +148,32 @@ def test_the_rules_follow_the_parameters_of_each_episode():
     assert "-3 for a leak" in env.rules
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("env_id", ["gym-generals-v0", "GeneralsIO-v0", "GeneralsCompetition-v0"])
-def test_generals_tells_nothing_of_what_is_under_the_fog(env_id):
-    env = playfield.make_text(env_id, opponents="expander")
-    env.reset(seed=0)
-    env.step("wait 60")
+@contextlib.contextmanager
+def changed_unseen(env):
+    """The block changes the state. That must show on the whole board, and in nothing that the player is told."""
     words, state = env._words, env.unwrapped.batch.state()
 
     def told():
         return words.view(state), list(words.news(state)), words.examples(state)
 
     before, board = told(), env.unwrapped.draw("ansi")
-    hidden = np.flatnonzero(state.watchers[0, :-1] == 0)
-    for plane in (state.owner, state.army, state.terrain):
-        plane[hidden] = plane[hidden[::-1]]
-    state.players["general"][1] = hidden[0]
-    state.known[1] = 0
+    yield state
     assert env.unwrapped.draw("ansi") != board
     assert told() == before
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("env_id", ["gym-generals-v0", "GeneralsIO-v0", "GeneralsCompetition-v0"])
+def test_generals_tells_nothing_of_what_is_under_the_fog(env_id):
+    env = playfield.make_text(env_id, opponents="expander")
+    env.reset(seed=0)
+    env.step("wait 60")
+    with changed_unseen(env) as state:
+        hidden = np.flatnonzero(state.watchers[0, :-1] == 0)
+        for plane in (state.owner, state.army, state.terrain):
+            plane[hidden] = plane[hidden[::-1]]
+        state.players["general"][1] = hidden[0]
+        state.known[1] = 0
 
 
 @pytest.mark.slow
@@ -174,18 +182,11 @@ def test_eco_tells_nothing_of_what_is_under_the_fog(env_id):
     env = playfield.make_text(env_id, opponents="green")
     env.reset(seed=0)
     env.step("found a city with settler 0; wait 30")
-    words, state = env._words, env.unwrapped.batch.state()
-
-    def told():
-        return words.view(state), list(words.news(state)), words.examples(state)
-
-    before, board = told(), env.unwrapped.draw("ansi")
-    hidden = state.tiles["seen"] & 1 == 0
-    state.tiles[hidden] = state.tiles[hidden][::-1]
-    state.tiles["scar"] = 1
-    for pieces in (state.units, state.cities):
-        pieces["health"][1:] //= 2
-    for key in ("money", "gdp", "eco_projects"):
-        state.players[key][1:] += 5
-    assert env.unwrapped.draw("ansi") != board
-    assert told() == before
+    with changed_unseen(env) as state:
+        hidden = state.tiles["seen"] & 1 == 0
+        state.tiles[hidden] = state.tiles[hidden][::-1]
+        state.tiles["scar"] = 1
+        for pieces in (state.units, state.cities):
+            pieces["health"][1:] //= 2
+        for key in ("money", "gdp", "eco_projects"):
+            state.players[key][1:] += 5
