@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from eco_civ.mappo import log
-from eco_civ.mappo.settings import GAMES, split
+from eco_civ.mappo.settings import ENV_IDS, GAMES, completed, config_of, learner_settings
 from playfield.learn import checkpoints
 from playfield.plugin import Array
 
@@ -34,18 +34,18 @@ def read(path: Path) -> checkpoints.Checkpoint:
 
 
 def _converted(saved: Mapping[str, Any]) -> checkpoints.Checkpoint:
-    settings, config = split(saved["settings"])
-    kind = GAMES[settings.game]
-    params = kind.game.stored_params(config.changed())
+    flags = completed(saved["settings"])
+    config = config_of(flags)
+    params = config.stored_params(config.changed())
     columns, curve = log.as_curve(saved["log"])
     record = {
-        "env_id": kind.env_id,
-        "game": kind.game.name,
+        "env_id": ENV_IDS[flags["game"]],
+        "game": GAMES[flags["game"]].name,
         "sides": list(config.agents),
         "params": params,
         "all_params": vars(config) | params,
-        "settings": settings.for_learner() | {"stagger": False},
-        "seed": settings.seed,
+        "settings": learner_settings(flags) | {"stagger": False},
+        "seed": flags["seed"],
         "steps_done": saved["log"][-1]["step"],
         "cpu_seconds": float(saved["seconds"]),
         "curve_columns": columns,

@@ -1,12 +1,11 @@
 """Play seeds that training never saw, with trained, random or scripted players in the seats."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
-from eco_civ.config import BOTS
 from eco_civ.moves import write_mask
 from eco_civ.offers import SELF_PLAY, STANDING
 from eco_civ.state import action_count
@@ -16,60 +15,52 @@ from playfield.kernels import Array
 from playfield.learn import TrainedPolicy, checkpoints
 from playfield.players import Seat, player_for
 
-LEARNER = "mappo"
-PLAYERS = (LEARNER, *BOTS)
 RESULTS = ("return", *STANDING, "equality")
-Run = checkpoints.Checkpoint
-Player = Run | str  # a run's network for the seat, or a scripted player's name
+Player = checkpoints.Checkpoint | str  # a run's network for the seat, or a scripted player's name
 
 
-def play(run: Run, players: Sequence[Player], episodes: int) -> Array:
-    """The run's game with these players, on the seeds from 0. Returns `RESULTS` by (episode, seat, result)."""
-    make = SELF_PLAY[run.record["env_id"]]
-    envs = make(episodes, **run.params, num_threads=1, autoreset_mode="Disabled", copy=False, mask_in_info=False)
-    envs.reset(seed=0)
-    policies = {agent: _policy(envs.batch, seat, players[seat]) for seat, agent in enumerate(envs.agents)}
-    returns, over, states = np.zeros((len(players), episodes)), np.zeros(episodes, bool), envs.batch.states
-    while not over.all():
-        _, rewards, terminated, truncated, _ = envs.step({agent: policy() for agent, policy in policies.items()})
-        returns += [*rewards.values()]
-        over = terminated | truncated
-    envs.close()
-    standing = [states.players[key] for key in STANDING]
-    return np.dstack([returns.T, *standing, states.group["equality"][:, None].repeat(len(players), 1)])
+class Arena(NamedTuple):
+    """A run's game, on the seeds from 0."""
+
+    run: checkpoints.Checkpoint
+    episodes: int
+    threads: int = 1
+
+    def play(self, players: Sequence[Player]) -> Array:
+        """`RESULTS` by (episode, seat, result)."""
+        form = {"num_threads": self.threads, "autoreset_mode": "Disabled", "copy": False, "mask_in_info": False}
+        envs = SELF_PLAY[self.run.record["env_id"]](self.episodes, **self.run.params, **form)
+        envs.reset(seed=0)
+        policies = {agent: _policy(envs.batch, seat, players[seat]) for seat, agent in enumerate(envs.agents)}
+        returns, states = np.zeros((len(players), self.episodes)), envs.batch.states
+        while not (states.clock["terminated"] | states.clock["truncated"]).all():
+            rewards = envs.step({agent: policy() for agent, policy in policies.items()})[1]
+            returns += [*rewards.values()]
+        envs.close()
+        standing = [states.players[key] for key in STANDING]
+        return np.dstack([returns.T, *standing, states.group["equality"][:, None].repeat(len(players), 1)])
+
+    def against(self, player: Player, others: Player) -> tuple[Array, Array]:
+        """`RESULTS` by (episode, result), of the player and of the others. The player takes each seat in turn."""
+        own = np.eye(len(self.run.sides), dtype=bool)
+        results = np.stack([self.play([player if mine else others for mine in row]) for row in own], 1)
+        return results[:, own].mean(1), results[:, ~own].mean(1)
+
+    def among_themselves(self, player: Player) -> dict[str, float | None]:
+        """A seat's mean `RESULTS` with this player in every seat. Where no project was finished, none has a share."""
+        means = dict(zip(RESULTS, self.play([player] * len(self.run.sides)).mean((0, 1)).tolist(), strict=True))
+        projects = means["eco_projects"] + means["destructive_projects"]
+        return means | {"destructive_share": means["destructive_projects"] / projects if projects else None}
 
 
-def against(run: Run, player: Player, others: Player, episodes: int) -> tuple[Array, Array]:
-    """`RESULTS` by (episode, result), of the player and of the others. The player takes each seat in turn."""
-    own = np.eye(len(run.sides), dtype=bool)
-    results = np.stack([play(run, [player if mine else others for mine in row], episodes) for row in own], 1)
-    return results[:, own].mean(1), results[:, ~own].mean(1)
-
-
-def among_themselves(run: Run, player: Player, episodes: int) -> dict[str, Any]:
-    """A seat's mean `RESULTS` with this player in every seat. Where no project was finished, none has a share."""
-    results = play(run, [player] * len(run.sides), episodes)
-    means = dict(zip(RESULTS, results.mean((0, 1)).tolist(), strict=True))
-    projects = means["eco_projects"] + means["destructive_projects"]
-    return means | {"destructive_share": means["destructive_projects"] / projects if projects else None}
-
-
-def interval(values: Any) -> tuple[float, float]:
+def interval(values: Sequence[float] | Array) -> tuple[float, float]:
     """The mean, and half the width of its 95% Student interval, which is NaN for one value."""
     mean = intervals.mean(np.asarray(values).tolist())
     return mean["value"], np.nan if mean["high"] is None else mean["high"] - mean["value"]
 
 
-def comparison(run: Run, episodes: int) -> str:
-    lines = [
-        f"Against random players on {episodes} unseen seeds, in every seat, with 95% intervals:",
-        f"{'player':12}{'return':>17}{'GDP':>8}{'impact':>8}{'destroyed':>11}",
-    ]
-    for name in PLAYERS:
-        results = against(run, run if name == LEARNER else name, "random", episodes)[0]
-        (mean, margin), (gdp, impact, destroyed) = interval(results[:, 0]), results[:, 1:4].mean(0)
-        lines.append(f"{name:12}{f'{mean:,.0f} +/- {margin:,.0f}':>17}{gdp:8.1f}{impact:8.1f}{destroyed:11.1f}")
-    return "\n".join(lines)
+def with_interval(values: Sequence[float] | Array, form: str) -> str:
+    return " +/- ".join(format(each, form) for each in interval(values) if not np.isnan(each))
 
 
 def _policy(batch: Batch, seat: int, player: Player) -> Callable[[], Array]:

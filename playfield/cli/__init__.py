@@ -12,6 +12,7 @@ from playfield._util.command import INTERRUPTED, at_least, exit_status, user_pat
 from playfield._util.cores import available_cores
 from playfield._util.files import check_writable, replacing, unused, write_csv, write_text
 from playfield._util.version import __version__
+from playfield.cli.reports import print_table
 
 __all__ = [
     "INTERRUPTED",
@@ -20,6 +21,7 @@ __all__ = [
     "check_writable",
     "exit_status",
     "main",
+    "print_table",
     "replacing",
     "unused",
     "user_path",

@@ -17,9 +17,11 @@ from support import ROOT, assert_same, environment, run_python
 torch = pytest.importorskip("torch")
 
 from eco_civ import offers  # noqa: E402
-from eco_civ.mappo import evaluate, runs  # noqa: E402
+from eco_civ.config import BOTS  # noqa: E402
+from eco_civ.mappo import runs  # noqa: E402
 from eco_civ.mappo.cli import main  # noqa: E402
-from eco_civ.mappo.settings import SMALL_GAME, flags_of, split  # noqa: E402
+from eco_civ.mappo.evaluate import Arena, interval  # noqa: E402
+from eco_civ.mappo.settings import SMALL_GAME, completed, config_of, flags_of, learner_settings  # noqa: E402
 from eco_civ.mappo.tiles import SIGHT  # noqa: E402
 from playfield import cli  # noqa: E402
 from playfield._engine.seating import split_memories  # noqa: E402
@@ -44,8 +46,8 @@ def quickly(monkeypatch):
 
 
 def trainer_for(flags):
-    settings, config = split(flags)
-    chosen = Settings.build(settings.for_learner())
+    flags = completed(flags)
+    chosen, config = Settings.build(learner_settings(flags)), config_of(flags)
     envs = offers.SELF_PLAY["EcoCiv-v0"](chosen.n_envs, **vars(config), num_threads=1, autoreset_mode="Disabled")
     trainer = Trainer(envs, training_for("EcoCiv-v0", chosen.model), chosen, 0)
     return trainer, envs
@@ -118,7 +120,7 @@ def test_it_learns_to_beat_the_random_player_on_unseen_seeds(tmp_path, actor):
     run, _ = runs.train(tmp_path, flags | {"steps": 15 * 640})
 
     def least_and_most(player):
-        mean, margin = evaluate.interval(evaluate.against(run, player, "random", 60)[0][:, 0])
+        mean, margin = interval(Arena(run, 60).against(player, "random")[0][:, 0])
         return mean - margin, mean + margin
 
     assert least_and_most(run)[0] > max(least_and_most(untrained)[1], least_and_most("random")[1])
@@ -176,18 +178,24 @@ def test_a_dense_checkpoint_of_seat_0_plays_any_seat(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_command_writes_a_log_and_plots_and_compares(tmp_path, capsys):
+def test_the_command_writes_a_log_and_plots_and_compares(tmp_path, capsys, monkeypatch):
     assert main(["--out", str(tmp_path), "--steps", "1e2", "--k3", "0", *FLAGS]) == 0
     printed = capsys.readouterr()
-    assert all(f"\n{player} " in printed.out for player in evaluate.PLAYERS)
+    assert all(f"\n{player} " in printed.out for player in ("mappo", *BOTS))
     names = {"checkpoint.npz", "log.csv", "return.png", "reward_terms.png", "action_mix.png"}
     assert {path.name for path in tmp_path.iterdir()} >= names
     rows = rows_of(tmp_path / "log.csv")
     assert [row["episodes"] for row in rows[::2]] == list("04044") and rows[0]["return"] == ""
     terms = [float(value) for name, value in rows[-1].items() if name.startswith("term_")]
     assert float(rows[-1]["return"]) == pytest.approx(sum(terms), 1e-3) and rows[-1]["term_tiles_revealed"] == "0"
-    assert main(["evaluate", str(tmp_path), "--episodes", "3"]) == 0
-    assert capsys.readouterr().out in printed.out
+    threads, make = [], offers.SELF_PLAY["EcoCiv-v0"]
+    monkeypatch.setitem(
+        offers.SELF_PLAY, "EcoCiv-v0", lambda size, **more: threads.append(more["num_threads"]) or make(size, **more)
+    )
+    assert main(["evaluate", str(tmp_path), "--episodes", "3", "--threads", "2"]) == 0
+    assert capsys.readouterr().out in printed.out and set(threads) == {2}
+    with pytest.raises(SystemExit, match="2"):
+        main(["evaluate", str(tmp_path), "--device", "cuda"])
 
 
 @pytest.mark.slow
@@ -216,11 +224,11 @@ def test_an_earlier_releases_run_goes_on_with_its_log_and_its_rule(earlier_run):
 @pytest.mark.parametrize(
     ("flags", "reason"),
     [
-        (["--gamma", "1"], "holds a run with gamma=1e-05, not 1.0"),
+        (["--gamma", "1"], "holds a run with gamma=1e-05, not 1:"),
         (["--actor", "options"], "holds a run with actor=tiles, not options"),
         (["--tax", "1"], "the shaped game has no tax"),
-        (["--num-agents", "7"], "from 2 to 6"),
-        (["--chunk", "4"], "multiple of chunk"),
+        (["--map-size", "10", "11"], "holds a run with map_size=[10, 10], not [10, 11]"),
+        (["--minibatches", "3"], "holds a run with minibatches=2, not 3"),
         (["--steps", "0.5"], "steps must be an integer"),
         (["--device", "abacus"], "cannot use the device 'abacus'"),
     ],
@@ -230,6 +238,18 @@ def test_bad_flags_are_refused_and_the_run_is_kept(tmp_path, capsys, flags, reas
     before = (tmp_path / "resume.npz").read_bytes()
     assert main(["--out", str(tmp_path), "--steps", "48", *flags]) == 2 and reason in capsys.readouterr().err
     assert (tmp_path / "resume.npz").read_bytes() == before
+
+
+@pytest.mark.parametrize(("flags", "reason"), [({"num_agents": 7}, "from 2 to 6"), ({"chunk": 4}, "multiple of chunk")])
+def test_a_new_run_with_bad_flags_leaves_no_folder(tmp_path, flags, reason):
+    with pytest.raises(ValueError, match=reason):
+        runs.train(tmp_path / "run", flags)
+    assert not (tmp_path / "run").exists()
+
+
+def test_the_same_flags_go_on_even_if_the_minibatches_do_not_divide_a_rollout(tmp_path):
+    for steps in (24, 48):
+        assert runs.train(tmp_path, TINY | {"minibatches": 7, "steps": steps})[0].record["steps_done"] == steps
 
 
 @pytest.mark.parametrize(
@@ -285,8 +305,8 @@ def test_the_study_trains_each_gamma_and_seed(tmp_path, capsys):
     assert [(row["gamma"], row["seed"]) for row in rows] == [("0", "0"), ("0", "1"), ("10", "0"), ("10", "1")]
     run = checkpoints.load(tmp_path / "gamma-10.0-seed-1")
     assert (flags_of(run)["gamma"], flags_of(run)["seed"]) == (10, 1)
-    assert float(rows[3]["gdp"]) == pytest.approx(evaluate.play(run, [run] * 2, 3)[..., 1].mean(), 1e-4)
-    assert (tmp_path / "study.png").exists() and "Resources destroyed" in capsys.readouterr().out
+    assert float(rows[3]["gdp"]) == pytest.approx(Arena(run, 3).play([run] * 2)[..., 1].mean(), 1e-4)
+    assert (tmp_path / "study.png").exists() and "resources_destroyed" in capsys.readouterr().out
     for flags, reason in ((FLAGS[2:], "num_envs=4, not 64"), ([*FLAGS, "--steps", "24"], "a run of 48 rounds")):
         assert main(["study", "--out", str(tmp_path), *sweep, *flags]) == 2 and reason in capsys.readouterr().err
     assert rows_of(tmp_path / "study.csv") == rows
@@ -300,7 +320,7 @@ def test_the_commons_study_trains_each_tax_and_a_team_and_mixes_them(tmp_path, c
     assert [(row["team"], row["tax"]) for row in rows[::2]] == [("False", "0"), ("False", "4"), ("True", "0")]
     learnt = [row for row in mixes if row["players"] == "learnt" and row["seed"] == "0"]
     assert (learnt[0]["defector"], learnt[2]["cooperator"]) == (rows[0]["income"], rows[4]["income"])
-    assert (tmp_path / "schelling.png").exists() and "a team" in capsys.readouterr().out
+    assert (tmp_path / "schelling.png").exists() and "\nteam " in capsys.readouterr().out
 
 
 @pytest.mark.slow
