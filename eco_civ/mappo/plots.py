@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from eco_civ.mappo.evaluate import interval
 from eco_civ.mappo.log import Row
 from playfield.cli import replacing
-from playfield.render import BLUE, GREEN, ORANGE, PURPLE, RED, SKY, as_hex
+from playfield.render import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY, as_hex
 
 Curve = Mapping[float, Sequence[float]]  # at each x, the value of each seed
 Panels = Mapping[str, Mapping[str, Curve]]  # by the panel's title, and by the curve's label
@@ -32,7 +32,8 @@ def draw(path: Path, panels: Panels, x_label: str, y_label: str, ticks: Sequence
     across = math.ceil(len(panels) / down)
     figure = Figure((2 + 3.2 * across, 1.2 + 2.6 * down), layout="constrained")
     for number, (title, curves) in enumerate(panels.items(), 1):
-        panel = figure.add_subplot(down, across, number, title=title)
+        panel = figure.add_subplot(down, across, number, title=_in_words(title))
+        panel.axhline(0, color=as_hex(GREY), linewidth=0.5)
         panel.spines[["top", "right"]].set_visible(False)
         panel.locator_params("x", nbins=4)
         if ticks:
@@ -46,3 +47,7 @@ def draw(path: Path, panels: Panels, x_label: str, y_label: str, ticks: Sequence
     figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=6, frameon=False)
     with replacing(path) as draft:
         figure.savefig(draft, dpi=110)
+
+
+def _in_words(column: str) -> str:
+    return column.removeprefix("term_").removeprefix("share_").replace("_", " ").capitalize().replace("Gdp", "GDP")
