@@ -10,8 +10,6 @@
 The general's army stays at home, as a garrison, until it is a set share of what the enemy could send.
 """
 
-from typing import NamedTuple
-
 from gym_generals.bots.growth import invest
 from gym_generals.bots.maneuvers import (
     FIRST_MOVE,
@@ -34,52 +32,34 @@ from gym_generals.bots.view import NOWHERE, View, can_move, no_move
 from gym_generals.competition.maps import LEAST_WALK
 from gym_generals.competition.rules import DEATHTOUCH
 from gym_generals.core.cells import ENEMY, EXPLORED, FAR, GENERAL, NEUTRAL, ORDER, OWN, ROUND, STEPS, VISIBLE, move_of
-from playfield.kernels import Record, inline, kernel, uniform, wide
+from playfield.kernels import NO_LIMIT, Record, inline, kernel, uniform, wide
 
 MARGIN = 2  # of army, for what the fog may hide
 BEHIND, DEEPEST = 2, 9  # steps into the fog from the enemy's land: where its general is likeliest, and still likely
-
-
-class Style(NamedTuple):
-    garrison: float  # as a share of the enemy's spare army
-    spent: float  # a spear is, once it has 4 and no more than this share of the enemy's spare army
-    worthwhile: float  # gathering ends when a move adds less than this share to the spear
-    gathering: int  # the most moves that it takes
-    last_call: int  # the tick of a round from which no gathering begins
-    land_grab: int  # the tick of a round from which gathering gives way to taking land
-    pounce: int  # the reach of a march against a stack
-    city_reach: int
-    invests_from: int  # a tick
-    deficit: int  # the most army by which it may be behind, and still invest
-
-
-RAIDER = Style(
-    garrison=0.2,
-    spent=0.04,
-    worthwhile=0.03,
-    gathering=19,
-    last_call=30,
-    land_grab=38,
-    pounce=6,
-    city_reach=6,
-    invests_from=FAR,
-    deficit=0,
-)
-BUILDER = RAIDER._replace(invests_from=100, deficit=10)
+GARRISON = 0.2  # as a share of the enemy's spare army
+SPENT, SPENT_SHARE = 4, 0.04  # a spear with no more army than this, plus this share of the enemy's spare army
+GATHERING = 19  # moves
+WORTHWHILE = 0.045  # The gathering ends early if a move would add less than this share to the spear.
+LAST_CALL = 30  # From this tick of a round on, it would rather take land than begin to gather.
+LAND_GRAB = 38  # From this one on, it breaks off a gathering to take land.
+POUNCE = 6  # the reach of a march against a stack
+CITY_REACH = 6
+FIRST_INVESTMENT = 120  # a tick
+DEFICIT = 5  # the most army by which Builder may be behind, and still invest
 
 
 @inline
 def raid(view: View, plan: Record) -> int:
-    return play(view, plan, RAIDER)
+    return _play(view, plan, wide(NO_LIMIT))
 
 
 @inline
 def build(view: View, plan: Record) -> int:
-    return play(view, plan, BUILDER)
+    return _play(view, plan, wide(FIRST_INVESTMENT))
 
 
 @kernel
-def play(view: View, plan: Record, style: Style) -> int:
+def _play(view: View, plan: Record, invests_from: int) -> int:
     home, prey = find(view, GENERAL | OWN), find(view, GENERAL | ENEMY)
     if home == NOWHERE or view.tick < FIRST_MOVE:
         return no_move(view)
@@ -87,18 +67,18 @@ def play(view: View, plan: Record, style: Style) -> int:
     held = wide(view.army[home])
     guards = not _is_deathtouch(view)  # After that, a garrison stops no one.
     endangered = force > 0 and (force + MARGIN >= held or not guards)
-    kept = home if guards and (force > held or held < style.garrison * _enemy_spare(view)) else NOWHERE
+    kept = home if guards and (force > held or held < GARRISON * _enemy_spare(view)) else NOWHERE
     move = NOWHERE
     if prey != NOWHERE:
         move = _attack(view, prey, home if force > 0 and guards else NOWHERE, distance if endangered else FAR)
     if move == NOWHERE and endangered and guards:
         move = defend(view, home, threat, distance)
     if move == NOWHERE and force > 0:
-        move = strike(view, threat, kept, wide(view.army[threat]), 0.0, style.pounce)
+        move = strike(view, threat, kept, wide(view.army[threat]), 0.0, wide(POUNCE))
     if move == NOWHERE and view.tick >= ROUND:
-        move = _grow(view, plan, style, kept)
+        move = _grow(view, plan, kept, invests_from)
     if move == NOWHERE and view.tick >= ROUND:
-        move = _campaign(view, plan, style, home, prey, kept)
+        move = _campaign(view, plan, home, prey, kept)
     if move == NOWHERE:
         move = expand(view, kept, FAR)
     if move == NOWHERE:  # All that can be reached is taken, so the way on must lead through a city.
@@ -117,8 +97,8 @@ def _enemy_spare(view: View) -> int:
 
 
 @inline
-def _is_spent(view: View, plan: Record, style: Style) -> bool:
-    is_small = view.army[plan.spear] <= 4 + style.spent * _enemy_spare(view)
+def _is_spent(view: View, plan: Record) -> bool:
+    is_small = view.army[plan.spear] <= SPENT + SPENT_SHARE * _enemy_spare(view)
     return not view.known[plan.spear] & OWN or (plan.gathering <= 0 and is_small)
 
 
@@ -131,13 +111,13 @@ def _attack(view: View, prey: int, kept: int, reach: int) -> int:
 
 
 @kernel
-def _grow(view: View, plan: Record, style: Style, kept: int) -> int:
+def _grow(view: View, plan: Record, kept: int, invests_from: int) -> int:
     """Only a city can distract a spear that is on its way."""
-    is_free = plan.gathering > 0 or _is_spent(view, plan, style)
-    move = _snatch(view, kept) if is_free and view.tick % ROUND >= style.land_grab else NOWHERE
+    is_free = plan.gathering > 0 or _is_spent(view, plan)
+    move = _snatch(view, kept) if is_free and view.tick % ROUND >= LAND_GRAB else NOWHERE
     if move == NOWHERE:
-        move = take_city(view, kept, style.city_reach)
-    can_afford = view.tick >= style.invests_from and view.enemy_total - view.total <= style.deficit
+        move = take_city(view, kept, wide(CITY_REACH))
+    can_afford = view.tick >= invests_from and view.enemy_total - view.total <= DEFICIT
     if move == NOWHERE and is_free and can_afford and not _is_deathtouch(view):
         move = invest(view, kept)
     return move
@@ -158,21 +138,21 @@ def _snatch(view: View, kept: int) -> int:
 
 
 @kernel
-def _campaign(view: View, plan: Record, style: Style, home: int, prey: int, kept: int) -> int:
-    if _is_spent(view, plan, style) or plan.spear == kept:
-        if view.tick % ROUND >= style.last_call:
+def _campaign(view: View, plan: Record, home: int, prey: int, kept: int) -> int:
+    if _is_spent(view, plan) or plan.spear == kept:
+        if view.tick % ROUND >= LAST_CALL:
             move = _snatch(view, kept)
             move = expand(view, kept, FAR) if move == NOWHERE else move
             if move != NOWHERE:
                 return move
-        plan.gathering = style.gathering
+        plan.gathering = GATHERING
         plan.spear = largest(view, kept)
     if plan.gathering > 0 or prey != NOWHERE:
         plan.gathering -= 1
         move = gather(view, plan.spear, kept, wide(FAR))
         if move != NOWHERE:
             rate = view.work[HAUL, move >> 3] / (view.work[STEPS, move >> 3] + 2.0)
-            if prey != NOWHERE or rate > style.worthwhile * view.army[plan.spear]:
+            if prey != NOWHERE or rate > WORTHWHILE * view.army[plan.spear]:
                 return move
         plan.gathering = 0
     return march(view, plan.spear, _likeliest(view, plan.spear, home) if prey == NOWHERE else prey, kept)

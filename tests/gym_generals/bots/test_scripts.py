@@ -1,12 +1,23 @@
 from collections import Counter
 
 import gymnasium
+import numpy as np
 import pytest
 from generals_support import DOWN, LEFT, PASS, RIGHT, UP, Table
 from support import assert_same
 
-from gym_generals import ExpanderAgent, HunterAgent, RandomAgent, parallel_env
+from gym_generals import (
+    BuilderAgent,
+    ExpanderAgent,
+    HunterAgent,
+    RaiderAgent,
+    RandomAgent,
+    competition_env,
+    parallel_env,
+)
 from gym_generals.agents import BUILT_IN
+from gym_generals.core import board, fog
+from gym_generals.core.custom_map import Terrain
 from gym_generals.ladder import match
 
 
@@ -71,41 +82,107 @@ def test_a_built_in_npc_draws_from_the_environments_seed_and_keeps_its_chances()
     assert land(RandomAgent(seed=1)) == land(RandomAgent(seed=2)) == land(" Random") != land(RandomAgent(idle_prob=1))
 
 
-def hunter_plays(table, ticks):
-    agent, observations = HunterAgent(seed=0), table.env.observe()
+def plays(kind, table, ticks):
+    agent, observations = kind(seed=0), table.env.observe()
     for _ in range(ticks):
         if table.env.agents:
             observations = table.step(agent.act(observations["A"]))
     return observations["A"]["observation"]
 
 
-def test_hunter_saves_up_and_holds_much_land_when_the_first_round_ends():
+STRONG = pytest.mark.parametrize("kind", [HunterAgent, RaiderAgent, BuilderAgent])
+
+
+@STRONG
+def test_a_strong_script_saves_up_and_holds_much_land_when_the_first_round_ends(kind):
     table = Table("\n".join(["." * 15] * 7 + [".......A......."] + ["." * 15] * 6 + ["#" * 15, "B" + "." * 14]))
-    assert hunter_plays(table, 20)["owned_land_count"] == 1
-    assert hunter_plays(table, 30)["owned_land_count"] >= 20
+    assert plays(kind, table, 20)["owned_land_count"] == 1
+    assert plays(kind, table, 30)["owned_land_count"] >= 20
 
 
-def test_hunter_gathers_to_take_a_general_that_no_single_stack_could():
+@STRONG
+def test_a_strong_script_gathers_to_take_a_general_that_no_single_stack_could(kind):
     table = Table("A....B", a={(0, col): 10 for col in range(5)}, b={(0, 5): 30}, tick=60)
-    assert hunter_plays(table, 5)["is_winner"]
+    assert plays(kind, table, 5)["is_winner"]
 
 
-def test_hunter_takes_a_city_within_reach():
+@STRONG
+def test_a_strong_script_takes_a_city_within_reach(kind):
     table = Table("0.A.....\n########\nB.......", a={(0, 1): 1, (0, 2): 60}, tick=60)
-    assert hunter_plays(table, 2)["owned_cells"][0, 0]
+    assert plays(kind, table, 2)["owned_cells"][0, 0]
 
 
-def test_hunter_breaks_through_a_city_that_bars_the_way():
-    assert hunter_plays(Table("A.........0...#B"), 300)["owned_cells"][0, 11]
+@STRONG
+def test_a_strong_script_breaks_through_a_city_that_bars_the_way(kind):
+    assert plays(kind, Table("A.........0...#B"), 300)["owned_cells"][0, 11]
 
 
-def test_hunter_brings_army_home_against_a_raid():
+@STRONG
+def test_a_strong_script_brings_army_home_against_a_raid(kind):
     table = Table("......A...B", a={(0, 4): 30, (0, 5): 1, (0, 7): 1, (0, 8): 1}, b={(0, 9): 25}, tick=60)
-    agent, observations = HunterAgent(seed=0), table.env.observe()
+    agent, observations = kind(seed=0), table.env.observe()
     for col in (9, 8, 7):
         raid = {"pass": 0, "cell": (0, col), "direction": LEFT, "split": 0}
         observations = table.step(agent.act(observations["A"]), raid)
     assert table.armies[0][6] > 0 and not table.terminated["A"]
+
+
+def test_raider_keeps_a_garrison_against_a_large_army_out_of_sight():
+    def general_after(hidden):
+        table = Table("A.........B", a={(0, 0): 15, (0, 1): 1, (0, 2): 9}, b={(0, 10): hidden}, tick=51)
+        return plays(RaiderAgent, table, 6)["army"][0, 0]
+
+    assert general_after(hidden=100) == 18 and general_after(hidden=10) < 5
+
+
+def test_raider_destroys_a_stack_before_it_is_a_danger():
+    table = Table("A....\n.....\n....B", a={(0, 0): 50, (0, 1): 1, (2, 0): 30, (1, 0): 1}, b={(1, 1): 12}, tick=60)
+    assert plays(RaiderAgent, table, 2)["owned_cells"][1, 1]
+
+
+@pytest.mark.parametrize(("kind", "takes"), [(RaiderAgent, False), (BuilderAgent, True)])
+def test_only_builder_gathers_for_a_city_that_no_single_march_could_take(kind, takes):
+    land = {(0, 1): 1, (1, 1): 20, (0, 2): 1, (0, 3): 20, (1, 3): 1} | {(0, col): 1 for col in range(4, 9)}
+    table = Table("0........." + "." * 10 + "B\n#.#A" + "#" * 17, a=land | {(0, 9): 21}, tick=150)
+    assert plays(kind, table, 16)["owned_cells"][0, 0] == takes
+
+
+def in_the_competition(name, tick, ticks, armies, guards):
+    """The script plays a corridor against an enemy that passes. `armies` stand on its first cells."""
+    env = competition_env(grid="A" + "." * 10 + "B", flat=True)
+    observations, state, rules = env.reset(seed=0)[0], env.batch.state(), env.game.rules
+    for cell, army in enumerate(armies):
+        board.set_owner(state, rules, cell, 0)
+        board.set_army(state, cell, army)
+    board.set_army(state, 11, guards)
+    state.clock.steps = tick
+    fog.look(state, rules, 2)
+    policy = env.game.bot(name, 0)
+    for _ in range(ticks):
+        if env.agents:
+            actions = policy(observations, state) | {"player_1": env.empty_action()["player_1"]}
+            observations, *_, infos = env.step(actions)
+            assert not infos["player_0"]["illegal_move"]
+    return state
+
+
+@pytest.mark.parametrize(("name", "guards", "castles"), [("builder", 60, [7]), ("builder", 99, []), ("raider", 60, [])])
+def test_builder_builds_where_it_is_cheap_unless_it_is_behind(name, guards, castles):
+    state = in_the_competition(name, 150, 4, [1, 1, 1, 1, 1, 1, 25, 30], guards)
+    assert np.flatnonzero(state.terrain == Terrain.CITY).tolist() == castles
+
+
+@pytest.mark.parametrize("name", ["raider", "builder"])
+@pytest.mark.parametrize(("tick", "wins"), [(700, False), (800, True)])
+def test_a_touch_is_enough_for_raider_and_builder_from_clock_800(name, tick, wins):
+    assert in_the_competition(name, tick, 1, [40] + [1] * 9 + [2], 500).players["won"][0] == wins
+
+
+@pytest.mark.slow
+def test_raider_beats_hunter_in_most_games_of_the_competition():
+    envs = gymnasium.make_vec("GeneralsCompetition-v0", 100, opponents="hunter", autoreset_mode="Disabled")
+    envs.reset(seed=0)
+    assert (envs.unwrapped.playout("raider", steps=1200) > 0).sum() >= 70
 
 
 @pytest.mark.slow
