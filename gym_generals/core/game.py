@@ -1,5 +1,6 @@
 """What all three games tell the engine: for one caller against opponents, or with the caller in every seat."""
 
+import copy
 import functools
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -188,7 +189,9 @@ class GeneralsGame(SeatedGame):
         return self.players
 
     def opponents_view(self, seat: int, flat: Form) -> tuple[Game, int]:
-        return type(self)(self.config.without_opponents(flat=flat), every_seat=True), seat
+        if flat not in self._views:
+            self._views[flat] = type(self)(self.config.without_opponents(flat=flat), every_seat=True)
+        return self._views[flat], seat
 
     def can_move(self, states: State, seat: int) -> Array:
         return ~states.players["dead"][:, seat]
@@ -234,9 +237,18 @@ class GeneralsGame(SeatedGame):
         return (*self.shape, 4 + self.builds)
 
     @functools.cached_property
+    def _views(self) -> dict[Form, Game]:
+        """The game with the caller in every seat, in each form. All opponents share it."""
+        return {}
+
+    @functools.cached_property
     def _reader(self) -> ActionReader:
         return self.seat_reader()
 
     def _spaces(self, make: Callable[[bool], Space[Any]]) -> Space[Any]:
         flat = self.config.flat
-        return spaces.Dict([(agent, make(flat)) for agent in self.agents]) if self.agents else make(flat)
+        first = make(flat)
+        if not self.agents:
+            return first
+        # Shallow copies share the bounds of the planes, which are 3 MB on 128x128, and each has its own generator.
+        return spaces.Dict([(agent, copy.copy(first) if flat else make(flat)) for agent in self.agents])

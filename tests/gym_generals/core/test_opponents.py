@@ -3,6 +3,7 @@
 import copy
 import os
 import shutil
+import tracemalloc
 
 import pytest
 
@@ -77,3 +78,12 @@ def test_a_program_is_an_opponent_and_forfeits_when_it_exits():
         env.step(env.empty_action())
     env.close()
     assert str(env.outcome()) == "win: the enemy forfeited"
+
+
+def test_the_memory_that_champions_need_does_not_grow_with_the_square_of_their_number():
+    playfield.make(SITE, opponents="champion")  # Imports and compiling are not counted.
+    tracemalloc.start()
+    env = playfield.make(SITE, num_players=16, sides=64, opponents="champion")
+    size = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert len(env.game.opponent_names()) == 15 and size < 12e6
