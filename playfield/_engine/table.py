@@ -133,7 +133,7 @@ class Table:
 
     def search_hints(self, seat: int) -> SearchHints:
         """By default the first of `bots` guides it, and it tries the game's `CANDIDATES`, or else random moves."""
-        return SearchHints(*self.bots[:1])
+        return SearchHints(self.bots[0]) if self.bots else SearchHints()
 
     def parts_of(self, seat: int) -> tuple[int, ...]:
         """Where one seat plays several sides: numbers under which `view_for` gives each. Their moves are joined."""

@@ -1,7 +1,6 @@
 """Copies of a position, for a planner: what lies behind `fork` and `playout`. `docs/planning.md` is the manual."""
 
 import copy
-import functools
 import secrets
 import weakref
 from collections.abc import Mapping, Sequence
@@ -15,6 +14,7 @@ from playfield._engine.game import Game
 from playfield._engine.layout import NO_LIMIT, Array
 from playfield._engine.playouts import actions_by, play_out
 from playfield._engine.seats import Seat, Seated
+from playfield._engine.table import Form
 from playfield._util.params import checked_seed, flag, integer, refused
 from playfield.envs.base import metadata
 from playfield.envs.vector import GameVectorEnv
@@ -72,7 +72,7 @@ _origins: "weakref.WeakKeyDictionary[Batch, _Origin]" = weakref.WeakKeyDictionar
 class Position:
     """One game of a batch, from any of its seats. With `flat`, its forks have that form, and no masks in `info`."""
 
-    def __init__(self, batch: Batch, seat: int, index: int = 0, flat: bool | str | None = None) -> None:
+    def __init__(self, batch: Batch, seat: int, index: int = 0, flat: Form | None = None) -> None:
         self.batch, self.seat, self.index, self.game = batch, seat, index, batch.game_at(index)
         self._flat = self.game.config.flat if flat is None else flat
         own = {name: batch.settings[name] for name in ("copy", "vector", "mask_in_info", "candidates")}
@@ -188,7 +188,6 @@ def _makeup(game: Game) -> tuple[Any, ...]:
     return type(game), game.agents, game.params(), [each if isinstance(each, str) else id(each) for each in given]
 
 
-@functools.cache
 def _vector_class(game_class: type[Game], batch_class: type[Batch]) -> type[GameVectorEnv]:
     """The game's own class for batches. A game that has none gets a plain one."""
     classes = [GameVectorEnv]
