@@ -2,6 +2,7 @@ site_name: Playfield
 site_description: Reinforcement-learning games with exact rules and compiled speed
 strict: true
 hooks: [docs/site_hooks.py]
+extra_css: [site.css]
 exclude_docs: |
   *.py
   __pycache__/
@@ -41,7 +42,7 @@ plugins:
           options:
             allow_inspection: false
             extensions: ["docs/site_hooks.py:CommentsAsDocstrings"]
-            filters: ["!^_", "!^(attach|bind|next_seed|on_restore|open_batch|reset_batch)$"]
+            filters: ["!^_(?!_version)", "!^(attach|bind|next_seed|on_restore|open_batch|reset_batch|.*observ(ed|ation)_space)$"]
             inherited_members: true
             merge_init_into_class: true
             separate_signature: true

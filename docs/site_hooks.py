@@ -11,6 +11,7 @@ from mkdocs.structure.files import File, Files
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = {"README.md": "index.md", "CHANGELOG.md": "CHANGELOG.md"}
 LISTINGS = ["LICENSE", "CITATION.cff", "docs/auction.py", "examples/*.py"]  # Each gets a page that shows its text.
+_UNSEARCHED = "---\nsearch: {exclude: true}\n---\n"
 
 
 def listings() -> dict[str, Path]:
@@ -23,7 +24,7 @@ def on_files(files: Files, config: MkDocsConfig) -> None:
         files.append(File.generated(config, name, abs_src_path=str(ROOT / source)))
     for name, path in listings().items():
         text = f"# {path.name}\n\n```{'python' if path.suffix == '.py' else 'text'}\n{path.read_text('utf-8')}```\n"
-        files.append(File.generated(config, f"{name}.md", content=text))
+        files.append(File.generated(config, f"{name}.md", content=_UNSEARCHED + text))
 
 
 def on_page_markdown(markdown: str, **context: object) -> str:
@@ -38,7 +39,9 @@ def on_page_markdown(markdown: str, **context: object) -> str:
 class CommentsAsDocstrings(griffe.Extension):
     """Our constants and fields are explained by a comment at the end of their line."""
 
-    def on_attribute_instance(self, *, attr: griffe.Attribute, **context: Any) -> None:
-        comment = attr.source.partition("\n")[0].partition("  # ")[2]
-        if comment and not attr.docstring and not comment.startswith(("noqa", "type:")):
-            attr.docstring = griffe.Docstring(comment, parent=attr)
+    def on_instance(self, *, obj: griffe.Object, **context: Any) -> None:
+        if obj.docstring or not obj.parent:
+            return
+        comment = re.match(r".*?  # (?!noqa|type:)(.*)", obj.source) if obj.is_attribute else None
+        if comment or obj.parent.is_module:  # A name with no docstring at all would be left out.
+            obj.docstring = griffe.Docstring(comment[1] if comment else "", parent=obj)

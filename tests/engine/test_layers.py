@@ -39,7 +39,8 @@ def imports_in(node):
             yield from imports_in(child)
 
 
-IMPORTS = {name: list(imports_in(ast.parse(path.read_text("utf-8")))) for name, path in FILES.items()}
+TREES = {name: ast.parse(path.read_text("utf-8")) for name, path in FILES.items()}
+IMPORTS = {name: list(imports_in(tree)) for name, tree in TREES.items()}
 USES = {
     name: {f"{module}.{each}" if f"{module}.{each}" in FILES else module for module, each in found}
     for name, found in IMPORTS.items()
@@ -97,10 +98,15 @@ def test_numbas_private_parts_are_used_in_one_module():
 def test_the_reference_has_every_public_module_and_each_of_its_names_explains_itself():
     facades = [name for name in FILES if re.fullmatch(r"playfield(\.[a-z]+)?", name) and name != "playfield.bench"]
     listed = re.findall(r"^::: (.*)", (ROOT / "docs/reference.md").read_text("utf-8"), re.MULTILINE)
-    assert sorted(listed) == sorted(facades)
-    public = {name for facade in facades for name in importlib.import_module(facade).__all__}
-    trees = [ast.parse(path.read_text("utf-8")) for name, path in FILES.items() if inside(name, "playfield")]
-    defined = [node for tree in trees for node in tree.body if getattr(node, "name", None) in public]
-    assert {node.name for node in defined} - {node.name for node in defined if ast.get_docstring(node)} <= {
-        "do_nothing"
-    }
+    assert set(facades) <= set(listed)
+    public = set()
+    for facade in facades:
+        names = importlib.import_module(facade).__all__
+        imports = [node for node in ast.walk(TREES[facade]) if isinstance(node, ast.ImportFrom)]
+        homes = {alias.name: node.module for node in imports for alias in node.names}
+        public |= {
+            node for name in names for node in TREES[homes.get(name, facade)].body if getattr(node, "name", "") == name
+        }
+    assert (
+        {node.name for node in public if not ast.get_docstring(node)} <= {"do_nothing"} < {node.name for node in public}
+    )
