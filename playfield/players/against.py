@@ -47,6 +47,10 @@ class _FirstSeat(SeatedGame):
     def view_for(self, seat: int, flat: Form) -> tuple[Game, int]:
         return self.table.view_for(seat, flat)
 
+    def planning_view(self, seat: int, flat: Form) -> tuple[Game, int]:
+        """The caller's forks keep its opponents."""
+        return self.view_for(seat, flat) if seat else super().view_for(seat, flat)
+
     def info(self, states: Any) -> dict[str, Any]:
         return self.table.info(states).get(self.table.agents[0], {})
 

@@ -109,7 +109,8 @@ class Position:
         game, seat, others = self._seating(opponents)
         twin = object.__new__(type(game))  # Its action space draws by itself, and `Batch.refit` alters it alone.
         vars(twin).update(vars(game), action_space=copy.deepcopy(game.action_space))
-        envs = _vector_class(type(game), type(self.batch)).over(twin, size, num_threads=num_threads, **self._settings)
+        vector_class = _vector_class(type(game), self.batch.__class__)  # An opponent's batch is a proxy.
+        envs = vector_class.over(twin, size, num_threads=num_threads, **self._settings)
         self._note_origin(envs.batch, opponents, seat)
         return SeatFutures(envs, seat, others) if others else envs
 

@@ -131,7 +131,8 @@ class _Searcher(Seated):
         if self._listed:
             others = self._listed(*self.seat.view(self.seat.flat_form), game)
         else:
-            others = built_in(RANDOM, self.seat, seed).moves(np.full(_DRAWS, game))
+            drawing = built_in(RANDOM, self.seat, seed)
+            others = np.array([drawing.moves(np.array([game])) for _ in range(_DRAWS)])
         moves = np.concatenate([first[None], np.reshape(others, (-1, len(first)))]).astype(first.dtype)
         return moves[np.sort(np.unique(moves, axis=0, return_index=True)[1])]
 

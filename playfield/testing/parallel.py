@@ -55,3 +55,15 @@ def check_snapshots_and_copies_replay_exactly(make: Make) -> None:
         expected = env.step(actions)
         assert_same(twin.step(actions), expected)
         assert_same(other.step(actions), expected)
+
+
+def check_each_agents_forks_look_the_same_and_follow_from_what_it_has_seen(make: Make) -> None:
+    env, other, rng = make(), make(), np.random.default_rng(0)
+    env.reset(seed=0)
+    for _ in range(5):
+        env.step(random_actions(env, rng))
+    for agent in env.agents:
+        worlds = env.fork(2, seed=0, agent=agent).get_state()
+        other.set_state(worlds[1])
+        assert_same(other.observe()[agent], env.observe()[agent])
+        assert other.fork(2, seed=0, agent=agent).get_state() == worlds

@@ -91,6 +91,15 @@ def test_the_manuals_game_keeps_every_promise_with_opponents():
 
 
 @pytest.mark.slow
+def test_search_plays_a_users_game_from_either_seat():
+    env = make("Auction-v0", opponents="search?playouts=16", max_steps=1)
+    observation, info = env.reset(seed=0)
+    assert env.step(1)[1] == -1  # It expects the miser's bid, and so bids more.
+    env.reset(options={"opponents": "miser"})
+    assert env.step(playfield.agent_for(env, "search", 0)(observation, info))[1] == 1
+
+
+@pytest.mark.slow
 @each_game
 def test_any_player_replaces_any_other_in_each_game_of_a_batch(env_id, own):
     (params, script, asked), counter = GAMES[env_id], own.Counter()
