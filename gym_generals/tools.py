@@ -25,13 +25,18 @@ _BOARDS = ({"grid_factory": {"grid_dims": (20, 20)}}, {"grid_factory": {"grid_di
 SCALING = [Scaling(_ID, 4096, _NPC, _BOARDS, player="expander")]
 
 _row = partial(Benchmark, player="hunter")
+_BATCH = f"{_ID} against Expander, 256 games"
+_plan = partial(Benchmark, num_envs=256, params=_NPC, player="expander", steps=75)
 BENCHMARKS = [
     _row(f"{_ID} against Expander", _ID, 0.7, params=_NPC),
-    _row(f"{_ID} against Expander, 256 games", _ID, 25, 256, _NPC),
+    _row(_BATCH, _ID, 25, 256, _NPC),
     _row(f"{_ID} against Expander, candidates, 256 games", _ID, 1.2, 256, _NPC | {"flat": "candidates"}, steps=300),
     _row(f"{_ID}, both seats, 256 games", _ID, 25, 256, make=partial(self_play_env, 256)),
     _row(f"{_ID} against Hunter, 256 games", _ID, 3, 256, {"npc": "hunter"}, steps=500),
     _row(f"{_ID} against Champion, 256 games", _ID, 1, 256, {"npc": "champion"}, steps=500),
+    _plan(f"{_ID}, fair forks, 256 copies", _ID, 5, planning="fork"),
+    _plan(f"{_ID}, revealed forks, 256 copies", _ID, 25, planning="reveal"),
+    _plan(f"{_ID}, playouts of Expander, 256 games", _ID, 1.3, planning="playout", against=_BATCH),
     Benchmark(f"{_ID}, training by self-play, one core", _ID, 0.35, learner={"self_play": True}),
     Benchmark(f"{_ID} against Expander, as text", _ID, 0.05, params=_NPC, player="hunter", steps=2000, text=True),
 ]

@@ -20,10 +20,11 @@ from gym_generals.core.custom_map import CELL_SIZE
 from gym_generals.core.fog import whose_cells
 from gym_generals.core.observe import PLANES
 from gym_generals.core.play import RuleSet, asked_from_outside, numbered
+from gym_generals.core.prospects import prospects
 from gym_generals.core.state import OUTSIDE, PARAMS, PLAN, Rules, State, layout
 from playfield.envs import NO_SETUP, ActionReader, Game, MaskLayout, Outcome
 from playfield.kernels import NO_LIMIT, Array, Kernel, filled
-from playfield.players import Form, SeatedGame
+from playfield.players import Form, SearchHints, SeatedGame
 
 
 class GeneralsGame(SeatedGame):
@@ -198,6 +199,9 @@ class GeneralsGame(SeatedGame):
 
     def script(self, name: str, seat: int) -> Kernel | None:
         return asked_from_outside(SCRIPT_NAMED[name]) if name in SCRIPTS else None
+
+    def search_hints(self, seat: int) -> SearchHints:
+        return SearchHints("hunter", playouts=256, depth=12, value=prospects)
 
     def champion_file(self, seat: int) -> Path:
         return SITE_CHAMPION_FILE

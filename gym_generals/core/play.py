@@ -9,9 +9,10 @@ from gym_generals.bots.scripts import SCRIPT_NAMED, sit_out
 from gym_generals.bots.view import view_of
 from gym_generals.core.cells import NOT_GIVEN, OFF_THE_BOARD, move_of
 from gym_generals.core.fog import keep_news
+from gym_generals.core.imagine import imagine
 from gym_generals.core.maps import lay, settle
 from gym_generals.core.observe import observe_flat, write_flat_mask, write_mask
-from gym_generals.core.state import OUTSIDE, STAYED, Rules, State, is_sound, no_move
+from gym_generals.core.state import OUTSIDE, STAYED, Rules, State, is_sound, no_move, target_of
 from playfield.envs import Kernels
 from playfield.kernels import Array, Kernel, Record, inline, kernel
 from playfield.players import Turn
@@ -33,7 +34,8 @@ class RuleSet(NamedTuple):
     def kernels(self, flat: bool, scripts: frozenset[str]) -> Kernels:
         """Of the scripts, only those that are named get compiled."""
         observe, mask = (observe_flat, self.flat_mask) if flat else (self.observe, self.mask)
-        return Kernels(_start(self.generate), _play(self.tick, scripts), observe, is_sound, _masks(mask), _idle)
+        start, play = _start(self.generate), _play(self.tick, scripts)
+        return Kernels(start, play, observe, is_sound, _masks(mask), _idle, imagine)
 
 
 @functools.cache
@@ -92,6 +94,9 @@ def asked_from_outside(script: Kernel) -> Kernel:
 
     @inline
     def answer(state: State, rules: Rules, seat: int, turn: Turn) -> None:
+        last_move = state.players[seat].last_move
+        if last_move >> 3 == turn.memory.spear:  # The caller has moved it, and not as the script advised.
+            turn.memory.spear = target_of(rules, last_move)
         turn.move[0] = script(view_of(state, rules, seat, turn.rng, (SPLIT_PROB, IDLE_PROB)), turn.memory)
 
     return answer

@@ -113,6 +113,7 @@ PARAMS = record(
     most_side=i8,
     least_cities=i8,
     most_cities=i8,
+    cells_a_city=i8,  # at least
     city_armies=i8,  # how many different ones a city may begin with, from CITY_ARMY up
     distance=i8,  # the least between two generals
     # The duel's alone

@@ -62,6 +62,7 @@ class Generals(GeneralsGame):
             mountains=mountains,
             least_cities=cities,
             most_cities=cities,
+            cells_a_city=1,
             city_armies=10,
             distance=least_distance(factory),
             general_a=general_a,

@@ -31,6 +31,7 @@ class GeneralsIO(PaddedGame):
             config.departures,
             least_cities=cities[0],
             most_cities=cities[1],
+            cells_a_city=10,  # on a map that is small for its players
             city_armies=11,
             custom=isinstance(config.grid, CustomMap),
             least_mountains=config.mountain_density[0],

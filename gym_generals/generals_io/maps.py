@@ -7,7 +7,6 @@ from gym_generals.core.state import RULED_OUT, UNLIKELY, Rules, State
 from playfield.kernels import below, kernel, row, uniform, wide
 
 _TRIES = 20  # before a demand is eased
-_CELLS_A_CITY = 10  # at least, on a map that is small for its players
 
 
 @kernel
@@ -17,7 +16,7 @@ def generate(state: State, rules: Rules) -> None:
     height, width = between(rng, params.least_side, params.most_side), between(rng, params.least_side, params.most_side)
     cells, spread = height * width, params.most_mountains - params.least_mountains
     mountains = int(cells * (params.least_mountains + spread * (uniform(rng) + uniform(rng)) / 2) + 0.5)
-    cities = min(between(rng, params.least_cities, params.most_cities), cells // _CELLS_A_CITY)
+    cities = min(between(rng, params.least_cities, params.most_cities), cells // params.cells_a_city)
     tries = joined = 0
     while joined < max(params.players, (cells - mountains - cities) // 2):
         tries += 1

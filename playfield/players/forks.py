@@ -13,6 +13,7 @@ from playfield._engine.batch import Batch
 from playfield._engine.game import Game
 from playfield._engine.layout import NO_LIMIT, Array
 from playfield._engine.playouts import actions_by, play_out
+from playfield._engine.scripts import Script
 from playfield._engine.seats import Seat, Seated
 from playfield._engine.table import Form
 from playfield._util.params import checked_seed, flag, integer, refused
@@ -157,8 +158,10 @@ class Position:
         return self.game, self.game.config, self.seat, self._flat, fork.game.config, len(fork.parameters.own)
 
 
-def playout(batch: Batch, player: Any, steps: int | None, seated: Mapping[int, Seated] | None = None) -> Any:
-    """See `GameVectorEnv.playout`. Those who are `seated` keep their seats."""
+def playout(
+    batch: Batch, player: Any, steps: int | None, seated: Mapping[int, Seated] | None = None, plan: Array | None = None
+) -> Any:
+    """See `GameVectorEnv.playout`. Those who are `seated` keep their seats, and a script begins with the `plan`."""
     batch.require_started()
     game, seated = batch.game, dict(seated or {})
     if steps is None and game.max_steps is None:
@@ -176,6 +179,8 @@ def playout(batch: Batch, player: Any, steps: int | None, seated: Mapping[int, S
     try:
         for each in fresh.values():
             each.copy_memories(None, games, games)
+            if plan is not None and isinstance(each, Script):
+                each.kept[:] = plan
         totals = play_out(batch, [each for _, each in sorted((seated | fresh).items())], steps)
     finally:
         for each in fresh.values():

@@ -13,10 +13,10 @@ from playfield._engine.game import Game
 from playfield._engine.games import Games
 from playfield._engine.layout import NO_LIMIT, Array
 from playfield._engine.notes import Note
-from playfield._engine.scripts import RANDOM, Joined, built_in
+from playfield._engine.scripts import RANDOM, Joined, Script, built_in
 from playfield._engine.seats import Seat, Seated
 from playfield._util.params import Check, integer, number, unknown
-from playfield.players.forks import Futures, Position
+from playfield.players.forks import Futures, Position, playout
 from playfield.players.halving import ROUNDS, clearly_best, weigh
 from playfield.players.names import SEARCH, player_for
 from playfield.players.opinions import SHOWN
@@ -93,9 +93,14 @@ class _Searcher(Seated):
         self._futures: dict[Game, Futures] = {}
 
     def moves(self, games: Array) -> Array:
+        """A script takes its plan into the playouts. Where it is overruled, the plan stays as it was."""
+        plans = self.kept[games] if isinstance(self._first, Script) else None
         moves, steps = self._first.moves(games), self.seat.batch.states.clock["steps"]
         for place in np.flatnonzero(steps[games] % self._hints.interval == 0):
-            moves[place] = self._best(int(games[place]), moves[place])
+            best = self._best(int(games[place]), moves[place], None if plans is None else plans[place])
+            if plans is not None and (best != moves[place]).any():
+                self.kept[games[place]] = plans[place]
+            moves[place] = best
         return moves
 
     def begin(self, games: Array) -> None:
@@ -107,7 +112,7 @@ class _Searcher(Seated):
     def end(self, games: Array) -> None:
         self._first.end(games)
 
-    def _best(self, game: int, first: Array) -> Array:
+    def _best(self, game: int, first: Array, plan: Array | None) -> Array:
         hints, seed = self._hints, int((self.rng or self.seat.generator(game)).integers(2**60))
         moves = self._worth_trying(game, first, seed)[: hints.playouts // ROUNDS]
         if len(moves) == 1:
@@ -117,7 +122,8 @@ class _Searcher(Seated):
         seat = getattr(futures, "seat", 0)
 
         def go_on(futures: Futures) -> Array:
-            returns = futures.playout(self._guide, hints.depth)
+            totals = playout(futures.batch, self._guide, hints.depth, getattr(futures, "others", None), plan)
+            returns = futures.batch.game.of_seat(seat, totals)
             return returns + hints.value(futures.batch, seat) if hints.value else returns
 
         left, returns = weigh(position, futures, futures.batch.game.actions_of(moves, seat), go_on, seed)
