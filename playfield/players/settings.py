@@ -60,6 +60,7 @@ class Settings(Params):
     cpu_seconds: float | None = param(None, optional(number(0.001, 1e9)))
     final_rate: float = param(0.1, number(0, 1))
     final_entropy: float = param(1.0, number(0, 1))
+    barrier_coef: float = param(0.0, number(0, 100))
     reward_clip: float | None = param(None, optional(number(1e-9)))
     shaping_until: float | None = param(None, optional(number(0.001, 100)))
     max_grad_norm: float = param(0.5, number(1e-9))

@@ -204,7 +204,18 @@ def test_the_scorer_in_numpy_is_the_one_in_pytorch(trainer_for, depth):
     trainer.advance()
     network, encoded = trainer.learners["player"].network, trainer.seated.encoded(trainer.encoders[0])
     logits, weights = network.body(network.tensors(encoded))[0].detach().numpy(), under("body.", network.weights())
-    assert logits.std() > 0.1 and scores(weights, encoded) == pytest.approx(logits, abs=1e-4)
+    mask = encoded["mask"]
+    assert logits.std() > 0.1 and scores(weights, encoded)[mask] == pytest.approx(logits[mask], abs=1e-4)
     assert np.array_equal(
         scores(weights, {key: rows[2:3] for key, rows in encoded.items()}), scores(weights, encoded)[2:3]
     )
+
+
+def test_the_barrier_lifts_a_choice_that_has_died_out_and_no_forbidden_one():
+    import torch
+
+    from playfield.players.networks.distributions import Choices
+
+    logits = torch.tensor([[0.0, -40, 0]], requires_grad=True)
+    Choices(logits, torch.tensor([[True, True, False]]), [3]).barrier().backward()
+    assert logits.grad[0].tolist() == pytest.approx([-0.5, 0.5, 0])

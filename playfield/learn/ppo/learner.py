@@ -102,7 +102,7 @@ class Learner:
         if not rollout.playing.any():
             return {}
         self.optimizer.param_groups[0]["lr"] = settings.learning_rate * (1 - spent * (1 - settings.final_rate))
-        bonus = settings.ent_coef * (1 - spent * (1 - settings.final_entropy))
+        fading = 1 - spent * (1 - settings.final_entropy)
         targets = tensor(np.stack([rollout.log_probs, rollout.values, *self._targets(last_values)], 2)).flatten(0, 1)
         inputs = {key: tensor(array).flatten(0, 1) for key, array in rollout.inputs.items()}
         memories, fresh, playing = (
@@ -124,7 +124,10 @@ class Learner:
                 value_loss(values, old_values, returns, settings.value_clip),
                 entropy.mean(),
             )
-            self.descend(losses[0] + settings.vf_coef * losses[1] - bonus * losses[2])
+            bonus = fading * settings.ent_coef * losses[2]
+            if settings.barrier_coef:
+                bonus = bonus + fading * settings.barrier_coef * distribution.barrier()
+            self.descend(losses[0] + settings.vf_coef * losses[1] - bonus)
             with torch.no_grad():
                 found.append(torch.stack([*losses, (ratios - 1 - log_probs + old_log_probs).mean()]))
         return dict(zip(LOSSES, torch.stack(found).mean(0).tolist(), strict=True))

@@ -27,13 +27,16 @@ def train(
     params: Mapping[str, Any] | None = None,
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
+    init: str | Path | None = None,
     **machine: Any,
 ) -> Checkpoint:
     """Train one run in this folder, or go on with the one that it holds. Returns its last checkpoint.
 
-    `machine` may give `threads`, `device`, `save_every` and `progress`.
+    A new run begins from the weights of `init`. `machine` may give `threads`, `device`, `save_every` and `progress`.
     """
-    chosen = plan(Request(env_id, params or {}, settings or {}), seed, Path(folder), resume=True)
+    chosen = plan(
+        Request(env_id, params or {}, settings or {}, str(init) if init else None), seed, Path(folder), resume=True
+    )
     list(train_all([chosen], Machine(**machine)))
     return checkpoints.load(chosen.folder / checkpoints.FILE_NAME)
 

@@ -41,11 +41,15 @@ class CandidateScorer(nn.Module):
         self.critic = perceptron([sum(map(math.prod, self._judged.values())), _CRITIC_WIDTH, _CRITIC_WIDTH, 1], 1)
 
     def forward(self, inputs: dict[str, Tensor]) -> tuple[Tensor, Tensor | None]:
-        candidates = inputs["candidates"]
-        hidden = (self.embed(candidates) + self.context(inputs["overall"])[:, None]).relu_()
+        (rows, count, _), places = inputs["candidates"].shape, inputs["candidates"].flatten(0, 1)
+        mask = inputs["mask"] if "mask" in inputs else places.new_ones(len(places))
+        filled = mask.reshape(len(places), -1).any(1).nonzero()[:, 0]  # The empty places are not worth scoring.
+        candidates, context = places.index_select(0, filled), self.context(inputs["overall"])
+        hidden = context.index_select(0, filled // count).addmm_(candidates, self.embed.weight.T).relu_()
         for layer in self.layers:
-            hidden = layer(hidden).relu()
-        logits = (self.score(hidden) + self.bypass(candidates)).flatten(1)
+            hidden = layer(hidden).relu_()
+        found = self.score(hidden).addmm_(candidates, self.bypass.weight.T)
+        logits = found.new_zeros(len(places), found.shape[1]).index_copy_(0, filled, found).view(rows, -1)
         if not inputs.keys() >= self._judged.keys():
             return logits, None
         return logits, self.critic(torch.cat([inputs[key].flatten(1) for key in self._judged], 1))[:, 0]

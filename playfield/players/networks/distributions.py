@@ -32,6 +32,10 @@ class Choices:
     def entropy(self) -> Tensor:
         return -(self._probs() * self._log_probs).sum((1, 2))
 
+    def barrier(self) -> Tensor:
+        """The mean log-probability of the allowed choices. Unlike the entropy, it lifts those that have died out."""
+        return self._log_probs[self._log_probs > _FORBIDDEN / 2].mean()
+
     def _probs(self) -> Tensor:
         return self._log_probs.softmax(2)  # `exp` takes a slow path for every forbidden entry.
 
@@ -51,3 +55,6 @@ class Gaussians:
 
     def entropy(self) -> Tensor:
         return self._normal.entropy().sum(1)
+
+    def barrier(self) -> Tensor:
+        return self.entropy().mean()
