@@ -8,10 +8,8 @@ from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
-from gym_generals.bots import CHAMPION, CHAMPION_FILE, IDLE_PROB, MODEL, PLAYERS, SPLIT_PROB
-from gym_generals.bots.candidates import ROW_SIZE, unpacked
-from gym_generals.bots.encoder import CandidateEncoder
-from gym_generals.bots.features import describe
+from gym_generals.bots import CHAMPION, CHAMPION_FILE, IDLE_PROB, PLAYERS, SPLIT_PROB
+from gym_generals.bots.encoder import ENCODERS
 from gym_generals.bots.mind import Mind
 from gym_generals.bots.scripts import SCRIPT_NAMED
 from gym_generals.core.cells import CITY, ENEMY, EXPLORED, GENERAL, NEUTRAL, OWN, STRUCTURE, VISIBLE
@@ -199,22 +197,20 @@ class TrainedAgent(BuiltInAgent):
         self.checkpoint = checkpoints.Checkpoint(**stored) if isinstance(stored, dict) else stored
 
     def choose(self, mind: Mind) -> int:
-        row = np.empty((1, ROW_SIZE), np.float32)
-        _describer()(mind.sight(), row[0])
-        encoded = unpacked(row)
+        encoded = mind.encoded(self._policy.settings.model, _compiling)
         choice = self._policy.choose(encoded, self.rng)
         mind.last_move = int(self._policy.encoder.decode(encoded, choice)[0])
         return mind.last_move
 
     @functools.cached_property
     def _policy(self) -> TrainedPolicy:
-        if self.checkpoint.settings.model != MODEL:
+        if (model := self.checkpoint.settings.model) not in ENCODERS:
             raise ValueError("this checkpoint reads flat observations: play it as an npc, or through agent_for")
-        return TrainedPolicy(self.checkpoint, None, encoder=CandidateEncoder(None, 0))
+        return TrainedPolicy(self.checkpoint, None, encoder=ENCODERS[model](None, 0))
 
 
 class ChampionAgent(TrainedAgent):
-    """A small network that learnt by playing itself. It needs no PyTorch."""
+    """A small network that learnt in a league of itself and the scripts. It needs no PyTorch."""
 
     id, bot = "Champion", CHAMPION
 
@@ -259,6 +255,5 @@ def _script(name: str) -> Kernel:
     return compiled(SCRIPT_NAMED[name], *Mind((1, 2)).for_script(np.zeros(4, np.uint32), 0.0, 0.0)).unchecked
 
 
-@functools.cache
-def _describer() -> Kernel:
-    return compiled(describe, Mind((1, 2)).sight(), np.empty(ROW_SIZE, np.float32)).unchecked
+def _compiling(plain: Kernel) -> Kernel:
+    return lambda *arguments: compiled(plain, *arguments).unchecked(*arguments)

@@ -3,6 +3,8 @@
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from gym_generals import (
     competition_env,
     competition_self_play_env,
@@ -11,6 +13,7 @@ from gym_generals import (
     site_env,
     site_self_play_env,
 )
+from gym_generals.core.cells import CITY, OWN
 from playfield.plugin import Array, Benchmark, Board, Contest, Scaling, Training
 
 if TYPE_CHECKING:
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
 
 _ID, _SITE, _COMPETITION = _IDS = "gym-generals-v0", "GeneralsIO-v0", "GeneralsCompetition-v0"
 _NAMES = ("Generals", "Generals.io", "Generals competition")  # of the games that one checkpoint can play
+_CITY_WORTH = 100
 _NPC = {"npc": "expander"}
 _BOARDS = ({"grid_factory": {"grid_dims": (20, 20)}}, {"grid_factory": {"grid_dims": (50, 80)}})
 
@@ -66,6 +70,14 @@ def _progress(game: "GeneralsGame", states: "State") -> Array:
     return game.progress(states)
 
 
+def _progress_with_cities(game: "GeneralsGame", states: "State") -> Array:
+    """A city counts for more army than it costs. Otherwise a learner gives them up before it has seen them pay."""
+    cities = np.count_nonzero(states.known & (OWN | CITY) == OWN | CITY, 2)
+    worth = np.log1p(_CITY_WORTH * cities / (states.players["army"] + 10))
+    lead = 2 * (worth - worth.mean(1, keepdims=True))
+    return game.progress(states) + lead * ~(states.players["out"] | states.clock["terminated"][:, None])
+
+
 def _duel_on_the_site(**params: Any) -> Any:
     env = site_env(**params)
     if len(env.possible_agents) > 2:
@@ -77,6 +89,7 @@ _CANDIDATES: dict[str, Any] = {"steps": 400_000, "n_envs": 128, "n_steps": 16, "
 _CANDIDATES |= {"learning_rate": 0.012, "final_rate": 0, "ent_coef": 0.04, "final_entropy": 0.03}
 _CANDIDATES |= {"width": 24, "gae_lambda": 0.9, "bootstrap": False}
 _CANDIDATES |= {"shaping": 0.5, "shaping_until": 1.5, "pool_share": 0.125, "pool_every": 40}
+_TACTICS = _CANDIDATES | {"width": 64, "learning_rate": 0.005}
 _DENSE = {"steps": 400_000, "n_steps": 16, "batch_size": 128, "n_epochs": 1, "learning_rate": 5e-3, "width": 16}
 _DENSE |= {"gamma": 0.98, "gae_lambda": 0.8, "ent_coef": 0.005, "shaping": 4}
 TRAINING = [
@@ -91,6 +104,14 @@ TRAINING = [
             encoder=_ENCODER,
             self_play=self_play,
             eval_opponents=("hunter",),
+            also_plays=_NAMES,
+        ),
+        Training(
+            env_id,
+            _TACTICS,
+            progress=_progress_with_cities,
+            name="tactics",
+            encoder="gym_generals.bots.encoder:TacticsEncoder",
             also_plays=_NAMES,
         ),
         Training(env_id, _DENSE, board=_board, progress=_progress),

@@ -7,6 +7,7 @@ CHAMPION = "champion"  # the trained player that ships
 PLAYERS = (*SCRIPTS, CHAMPION)
 SPLIT_PROB, IDLE_PROB = 0.25, 0.05  # the random script's, unless a game has others
 
-CHAMPION_FILE = Path(__file__).parent.with_name("champion.npz")
-SITE_CHAMPION_FILE = CHAMPION_FILE.with_stem("champion-site")  # It went on to learn the site's rules.
-MODEL = "candidates"  # the name of the model that `CandidateEncoder` serves
+CHAMPION_FILE = Path(__file__).parent.with_name("champion.npz")  # `league` trains all three
+SITE_CHAMPION_FILE = CHAMPION_FILE.with_stem("champion-site")
+COMPETITION_CHAMPION_FILE = CHAMPION_FILE.with_stem("champion-competition")
+CANDIDATES_MODEL, TACTICS_MODEL = "candidates", "tactics"  # the models that play from a `Mind` too

@@ -1,4 +1,6 @@
-"""The names of what `features` writes. A row holds each candidate's features, the overall ones, and each one's move."""
+"""The names of what the two models read: each candidate's features, the overall ones, and each candidate's move."""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,3 +35,48 @@ def unpacked(rows: Array) -> dict[str, Array]:
     moves = rows[:, MOVES_AT:].astype(np.int64)
     candidates = rows[:, :OVERALL_AT].reshape(len(rows), *SHAPES["candidates"])
     return {"candidates": candidates, "overall": rows[:, OVERALL_AT:MOVES_AT], "moves": moves, "mask": moves != NO_MOVE}
+
+
+# The model `tactics` has all of those features, and these. Its candidates are fewer, but chosen with the fields' help.
+TACTICS, LISTED = 24, 15  # of them, the first are listed as in `candidates`, and the others are proposed
+WHOLE, HALF = range(2)  # a candidate's two moves
+
+_OF_A_TACTIC = """is_build surcharge affords_castle half_guards half_takes blocks_threat beats_threat home_in_time
+    seen reveals reveals_hideouts run run_to_spare time_to_spare land_rate raid_rate beats_prey beats_hidden"""
+_OF_THE_CAMPAIGN = """builds deathtouch_near deathtouch odd_tick opening_clock opening_army opening_slack second_round
+    enemy_land enemy_army army_margin land_margin enemy_cities exposure threat_margin threat_steps front_steps race
+    hideouts spear_army spear_margin spear_from_home marching_army more_enemies strongest_lead
+    home_found rescue reserves"""
+TACTIC = record(
+    ways=CANDIDATE["ways"],
+    safety=(np.float32, (2, 2)),  # against the threat in sight and the hidden army: the margin, finely and coarsely
+    proposed=(np.float32, (FIELDS,)),  # whether the move begins the best march to the field's goal
+    **dict.fromkeys(f"{_OF_A_MOVE} {_OF_A_TACTIC}".split(), np.float32),
+)
+CAMPAIGN = record(
+    marches=(np.float32, (FIELDS, 2)),  # of the best march to each goal: how near it begins, and what it brings
+    **dict.fromkeys(f"{_OF_THE_GAME} {_OF_THE_CAMPAIGN}".split(), np.float32),
+)
+TACTIC_SHAPES = {"candidates": (TACTICS, TACTIC.itemsize // 4), "overall": (CAMPAIGN.itemsize // 4,)}
+RUNS, CASTLES, CHARTS = range(FIELDS, FIELDS + 3)  # the rows of `Sheet.charts` after the fields, and all
+
+
+class Sheet(NamedTuple):
+    """What `tactics` writes on, with a row for each game. `charts` is working space."""
+
+    candidates: Array
+    overall: Array
+    moves: Array
+    charts: Array
+
+
+def blank_sheet(games: int, cells: int) -> Sheet:
+    sizes = TACTICS * TACTIC.itemsize // 4, CAMPAIGN.itemsize // 4
+    candidates, overall = (np.empty((games, size), np.float32) for size in sizes)
+    charts = np.empty((games, CHARTS, cells + 1), np.int32)
+    return Sheet(candidates, overall, np.empty((games, 2 * TACTICS), np.int64), charts)
+
+
+def read_off(sheet: Sheet) -> dict[str, Array]:
+    candidates = sheet.candidates.reshape(-1, *TACTIC_SHAPES["candidates"])
+    return {"candidates": candidates, "overall": sheet.overall, "moves": sheet.moves, "mask": sheet.moves != NO_MOVE}

@@ -5,11 +5,11 @@ stack: offering half of it as well learnt no better in the same time.
 """
 
 import math
+from typing import NamedTuple
 
 from gym_generals.bots.candidates import (
     ARRIVING,
     CANDIDATE,
-    CANDIDATES,
     ENEMY_LAND,
     FIELDS,
     FREE_LAND,
@@ -25,6 +25,7 @@ from gym_generals.bots.candidates import (
     THREAT,
 )
 from gym_generals.bots.fields import (
+    DISTANCE,
     EVERYWHERE,
     ORDER,
     STACKS,
@@ -54,7 +55,16 @@ from gym_generals.core.cells import (
 from playfield.kernels import Array, Record, fill, inline, kernel, row, wide
 
 CAPTURES = 4  # of the candidates are kept for small stacks that can take a cell
-_KINDS = (NEUTRAL | CITY, NEUTRAL), (EXPLORED | STRUCTURE, 0), (CITY | OWN, CITY), (ENEMY, ENEMY)  # see `goals_like`
+KINDS = (NEUTRAL | CITY, NEUTRAL), (EXPLORED | STRUCTURE, 0), (CITY | OWN, CITY), (ENEMY, ENEMY)  # see `goals_like`
+
+
+class Threat(NamedTuple):
+    """The enemy stack in sight that would bring the most army to the general."""
+
+    cell: int
+    steps: int
+    force: int  # the army that would arrive
+    deficit: int  # by how much the general is short of holding it
 
 
 @kernel
@@ -69,72 +79,74 @@ def describe_pass(cells: int, out: Array) -> None:
 @kernel
 def describe(sight: Sight, out: Array) -> None:
     describe_pass(len(sight.known) - 1, out)
-    candidates = out[:OVERALL_AT].view(CANDIDATE)
-    moves = out[MOVES_AT : MOVES_AT + _list_moves(sight, out)]
-    home, largest, prey = _largest(sight, OWN | GENERAL), _largest(sight, OWN), _largest(sight, ENEMY | GENERAL)
+    candidates, overall = out[:OVERALL_AT].view(CANDIDATE), out[OVERALL_AT:MOVES_AT].view(OVERALL)[0]
+    moves, distance = out[MOVES_AT : MOVES_AT + list_moves(sight, out[MOVES_AT:])], row(sight.work, DISTANCE)
+    home, largest, prey = largest_of(sight, OWN | GENERAL), largest_of(sight, OWN), largest_of(sight, ENEMY | GENERAL)
     price_cells(sight)
     wanted = want(sight, home) + want(sight, largest)
     for i in range(1, len(moves)):
-        wanted += want(sight, wide(moves[i]) >> 3) + want(sight, _target(sight, wide(moves[i])))
-    threat = distance = force = front = 0
+        wanted += want(sight, wide(moves[i]) >> 3) + want(sight, target_of(sight, wide(moves[i])))
+    threat = Threat(0, 0, 0, 0)
     for field in range(FIELDS):
         if field <= THREAT or (field == PREY and prey != NOWHERE):
-            goals = goal_at(sight, (home, largest, threat, prey)[min(field, 3)])
+            goals = goal_at(sight, (home, largest, threat.cell, prey)[min(field, 3)])
         else:
-            goals = _hideouts(sight) if field == PREY else goals_like(sight, *_KINDS[field - FREE_LAND])
+            goals = _hideouts(sight, distance) if field == PREY else goals_like(sight, *KINDS[field - FREE_LAND])
         is_read_elsewhere = field == HOME or (field == ENEMY_LAND and prey == NOWHERE)
-        spread(sight, goals, EVERYWHERE if is_read_elsewhere else wanted)
+        spread(sight, goals, EVERYWHERE if is_read_elsewhere else wanted, distance)
         if field == HOME:
-            threat, distance, force = _worst_threat(sight)
+            threat = worst_threat(sight, distance, wide(sight.army[home]))
         elif field == ENEMY_LAND:
-            front = steps_from(sight, home)
+            overall.front_nearness = nearness(steps_from(distance, home))
         for i in range(1, len(moves) if goals else 0):
-            _add_field(sight, wide(moves[i]), field, distance, force - wide(sight.army[home]), candidates[i])
+            add_field(sight, distance, wide(moves[i]), field, threat, candidates[i])
     for i in range(1, len(moves)):
-        _add_local(sight, wide(moves[i]), largest, force, candidates[i])
-
-    overall = out[OVERALL_AT:MOVES_AT].view(OVERALL)[0]
-    _add_totals(sight, largest, overall)
-    overall.home_army = _logarithm(sight.army[home])
-    overall.threat_army = _logarithm(sight.army[threat])
-    overall.home_deficit = _squashed(force - wide(sight.army[home]), 5) * (threat != NOWHERE)
-    overall.threat_nearness = _nearness(distance)
-    overall.front_nearness = _nearness(front)
-    overall.prey_found = prey != NOWHERE
-    overall.prey_army = _logarithm(sight.army[prey])
-    overall.prey_nearness = _nearness(steps_from(sight, largest))
-    overall.prey_haul = _squashed(haul_from(sight, largest), 20)
+        add_local(sight, wide(moves[i]), largest, threat.force, candidates[i])
+    add_totals(sight, largest, overall)
+    add_generals(sight, home, threat, prey, overall)
+    overall.prey_nearness = nearness(steps_from(distance, largest))
+    overall.prey_haul = squashed(haul_from(distance, largest), 20)
 
 
 @inline
-def _add_totals(sight: Sight, largest: int, out: Record) -> None:
-    movable, in_round = _census(sight, OWN), sight.tick % ROUND
-    out.land = _logarithm(sight.land)
-    out.army = _logarithm(sight.total)
+def add_generals(sight: Sight, home: int, threat: Threat, prey: int, out: Record) -> None:
+    out.home_army = logarithm(sight.army[home])
+    out.threat_army = logarithm(sight.army[threat.cell])
+    out.home_deficit = squashed(threat.deficit, 5) * (threat.cell != NOWHERE)
+    out.threat_nearness = nearness(threat.steps)
+    out.prey_found = prey != NOWHERE
+    out.prey_army = logarithm(sight.army[prey])
+
+
+@inline
+def add_totals(sight: Sight, largest: int, out: Record) -> None:
+    movable, in_round = census(sight, OWN), sight.tick % ROUND
+    out.land = logarithm(sight.land)
+    out.army = logarithm(sight.total)
     out.land_lead = 2 * (sight.land - sight.enemy_land) / (sight.land + sight.enemy_land + 4)
     out.army_lead = 2 * (sight.total - sight.enemy_total) / (sight.total + sight.enemy_total + 4)
     out.share_of_round = 2 * in_round / ROUND - 1
     out.end_of_round = max(in_round - 35, 0) / 15
-    out.surplus = _squashed(movable + in_round - ROUND, 8)
+    out.surplus = squashed(movable + in_round - ROUND, 8)
     out.first_round = sight.tick < ROUND
     out.age = min(sight.tick, 500) / 250
-    out.largest_army = _logarithm(sight.army[largest])
-    out.hidden_army = _logarithm(sight.enemy_total - sight.enemy_land - _census(sight, ENEMY | VISIBLE))
-    out.spare_army = _logarithm(sight.total - sight.land)
-    out.cities = _count(sight, OWN | CITY) / 3
-    out.explored = _count(sight, EXPLORED) / len(sight.known)
+    out.largest_army = logarithm(sight.army[largest])
+    out.hidden_army = logarithm(sight.enemy_total - sight.enemy_land - census(sight, ENEMY | VISIBLE))
+    out.spare_army = logarithm(sight.total - sight.land)
+    out.cities = count_of(sight, OWN | CITY) / 3
+    out.explored = count_of(sight, EXPLORED) / len(sight.known)
     out.gathered = wide(sight.army[largest]) / (movable + 2)
 
 
 @kernel
-def _list_moves(sight: Sight, out: Array) -> int:
+def list_moves(sight: Sight, out: Array) -> int:
     """The moves of the stack that moved last and of the largest, and some captures by others. Returns their count."""
     stacks, left, count = row(sight.work, STACKS), 0, 1
-    marching = _target(sight, sight.last_move)
+    marching = target_of(sight, sight.last_move)
     for cell in range(len(sight.known) - 1):
         stacks[left] = cell
         left += int(sight.known[cell] & OWN != 0) & int(sight.army[cell] >= 2)
-    for room in (CANDIDATES - CAPTURES - 3, CANDIDATES):
+    for room in (len(out) - CAPTURES - 3, len(out)):
         while left and count < room:
             best = 0
             for i in range(1, left):
@@ -144,12 +156,12 @@ def _list_moves(sight: Sight, out: Array) -> int:
                     best = i
             cell, stacks[best], left = wide(stacks[best]), stacks[left - 1], left - 1
             for direction in range(4):
-                if count < CANDIDATES and not is_mountain(sight.known[sight.neighbours[cell, direction]]):
+                if count < len(out) and not is_mountain(sight.known[sight.neighbours[cell, direction]]):
                     count = _note(move_of(cell, direction, 0), count, out)
         for prize in (ENEMY, NEUTRAL):
             for i in range(left - 1, -1, -1):
                 cell = wide(stacks[i])
-                for direction in range(4 if count < CANDIDATES else 0):
+                for direction in range(4 if count < len(out) else 0):
                     target = sight.neighbours[cell, direction]
                     if sight.known[target] & prize and sight.army[cell] - 1 > sight.army[target]:
                         count = _note(move_of(cell, direction, 0), count, out)
@@ -160,33 +172,32 @@ def _list_moves(sight: Sight, out: Array) -> int:
 
 @inline
 def _note(move: int, count: int, out: Array) -> int:
-    out[MOVES_AT + count] = move
+    out[count] = move
     return count + 1
 
 
 @inline
-def _add_field(sight: Sight, move: int, field: int, time: int, deficit: int, out: Record) -> None:
-    """The worst threat is `time` steps from the general, which is `deficit` short of holding it."""
-    target = _target(sight, move)
-    before, after = steps_from(sight, move >> 3), steps_from(sight, target)
-    arriving = wide(sight.army[move >> 3]) - 1 + haul_from(sight, target)
+def add_field(sight: Sight, distance: Array, move: int, field: int, threat: Threat, out: Record) -> None:
+    target = target_of(sight, move)
+    before, after = steps_from(distance, move >> 3), steps_from(distance, target)
+    arriving = wide(sight.army[move >> 3]) - 1 + haul_from(distance, target)
     out.ways[field, NEARS] = min(max(before - after, -1), 1)
-    out.ways[field, NEARNESS] = _nearness(after)
+    out.ways[field, NEARNESS] = nearness(after)
     # The first two fields gather army, where what counts is the army for each move.
-    out.ways[field, ARRIVING] = _squashed(arriving, 2 * (after + 2) if field <= LARGEST else 8) * (after < before)
-    if after < before and deficit > 0:
-        lead = 3 * (time - after) - 1
+    out.ways[field, ARRIVING] = squashed(arriving, 2 * (after + 2) if field <= LARGEST else 8) * (after < before)
+    if after < before and threat.deficit > 0:
+        lead = 3 * (threat.steps - after) - 1
         if field == HOME:
-            out.defends_in_time = _squashed(min(arriving - deficit, lead), 2)
-            out.defence_urgency = _nearness(time)
+            out.defends_in_time = squashed(min(arriving - threat.deficit, lead), 2)
+            out.defence_urgency = nearness(threat.steps)
         elif field == PREY:
-            out.strikes_first = _squashed(min(arriving, lead), 2)
-            out.strike_urgency = _nearness(time)
+            out.strikes_first = squashed(min(arriving, lead), 2)
+            out.strike_urgency = nearness(threat.steps)
 
 
 @kernel
-def _add_local(sight: Sight, move: int, largest: int, force: int, out: Record) -> None:
-    source, target = move >> 3, _target(sight, move)
+def add_local(sight: Sight, move: int, largest: int, force: int, out: Record) -> None:
+    source, target = move >> 3, target_of(sight, move)
     here, there = sight.known[source], sight.known[target]
     sent, met = wide(sight.army[source]) - 1, wide(sight.army[target])
     own = there & OWN != 0
@@ -200,55 +211,55 @@ def _add_local(sight: Sight, move: int, largest: int, force: int, out: Record) -
         danger = max(danger, wide(sight.army[ahead]) * int(bits & (ENEMY | VISIBLE) == ENEMY | VISIBLE))
         watching = max(watching, wide(sight.army[beside]) * int(sight.known[beside] & ENEMY != 0))
     takes = (not own) and left > 0
-    out.sends_some = _squashed(sent, 2)
-    out.sends_many = _squashed(sent, 10)
-    out.sends_a_host = _squashed(sent, 50)
+    out.sends_some = squashed(sent, 2)
+    out.sends_many = squashed(sent, 10)
+    out.sends_a_host = squashed(sent, 50)
     out.share_sent = sent / (max(sight.total - sight.land, sent) + 1)
     out.from_largest = source == largest
     out.from_general = here & GENERAL != 0
     out.from_city = here & CITY != 0
-    out.exposes_general = _squashed(force, 5) * (here & GENERAL != 0)
+    out.exposes_general = squashed(force, 5) * (here & GENERAL != 0)
     out.to_own = own
-    out.collects = _squashed(met - 1, 5) * own
+    out.collects = squashed(met - 1, 5) * own
     out.to_general = there & (OWN | GENERAL) == OWN | GENERAL
     out.takes = takes
-    out.enemies_met = _squashed(met, 5) * (there & ENEMY != 0)
+    out.enemies_met = squashed(met, 5) * (there & ENEMY != 0)
     out.takes_enemy_land = takes and there & ENEMY != 0
     out.takes_general = takes and there & GENERAL != 0
     out.takes_city = takes and there & CITY != 0
     out.fails_at_city = (not (own or takes)) and there & CITY != 0
-    out.goes_on = source == _target(sight, sight.last_move)
+    out.goes_on = source == target_of(sight, sight.last_move)
     out.turns_back = target == sight.last_move >> 3
     out.fog_ahead = hidden / 2
     out.room_ahead = free / 2
-    out.margin_ahead = _squashed(left - danger, 5) * (danger > 1)
-    out.enemy_behind = _squashed(max(watching - 1, 0), 5)
+    out.margin_ahead = squashed(left - danger, 5) * (danger > 1)
+    out.enemy_behind = squashed(max(watching - 1, 0), 5)
 
 
 @kernel
-def _worst_threat(sight: Sight) -> tuple[int, int, int]:
-    """The enemy stack in sight that would bring the most army to the goal: its cell, its distance, that army."""
-    threat, distance, force = NOWHERE, UNREACHED, -UNREACHED
+def worst_threat(sight: Sight, distance: Array, garrison: int) -> Threat:
+    threat, time, force = NOWHERE, UNREACHED, -UNREACHED
     for cell in range(len(sight.known) - 1):
         if sight.known[cell] & (ENEMY | VISIBLE) == ENEMY | VISIBLE:
-            steps = steps_from(sight, cell)
+            steps = steps_from(distance, cell)
             if wide(sight.army[cell]) - 2 * steps > force:
-                threat, distance, force = cell, steps, wide(sight.army[cell]) - 2 * steps
-    return threat, distance, max(force + 1, 0)
+                threat, time, force = cell, steps, wide(sight.army[cell]) - 2 * steps
+    force = max(force + 1, 0)
+    return Threat(threat, time, force, force - garrison)
 
 
 @kernel
-def _hideouts(sight: Sight) -> int:
+def _hideouts(sight: Sight, distance: Array) -> int:
     """Make goals of the unexplored cells next to the last goals, which were the enemy's land."""
     goals = 0
     for cell in range(len(sight.known) - 1):
         sight.work[ORDER, goals] = cell
-        goals += int(sight.known[cell] == 0) & int(steps_from(sight, cell) <= 2)
+        goals += int(sight.known[cell] == 0) & int(steps_from(distance, cell) <= 2)
     return goals
 
 
 @kernel
-def _largest(sight: Sight, wanted: int) -> int:
+def largest_of(sight: Sight, wanted: int) -> int:
     best, most = NOWHERE, -1
     for cell in range(len(sight.known) - 1):
         army = wide(sight.army[cell]) if sight.known[cell] & wanted == wanted else -1
@@ -258,7 +269,7 @@ def _largest(sight: Sight, wanted: int) -> int:
 
 
 @inline
-def _census(sight: Sight, wanted: int) -> int:
+def census(sight: Sight, wanted: int) -> int:
     """The army that can move, on the cells that have the `wanted` bits."""
     total = 0
     for cell in range(len(sight.known) - 1):
@@ -267,7 +278,7 @@ def _census(sight: Sight, wanted: int) -> int:
 
 
 @inline
-def _count(sight: Sight, wanted: int) -> int:
+def count_of(sight: Sight, wanted: int) -> int:
     count = 0
     for cell in range(len(sight.known) - 1):
         count += int(sight.known[cell] & wanted == wanted)
@@ -275,21 +286,21 @@ def _count(sight: Sight, wanted: int) -> int:
 
 
 @inline
-def _target(sight: Sight, move: int) -> int:
+def target_of(sight: Sight, move: int) -> int:
     return wide(sight.neighbours[move >> 3, (move >> 1) & 3])
 
 
 @inline
-def _squashed(amount: int, half: int) -> float:
+def squashed(amount: int, half: int) -> float:
     """Between -1 and 1, and 0.5 at `half`."""
     return amount / (abs(amount) + half)
 
 
 @inline
-def _nearness(steps: int) -> float:
+def nearness(steps: int) -> float:
     return 3 / (3 + steps)
 
 
 @inline
-def _logarithm(amount: int) -> float:
+def logarithm(amount: int) -> float:
     return math.log1p(max(amount, 0)) / 3

@@ -1,4 +1,4 @@
-"""Distance fields for `features`: from every cell, the steps to the nearest goal, and the army gained on the best way.
+"""Distance fields for a network: from every cell, the steps to the nearest goal, and the army gained on the best way.
 
 One number holds both, `steps * STEP + STEP / 2 - haul`, so that the search needs no branches: the lesser is the better.
 """
@@ -9,8 +9,8 @@ import numpy as np
 
 from gym_generals.bots.routes import is_blocked
 from gym_generals.bots.view import Sight
-from gym_generals.core.cells import ENEMY, GENERAL, OWN, STRUCTURE, VISIBLE
-from playfield.kernels import inline, kernel, row, wide
+from gym_generals.core.cells import ENEMY, GENERAL, OWN, STRUCTURE, VISIBLE, move_of
+from playfield.kernels import Array, inline, kernel, row, wide
 
 COST, BLANK, DISTANCE, ORDER, STACKS, WANTED = range(6)  # the rows of `sight.work`
 STEP = 1 << 16
@@ -58,10 +58,10 @@ def goals_like(sight: Sight, bits: int, wanted: int) -> int:
 
 
 @kernel
-def spread(sight: Sight, goals: int, wanted: int) -> None:
+def spread(sight: Sight, goals: int, wanted: int, distance: Array) -> None:
     """It ends once `wanted` of the cells given to `want` are reached. The steps of further ones are then unknown."""
     cost, blank = row(sight.work, COST), row(sight.work, BLANK)
-    distance, order = row(sight.work, DISTANCE), row(sight.work, ORDER)
+    order = row(sight.work, ORDER)
     for cell in range(len(distance)):
         distance[cell] = blank[cell]
     for i in range(goals):
@@ -81,11 +81,22 @@ def spread(sight: Sight, goals: int, wanted: int) -> None:
 
 
 @inline
-def steps_from(sight: Sight, cell: int) -> int:
-    return (wide(sight.work[DISTANCE, cell]) >> 16) & UNREACHED
+def steps_from(distance: Array, cell: int) -> int:
+    return (wide(distance[cell]) >> 16) & UNREACHED
 
 
 @inline
-def haul_from(sight: Sight, cell: int) -> int:
+def haul_from(distance: Array, cell: int) -> int:
     """What a stack gains from this cell to the goal, both included."""
-    return STEP // 2 - (wide(sight.work[DISTANCE, cell]) & (STEP - 1))
+    return STEP // 2 - (wide(distance[cell]) & (STEP - 1))
+
+
+@inline
+def step_towards(sight: Sight, distance: Array, cell: int) -> int:
+    """The first move of the best way from a cell."""
+    best, least = 0, _FAR
+    for direction in range(4):
+        onward = wide(distance[sight.neighbours[cell, direction]])
+        if 0 <= onward < least:
+            best, least = direction, onward
+    return move_of(cell, best, 0)

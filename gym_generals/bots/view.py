@@ -43,6 +43,17 @@ class Sight(NamedTuple):
     work: Array
 
 
+class Table(NamedTuple):
+    """What the model `tactics` knows of the game besides."""
+
+    builds: bool  # whether the rules are the competition's
+    width: int
+    enemies: int  # that are alive; 0 once the player has nothing to decide
+    strongest: int  # the largest total army among them
+    found: bool  # whether an enemy has seen the player's general
+    doubt: Array  # the player's row of `state.doubt`
+
+
 @inline
 def view_of(state: State, rules: Rules, seat: int, rng: Array, chances: tuple[float, float]) -> View:
     known, army = row(state.known, seat), row(state.known_army, seat)
@@ -52,9 +63,9 @@ def view_of(state: State, rules: Rules, seat: int, rng: Array, chances: tuple[fl
 
 
 @inline
-def sight_of(state: State, rules: Rules, seat: int) -> Sight:
+def sight_of(state: State, rules: Rules, seat: int, rival: int) -> Sight:
     known, army = row(state.known, seat), row(state.known_army, seat)
-    own, enemy = state.players[seat], state.players[rival_of(state, rules, seat)]
+    own, enemy = state.players[seat], state.players[rival]
     totals = own.land, own.army, enemy.land, enemy.army
     return Sight(known, army, rules.neighbours, state.clock.steps, *totals, own.last_move, state.work)
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from gym_generals.bots import CHAMPION, MODEL, PLAYERS, SITE_CHAMPION_FILE
-from gym_generals.bots.encoder import CandidateEncoder
+from gym_generals.bots import CHAMPION, COMPETITION_CHAMPION_FILE, PLAYERS
+from gym_generals.bots.encoder import ENCODERS
 from gym_generals.competition import bundle, standalone
 from playfield.learn import TrainedPolicy, checkpoints
 from playfield.plugin import IDS, unknown
@@ -34,9 +34,10 @@ def export(player: str | checkpoints.Checkpoint, path: Path) -> None:
     if isinstance(player, str) and player.lower() != CHAMPION:
         kind, arguments = "scripted", repr(player.lower())
     else:
-        checkpoint = checkpoints.load(SITE_CHAMPION_FILE) if isinstance(player, str) else player
+        checkpoint = checkpoints.load(COMPETITION_CHAMPION_FILE) if isinstance(player, str) else player
         files["weights.npz"], settings = _weights(checkpoint), checkpoint.settings
-        kind, arguments = "trained", f'np.load("weights.npz"), greedy={settings.greedy}, idle_bias={settings.idle_bias}'
+        options = f"{settings.model!r}, greedy={settings.greedy}, idle_bias={settings.idle_bias}"
+        kind, arguments = "trained", f'np.load("weights.npz"), {options}'
     files["bot.py"] = _BOT.format(module=standalone.__name__, kind=kind, arguments=arguments)
     files |= bundle.sources(standalone.__name__, [kind, "serve"])
     with zipfile.ZipFile(path, "w") as archive:
@@ -50,10 +51,12 @@ def _weights(checkpoint: checkpoints.Checkpoint) -> bytes:
     settings, env_id = checkpoint.settings, checkpoint.record["env_id"]
     if IDS.get(env_id) != "gym_generals":
         raise ValueError(f"the checkpoint was trained on {env_id:.80}, and the protocol is for generals")
-    if settings.model != MODEL or settings.network or settings.interval > 1:
-        raise ValueError(f"only the model {MODEL!r}, with its own network and interval=1, runs with NumPy alone")
-    TrainedPolicy(checkpoint, None, encoder=CandidateEncoder(None, 0))  # It refuses weights that do not fit.
+    if settings.model not in ENCODERS or settings.network or settings.interval > 1:
+        models = " and ".join(map(repr, ENCODERS))
+        raise ValueError(f"only the models {models}, with their own network and interval=1, run with NumPy alone")
+    encoder = ENCODERS[settings.model](None, 0)
+    TrainedPolicy(checkpoint, None, encoder=encoder)  # It refuses weights that do not fit.
     stored = io.BytesIO()
-    arrays: dict[str, Any] = checkpoints.under("body.", checkpoint.weights(CandidateEncoder.side))
+    arrays: dict[str, Any] = checkpoints.under("body.", checkpoint.weights(encoder.side))
     np.savez(stored, **arrays)
     return stored.getvalue()

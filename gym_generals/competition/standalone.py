@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 
 from gym_generals.bots import IDLE_PROB, SPLIT_PROB
-from gym_generals.bots.candidates import ROW_SIZE, unpacked
-from gym_generals.bots.features import describe
 from gym_generals.bots.mind import Mind
 from gym_generals.bots.scripts import SCRIPT_NAMED
 from gym_generals.competition.protocol import Frame, read_frame
@@ -37,12 +35,11 @@ def scripted(name: str) -> Player:
     return lambda mind: SCRIPT_NAMED[name](*mind.for_script(words, SPLIT_PROB, IDLE_PROB))
 
 
-def trained(stored: Mapping[str, Any], greedy: bool, idle_bias: float) -> Player:
-    weights, rng, row = dict(stored), np.random.default_rng(0), np.empty((1, ROW_SIZE), np.float32)
+def trained(stored: Mapping[str, Any], model: str, greedy: bool, idle_bias: float) -> Player:
+    weights, rng = dict(stored), np.random.default_rng(0)
 
     def move(mind: Mind) -> int:
-        describe(mind.sight(), row[0])
-        inputs = unpacked(row)
+        inputs = mind.encoded(model)
         logits = scores(weights, inputs)[0] + (0 if greedy else rng.gumbel(size=inputs["mask"].size))
         logits[0] += idle_bias
         return inputs["moves"][0, np.where(inputs["mask"][0], logits, -np.inf).argmax()]

@@ -11,7 +11,7 @@ import numpy as np
 from gymnasium import Space, spaces
 
 from gym_generals.agents import as_opponent
-from gym_generals.bots import IDLE_PROB, PLAYERS, SCRIPTS, SITE_CHAMPION_FILE, SPLIT_PROB
+from gym_generals.bots import COMPETITION_CHAMPION_FILE, IDLE_PROB, PLAYERS, SCRIPTS, SITE_CHAMPION_FILE, SPLIT_PROB
 from gym_generals.bots.scripts import SCRIPT_NAMED
 from gym_generals.core.actions import random_move
 from gym_generals.core.cells import SURRENDER, Shape, neighbours, pass_move
@@ -204,7 +204,7 @@ class GeneralsGame(SeatedGame):
         return SearchHints("hunter", playouts=256, depth=12, value=prospects)
 
     def champion_file(self, seat: int) -> Path:
-        return SITE_CHAMPION_FILE
+        return COMPETITION_CHAMPION_FILE if self.builds else SITE_CHAMPION_FILE
 
     # For people
 

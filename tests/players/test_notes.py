@@ -78,16 +78,19 @@ def test_the_estimate_is_the_critics_in_units_of_reward_with_the_progress_made(t
 
     with playfield.record(playfield.make("gym-generals-v0", flat=True), tmp_path / "game") as env:
         own = checkpoints.load(env.game.champion_file(0))
-        record = own.record | {"settings": own.record["settings"] | {"shaping_until": None}}
+        record = own.record | {"settings": own.record["settings"] | {"shaping": 0.3, "shaping_until": None}}
         checkpoint = checkpoints.Checkpoint(record, own.arrays | {"reward_scale": np.array([0, 4.0, 1])})
         checkpoint = playable(checkpoint)  # as in best.npz
         played(env, "hunter", 30)
-        encoder, offer = TrainedPolicy(checkpoint, env.game).encoder, training_for("gym-generals-v0", "candidates")
+        encoder, offer = (
+            TrainedPolicy(checkpoint, env.game).encoder,
+            training_for("gym-generals-v0", own.settings.model),
+        )
         network = ActorCritic(offer, encoder, checkpoint.settings)
         network.load_weights(own.arrays)
         with torch.no_grad():
             _, value = network.body(network.tensors(encoder.encode(env.batch, None) | encoder.for_critic(env.batch)))
-        lead = env.game.progress(env.batch.states)[0, 0]
+        lead = offer.progress(env.game, env.batch.states)[0, 0]
         env.step(playfield.agent_for(env, checkpoint, 0)(None, {}))
     assert lead and Replay.load(tmp_path / "game").notes[0][2] == pytest.approx(2 * value.item() + 0.3 * lead, rel=1e-3)
 

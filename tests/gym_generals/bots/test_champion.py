@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 from support import assert_same, output_of, play
 
-from gym_generals import AgentFactory, ChampionAgent, self_play_env
+from gym_generals import AgentFactory, ChampionAgent, competition_self_play_env, self_play_env
 from gym_generals.bots import CHAMPION_FILE
-from gym_generals.bots.candidates import CANDIDATE, ENEMY_LAND, HOME, OVERALL, PREY, ROW_SIZE, unpacked
-from gym_generals.bots.encoder import CandidateEncoder
+from gym_generals.bots.candidates import CANDIDATE, ENEMY_LAND, HOME, OVERALL, PREY, ROW_SIZE, TACTIC, THREAT, unpacked
+from gym_generals.bots.encoder import CandidateEncoder, TacticsEncoder
 from gym_generals.bots.features import describe
+from gym_generals.bots.mind import Mind
 from gym_generals.bots.view import Sight
 from gym_generals.core.cells import ENEMY, EXPLORED, GENERAL, NEUTRAL, OWN, STRUCTURE, VISIBLE, WORK_ROWS, neighbours
 from gym_generals.core.custom_map import Terrain
@@ -43,20 +44,77 @@ def test_a_move_is_described_by_where_it_leads_and_what_would_arrive():
     assert fields[HOME] == pytest.approx([-1, 3 / 4, 0])
 
 
-def test_the_candidates_are_legal_and_tell_nothing_that_the_fog_hides():
+@pytest.mark.parametrize("kind", [CandidateEncoder, TacticsEncoder])
+def test_the_candidates_are_legal_and_tell_nothing_that_the_fog_hides(kind):
     envs = self_play_env(8, flat=True)
     envs.reset(seed=0)
     for _ in range(70):
         envs.step(envs.expert_actions("hunter"))
-    encoder, states = CandidateEncoder(envs.game, 1), envs.batch.states
+    encoder, states = kind(envs.game, 1), envs.batch.states
     before, legal = encoder.encode(envs.batch, None), envs.action_masks()["B"]
     for game, moves in enumerate(before["moves"]):
         offered = moves[moves >= 0]
-        assert legal[game, offered].all() and len(set(offered)) == len(offered) >= min(legal[game, ::2].sum(), 14)
+        least = 14 if kind is CandidateEncoder else 8 if states.clock["steps"][game] >= 50 else 1
+        assert legal[game, offered].all() and len(set(offered)) == len(offered) >= min(legal[game, ::2].sum(), least)
     hidden = states.known[:, 1] & VISIBLE == 0
     states.army[hidden], states.terrain[hidden], states.players["general"][:, 0] = 77, Terrain.CITY, 0
     states.known[:, 0], states.known_army[:, 0], states.players["last_move"][:, 0] = 0, 0, 0
     assert_same(encoder.encode(envs.batch, None), before)
+
+
+def tactics_in(line, tick=100, enemy_total=20):
+    """The candidates by their moves, uncompiled, on one row of the competition. Lower case is the enemy's."""
+    kinds = {"G": OWN | GENERAL, "A": OWN, "g": ENEMY | GENERAL, "a": ENEMY}
+    cells, mind = line.split(), Mind((1, len(line.split())), builds=True)
+    mind.known[:-1] = [kinds[cell[0]] | VISIBLE | EXPLORED for cell in cells]
+    mind.army[:-1] = [int(cell[1:]) for cell in cells]
+    own = mind.army[mind.known & OWN != 0]
+    mind.tick, mind.totals = tick, (len(own), int(own.sum()), 2, enemy_total)
+    found = mind.encoded("tactics")
+    described = found["candidates"][0].view(TACTIC)[:, 0]
+    return {move: described[place // 2] for place, move in enumerate(found["moves"][0].tolist()) if move >= 0}
+
+
+def left(cell):
+    return cell * 8 + 4
+
+
+def right(cell):
+    return cell * 8 + 6
+
+
+def test_tactics_offers_half_of_the_general_and_the_marches_that_defend_and_intercept():
+    moves = tactics_in("G8 A1 A11 A1 A1 a20")
+    assert right(0) + 1 in moves and right(2) + 1 not in moves
+    assert moves[left(2)].proposed[HOME] and not any(each.proposed[THREAT] for each in moves.values())
+    # 11 would arrive in 5 ticks, against 8, 2 of growth and the 10 that can come home.
+    assert moves[left(2)].safety[0, 0] == pytest.approx(9 / 13)
+    assert tactics_in("G8 A1 A25 A1 A1 a20")[right(2)].proposed[THREAT]
+
+
+def test_tactics_offers_a_castle_that_can_be_paid_for_unless_it_falls_behind():
+    build = 6 * 8 + 1 + 2
+    assert tactics_in("G9 A1 A45 A1 A1 a1")[build].is_build  # It costs 35, and 10 for the general two cells away.
+    assert build not in tactics_in("G9 A1 A44 A1 A1 a1")
+    assert build not in tactics_in("G9 A1 A45 A1 A1 a1", enemy_total=60)
+
+
+def test_tactics_knows_that_a_touch_takes_the_general_from_clock_800():
+    assert [tactics_in("G9 A2 g50", tick)[right(1)].takes_general for tick in (700, 800)] == [0, 1]
+
+
+def test_any_opening_on_offer_takes_about_24_cells_and_a_mind_knows_the_spawn_rule():
+    envs, rng = competition_self_play_env(16, flat=True), np.random.default_rng(0)
+    envs.reset(seed=0)
+    encoder, mind, states = TacticsEncoder(envs.game, 0), Mind(envs.game.shape, builds=True), envs.batch.states
+    for _ in range(50):
+        found = encoder.encode(envs.batch, None)
+        moves = encoder.decode(found, (found["mask"] * rng.random(found["mask"].shape)).argmax(1))
+        envs.step(dict(zip(envs.agents, (moves, np.full(16, envs.game.cells * 8)), strict=True)))
+    assert states.players["land"][:, 0].mean() > 23.5
+    mind.known[:], mind.army[:], mind.last_move = states.known[0, 0], states.known_army[0, 0], moves[0]
+    mind.tick, mind.totals = 50, tuple(int(player[key]) for player in states.players[0] for key in ("land", "army"))
+    assert_same(mind.encoded("tactics"), {key: rows[:1] for key, rows in encoder.encode(envs.batch, None).items()})
 
 
 @pytest.mark.slow
