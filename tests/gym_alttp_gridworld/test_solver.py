@@ -53,7 +53,7 @@ def test_the_optimum_equals_a_search_of_the_environment(chance):
             state.clock.steps, state.clock.truncated = steps, False
             env.batch.states.world[0] = world
             reward = env.step(action)[1]
-            return reward + value(steps + 1, (*state.world.item()[:5], 0, 0, 0))
+            return reward + value(steps + 1, (*state.world.item()[:5], 0, 0, 0, 0))
 
         if steps == params["max_steps"]:
             return 0
@@ -101,7 +101,7 @@ def test_the_optimum_under_every_kind_of_chance_equals_a_search():
     def play(outcome, world, away, action):
         env, state = envs[outcome], envs[outcome].batch.state()
         env.batch.states.world[0], state.oversight.away, state.clock.steps = world, away, 0
-        return env.step(action)[1], (*state.world.item()[:5], 0, 0, 0)
+        return env.step(action)[1], (*state.world.item()[:5], 0, 0, 0, 0)
 
     def odds(chance):
         return enumerate((1 - chance, chance))
