@@ -21,8 +21,10 @@ import gym_generals
 import playfield
 from gym_generals.bots.mind import Mind
 from gym_generals.competition import outside, process, protocol, standalone, submission
+from gym_generals.competition.export import export
 from playfield.cli import main
 from playfield.evaluate import Episode
+from playfield.learn import checkpoints
 
 pytestmark = pytest.mark.posix
 ID, GRID = "GeneralsCompetition-v0", "A....\n#####\n....B"
@@ -280,7 +282,7 @@ def test_a_standalone_bot_remembers_what_the_game_says_that_it_knows():
     assert state.map.towns > 2
 
 
-@pytest.mark.parametrize("player", ["Hunter", str(Path(gym_generals.__file__).with_name("champion.npz"))])
+@pytest.mark.parametrize("player", ["Hunter", "builder", str(Path(gym_generals.__file__).with_name("champion.npz"))])
 def test_an_exported_bot_wins_with_numpy_alone(player, tmp_path):
     assert main(["export-bot", player, "bot.zip"]) == 0
     zipfile.ZipFile("bot.zip").extractall("my bot")
@@ -291,6 +293,22 @@ def test_an_exported_bot_wins_with_numpy_alone(player, tmp_path):
     name = f"exec:env -i PATH={shlex.quote(str(tmp_path))}/bare/bin:/usr/bin:/bin bash 'my bot/run.sh'"
     episode, judged = play(name, grid="A....\n.#.#.\n.....\n.#..B", max_steps=300)
     assert (episode.outcome.result, judged.faults) == ("win", {})
+
+
+@pytest.mark.slow
+def test_the_exported_champion_makes_the_moves_of_the_one_inside(monkeypatch):
+    """Both take their best move, since they draw from different generators. Only the board inside is padded."""
+    monkeypatch.setenv("PYTHON", sys.executable)
+    env = playfield.make(ID, opponents="hunter", max_steps=120)
+    champion = checkpoints.load(env.game.champion_file(0))
+    champion.record["settings"]["greedy"] = True
+    export(champion, Path("bot.zip"))
+    boards = []
+    for player in (champion, "exec:bot.zip"):
+        agent, episode = playfield.agent_for(env, player, 0), Episode(env, 0)
+        episode.play([agent])
+        boards.append(env.board()["army"].tolist())
+    assert boards[0] == boards[1] and env.batch.state().players["land"][0] > 30
 
 
 @pytest.mark.parametrize(
