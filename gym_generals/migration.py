@@ -1,4 +1,4 @@
-"""What releases 0.1.0 and 0.2.0 stored of the duel, which had a state and a way of seating its `npc` of its own."""
+"""What releases 0.1.0 and 0.2.0 stored. The duel had a state, and a way of seating its `npc`, of its own."""
 
 import functools
 from collections.abc import Mapping, Sequence
@@ -9,10 +9,12 @@ from typing import Any, TypeGuard
 import numpy as np
 
 from gym_generals.agents import Agent, TrainedAgent, as_opponent
+from gym_generals.bots import CHAMPION, FORMER_CHAMPION_FILE
 from gym_generals.core.cells import CITY, GENERAL, OWNED, STRUCTURE
 from gym_generals.core.custom_map import NOBODY, Terrain
 from gym_generals.core.state import PLAN, Rules, State, no_move
 from playfield.kernels import Field, Layout, record
+from playfield.learn import checkpoints
 
 LAST_OWN_STATE = 2  # the version after which the duel took the state of the other games
 _PLAYER = record(general=np.int64, land=np.int64, army=np.int64, won=np.bool_)
@@ -64,6 +66,15 @@ def pickled_params(params: Mapping[str, Any], objects: Sequence[Agent | None], r
         return {**params, "agent_objects": objects, "reward_fn": reward_fn}
     npc = objects[1]
     return {**params, "opponents": npc.checkpoint if _is_network(npc) else npc, "reward_fn": reward_fn}
+
+
+def with_former_champion(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """The site and the competition stored their opponents as a tuple, and "champion" in it without its weights."""
+    opponents = stored.get("opponents")
+    if not isinstance(opponents, tuple) or CHAMPION not in opponents:
+        return dict(stored)
+    former = {"name": CHAMPION, "checkpoint": vars(checkpoints.load(FORMER_CHAMPION_FILE))}
+    return {**stored, "opponents": [former if each == CHAMPION else each for each in opponents]}
 
 
 def npc_memories(extra: Any) -> Any:

@@ -15,6 +15,7 @@ from gym_generals.core.custom_map import MAX_START, CustomMap, Terrain
 from gym_generals.core.game import GeneralsGame
 from gym_generals.core.observe import Observation
 from gym_generals.core.state import MAX_STEPS, Rules, State
+from gym_generals.migration import with_former_champion
 from playfield.envs import ActionReader
 from playfield.kernels import Array
 
@@ -42,6 +43,10 @@ class PaddedGame(GeneralsGame):
 
     def to_pickle(self) -> dict[str, Any]:
         return super().to_pickle() | self._plain_grid()
+
+    @classmethod
+    def from_pickle(cls, stored: Any) -> Self:
+        return super().from_pickle(with_former_champion(stored))
 
     def params(self) -> dict[str, Any]:
         return super().params() | self._plain_grid()

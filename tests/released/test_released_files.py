@@ -37,8 +37,11 @@ def expected(release, tmp_path, monkeypatch):
 def test_a_snapshot_a_pickle_and_a_replay_go_on_as_they_did(expected, game):
     game_class = type(gymnasium.make(game["id"], **game["params"]).game)
     restored = gymnasium.make(game["id"], **game_class.stored_params(game["params"]))
-    restored.set_state(Path(f"{game['name']}.snapshot").read_bytes())
     unpickled = pickle.loads(Path(f"{game['name']}.pickle").read_bytes())
+    if "champion" in game["params"].values():  # A snapshot holds no weights, and only the pickle has those of its time.
+        restored = pickle.loads(pickle.dumps(unpickled))
+        restored.reset(seed=0)
+    restored.set_state(Path(f"{game['name']}.snapshot").read_bytes())
     for env in (restored, pickle.loads(pickle.dumps(unpickled)), unpickled):
         assert corpus.outcome_of(env, game["actions"]) == game["gives"]
         assert corpus.info_keys(env).items() >= game.get("info", {}).items()
