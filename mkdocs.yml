@@ -70,6 +70,7 @@ nav:
   - Make an agent:
       - Seat any player: players.md
       - Plan ahead: planning.md
+      - Plan ahead: planning.md
       - Train with Playfield: training.md
       - Change the learner: learner.md
       - Train with another library: libraries.md
