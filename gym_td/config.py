@@ -49,8 +49,8 @@ def _table(cell: Check) -> Check:
     return sequence(row, 1, MAX_TYPES)
 
 
-def _at_both_levels(*values: float) -> Table:
-    return tuple((value, value) for value in values)
+def at_each_level(*values: float, levels: int = 2) -> Table:
+    return tuple((value,) * levels for value in values)
 
 
 def _thresholds(name: str, value: Any) -> float | tuple[float, ...]:
@@ -86,17 +86,17 @@ class Config(MapParams):
     nested_info: bool | None = param(None, optional(flag))  # None: nested unless `flat`
 
     enemy_LP: Table = param(((820, 1700), (2050, 3000), (6000, 8000), (8000, 12000)), _table(_POSITIVE))
-    enemy_speed: Table = param(_at_both_levels(0.25, 0.13, 0.1, 0.1), _table(number(0, 1e6)))
+    enemy_speed: Table = param(at_each_level(0.25, 0.13, 0.1, 0.1), _table(number(0, 1e6)))
     enemy_defense: Table = param(((0, 0), (200, 250), (600, 800), (80, 100)), _table(_AMOUNT))
-    enemy_cost: Table = param(_at_both_levels(8, 15, 40, 30), _table(_AMOUNT))
+    enemy_cost: Table = param(at_each_level(8, 15, 40, 30), _table(_AMOUNT))
     enemy_upgrade_at: float | tuple[float, ...] = param(0.75, _thresholds)
 
     tower_kind: tuple[str, ...] = param(TOWER_KINDS, sequence(one_of(*TOWER_KINDS), 1, MAX_TYPES))
     tower_attack: Table = param(((454, 540), (651, 771), (566, 691), (358, 424)), _table(_AMOUNT))
-    tower_range: Table = param(_at_both_levels(3, 2, 4, 3), _table(_AMOUNT))
-    tower_splash_range: Table = param(_at_both_levels(0, 0, 1, 0), _table(_AMOUNT))
-    tower_cost: Table = param(_at_both_levels(10, 17, 23, 12), _table(_AMOUNT))
-    tower_attack_interval: Table = param(_at_both_levels(2, 4, 7, 4.75), _table(_AMOUNT))
+    tower_range: Table = param(at_each_level(3, 2, 4, 3), _table(_AMOUNT))
+    tower_splash_range: Table = param(at_each_level(0, 0, 1, 0), _table(_AMOUNT))
+    tower_cost: Table = param(at_each_level(10, 17, 23, 12), _table(_AMOUNT))
+    tower_attack_interval: Table = param(at_each_level(2, 4, 7, 4.75), _table(_AMOUNT))
     tower_destruct_return: float = param(0.5, _SHARE)
     tower_distance: int = param(2, integer(0, 256))
     frozen_time: int = param(2, integer(0, 10**9))

@@ -8,16 +8,8 @@ import numpy as np
 from gym_td.game import ATTACKER, DEFENDER
 from gym_td.render import cell_at, cell_box
 from gym_td.rules import move_index, no_move, tower_at
-from gym_td.state import Fail
+from gym_td.words import REFUSALS
 from playfield.render import Box, Controls
-
-_WHY = {
-    Fail.MONEY: "Not enough money.",
-    Fail.POSITION: "A tower cannot stand there.",
-    Fail.TOP_LEVEL: "That tower is at its top level.",
-    Fail.NO_TOWER: "There is no tower there.",
-    Fail.TOO_SOON: "Too soon after the last move.",
-}
 
 
 class TowerControls(Controls):
@@ -73,7 +65,7 @@ class TowerControls(Controls):
     def feedback(self, info: dict[str, Any]) -> None:
         codes = {ATTACKER: self.state.send_fails.max(), DEFENDER: self.state.report.defender_fail}
         if code := max(codes[side] for side in self.game.sides):
-            self._message = _WHY[code]
+            self._message = f"{REFUSALS[code].capitalize()}."
 
     @property
     def _tower(self) -> int:

@@ -1,13 +1,11 @@
 """Measure the room that the hard IDs leave: scripts, one-type scripts, blind policies and champions against level 4.
 
-python -m gym_td.probes                prints the table of docs/tower-defense.md
-python -m gym_td.probes --search 60    tries 60 changes to `hard.TUNED`, on other seeds, and prints the best
+`python -m gym_td.probes` prints the table of docs/tower-defense.md.
 """
 
 import argparse
 import contextlib
 import itertools
-import sys
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -24,8 +22,7 @@ from playfield.kernels import Array, below, compiled, fill, kernel, seeded
 BLIND = -1
 EACH_SLOT = -2  # in place of a type: the slots of a wave take the types in turn
 ANY_ROAD = -1
-SEARCH_SEEDS = 1_000_000  # the search's first seed. The table's is 0.
-ATTACKER_LOSES, LIVES = 0.52, (10, 25)  # what the search aims at: level 4's share of losses, and the range of `base_LP`
+TRIAL_SEEDS = 1_000_000  # the first of those on which a family's best member is picked. The table's is 0.
 
 
 class Probe(NamedTuple):
@@ -117,40 +114,9 @@ def families(side: str) -> dict[str, list[Probe]]:
     }
 
 
-def shortfall(params: Mapping[str, Any], seeds: range, bound: float = np.inf) -> tuple[float, int]:
-    """How often the simple probes win, summed, and the `base_LP` at which level 4 of each side wins about as often.
-
-    No script looks at the base's life, so games with a base that cannot fall serve for every `base_LP`. A near miss
-    counts as a part of a win, which makes the sum smooth. It is cut short once it passes `bound`.
-    """
-    params = {**params, "base_LP": 10**6}
-    life = int(np.quantile(leaks(params, "attacker", LEVEL_4, seeds), ATTACKER_LOSES)) + 1
-    total = 0.02 * abs(life - np.clip(life, *LIVES))
-    probes = [("attacker", Probe(BLIND, saves=saves), seeds) for saves in (1.0, 0.67)]
-    probes += [(side, Probe(only=only), seeds[::4]) for side in ("attacker", "defender") for only in range(4)]
-    for side, probe, games in probes:
-        if total < bound:
-            falls = 0.5 + np.tanh((leaks(params, side, probe, games) / (life - 0.5) - 1) * 3) / 2
-            total += np.mean(falls if side == "attacker" else 1 - falls) * (1 if probe.level == BLIND else 0.25)
-    return float(total), life
-
-
-def search(tries: int, games: int) -> dict[str, float]:
-    """Climb: move four numbers at a time, and keep the change if it does better on the same games."""
-    rng, seeds = np.random.default_rng(0), range(SEARCH_SEEDS, SEARCH_SEEDS + games)
-    best, (least, life) = dict(hard.TUNED), shortfall(hard.HARD, seeds)
-    for attempt in range(tries):
-        names = rng.choice(list(best), 4, replace=False).tolist()
-        tuned = best | {name: float(f"{best[name] * rng.lognormal(0, 0.15):.2g}") for name in names}
-        if (found := shortfall(hard.parameters(tuned), seeds, least))[0] < least:
-            best, (least, life) = tuned, found
-            print(f"try {attempt + 1}: shortfall {least:.3f} with base_LP={life}", file=sys.stderr)
-    return best | {"base_LP": life}
-
-
 def table(games: int) -> str:
-    """A large family's best member is picked on an eighth as many of the search's seeds."""
-    lines, trial = ["| Side | Policy | Wins |", "|---|---|--:|"], range(SEARCH_SEEDS, SEARCH_SEEDS + games // 8 + 1)
+    """A large family's best member is picked on an eighth as many other seeds."""
+    lines, trial = ["| Side | Policy | Wins |", "|---|---|--:|"], range(TRIAL_SEEDS, TRIAL_SEEDS + games // 8 + 1)
     for side in ("defender", "attacker"):
         for name, probes in families(side).items():
             best = max(probes, key=lambda probe: len(probes) > 1 and win_rate(hard.HARD, side, probe, trial))
@@ -163,8 +129,7 @@ def table(games: int) -> str:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m gym_td.probes", description=__doc__.splitlines()[0])
     parser.add_argument("--games", type=int, default=400, help="for each policy (default: 400)")
-    parser.add_argument("--search", type=int, default=0, metavar="TRIES", help="tune the parameters instead")
-    given = parser.parse_args()
-    if given.games < 3 or given.search < 0:
-        parser.error("--games must be at least 3, and --search at least 0")
-    print(search(given.search, given.games) if given.search else table(given.games))
+    games = parser.parse_args().games
+    if games < 1:
+        parser.error("--games must be at least 1")
+    print(table(games))
