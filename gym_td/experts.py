@@ -5,7 +5,7 @@ They are called as the lower levels are, with the one type that they may use, or
 
 import numpy as np
 
-from gym_td.forecast import TINY, answer, cover, forecast, funds, journey, wave_count
+from gym_td.forecast import TINY, answer, cover, forecast, funds, journey, wave_count, wave_size
 from gym_td.options import can_act, list_options
 from gym_td.rules import enemy_level, no_move
 from gym_td.state import Rules, State
@@ -22,6 +22,12 @@ def attack(state: State, rules: Rules, rng: Array, only: int, wave: Array) -> No
     game, types, slots = state.game, len(rules.enemies), rules.params.max_cluster_length
     fill(wave, types)
     if state.clock.steps % INTERVAL or state.clock.steps < game.attacker_ready_at:
+        return
+    cheapest = np.inf
+    for each in range(types):
+        enemy = rules.enemies[each, enemy_level(state, rules)]
+        cheapest = min(cheapest, wave_size(rules, enemy) * enemy.cost)
+    if game.attacker_money < cheapest:  # Most forecasts can be saved.
         return
     forecast(state, rules)
     best, chosen, price = -np.inf, -1, np.inf

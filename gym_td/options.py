@@ -93,6 +93,8 @@ def appraise(state: State, rules: Rules, groups: Array, option: Record) -> None:
     option.saves = option.relieves = option.hardens = option.adds = option.cells = 0.0
     for index, group in enumerate(groups):
         enemy, cells, before = rules.enemies[group.type, level], state.along[group.spot], cover(group)
+        if cells == 0:
+            continue
         after = before + cover_by(stats, enemy, group, cells)
         if option.level > 0:
             after -= cover_by(rules.towers[option.type, option.level - 1], enemy, group, cells)
