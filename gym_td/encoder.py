@@ -5,51 +5,69 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from gym_td import features
-from gym_td.features import FEATURES, HEAD, LEGAL, MOVE, OVERALL, WIDTH
+from gym_td import features, waves
+from gym_td.config import MAX_ROADS
+from gym_td.features import FEATURES, HEAD, LEGAL, MOVE, OVERALL, SIZES, WIDTH
 from gym_td.spaces import ATTACKER, flat_defense
+from gym_td.state import AIMS
 from playfield.kernels import Array
 from playfield.plugin import Encoder
 
 
 class CandidateEncoder(Encoder):
-    """One side's choice among the candidates of `features`."""
+    """The model `candidates`: one side's choice among those of `features`."""
 
     idle_choice, reads_observation = 0, False
 
     def __init__(self, game: Any, seat: int) -> None:
         super().__init__(game, seat)
         self.side, self._attacking = game.sides[seat], game.sides[seat] == ATTACKER
-        count = features.candidate_count(game.config, self._attacking)
-        self.shapes, self.choices = {"candidates": (count, FEATURES), "overall": (OVERALL,)}, spaces.Discrete(count)
-        self.describe = features.describe_attack if self._attacking else features.describe_defense
-        self.width = OVERALL + count * WIDTH
+        if self._attacking:
+            self._describe, count = features.describe_attack, 1 + MAX_ROADS * game.config.enemy_types * SIZES
+        else:
+            self._describe, count = features.describe_defense, 1 + game.config.tower_types * AIMS
+        self.shapes = {"candidates": (count, FEATURES), "overall": (OVERALL,)}
+        self.choices, self._width = spaces.Discrete(count), WIDTH
 
     def encode(self, batch: Any, observation: Any) -> dict[str, Array]:
         if len(self.game.sides) == 2 and not self.game.agents:
             raise ValueError("this model takes one side at a time: play it on a TD-def or TD-atk ID, or in self-play")
-        return self.unpacked(batch.rows_of(self.describe, self.width, np.float32))
-
-    def unpacked(self, rows: Array) -> dict[str, Array]:
-        """The parts of the rows that `describe` wrote."""
-        table = rows[:, OVERALL:].reshape(len(rows), -1, WIDTH)
+        (count, figures), (overall,) = self.shapes["candidates"], self.shapes["overall"]
+        rows = batch.rows_of(self._describe, overall + count * self._width, np.float32)
+        table = rows[:, overall:].reshape(len(rows), count, self._width)
         return {
-            "candidates": table[..., HEAD:],
-            "overall": rows[:, :OVERALL],
+            "candidates": table[..., HEAD : HEAD + figures],
+            "overall": rows[:, :overall],
             "mask": table[..., LEGAL] > 0,
             "moves": table[..., MOVE],
+            "second_moves": table[..., HEAD + figures :],  # It has no columns where no wave is mixed.
         }
 
-    def moves(self, encoded: dict[str, Array], choices: Array) -> Array:
-        """Each choice as a row of the kernels' numbers: a wave, or one move."""
-        config, chosen = self.game.config, np.take_along_axis(encoded["moves"], choices[:, None], 1).astype(np.int64)
-        if not self._attacking:
-            return chosen
-        wave, size = divmod(chosen, config.max_cluster_length + 1)
-        road, slot = divmod(np.arange(config.max_num_of_roads * config.max_cluster_length), config.max_cluster_length)
-        sent = (road == wave // config.enemy_types) & (slot < size)
-        return np.where(sent, wave % config.enemy_types, config.enemy_types)
-
     def decode(self, encoded: dict[str, Array], choices: Array) -> Array:
-        moves = self.moves(encoded, choices)
-        return moves if self._attacking else flat_defense(self.game.config, moves[:, 0])
+        config, rows = self.game.config, np.arange(len(choices))
+        moves = encoded["moves"][rows, choices].astype(np.int64)
+        if not self._attacking:
+            return flat_defense(config, moves)
+        order = np.arange(config.max_cluster_length)
+        slots = self._slots(moves, order)
+        for second in encoded["second_moves"][rows, choices].astype(np.int64).T:  # It takes the last slots of its road.
+            slots = np.minimum(slots, self._slots(second, order[::-1]))
+        return slots.reshape(len(rows), -1)
+
+    def _slots(self, moves: Array, order: Array) -> Array:
+        """The type in each slot of each road, for waves that fill their road's slots in this order."""
+        config = self.game.config
+        group, size = divmod(moves[:, None, None], config.max_cluster_length + 1)
+        sent = (np.arange(config.max_num_of_roads)[:, None] == group // config.enemy_types) & (order < size)
+        return np.where(sent, group % config.enemy_types, config.enemy_types)
+
+
+class RehearsalEncoder(CandidateEncoder):
+    """The model `rehearsal`: the attacker chooses among the candidates of `waves`, and the defender as above."""
+
+    def __init__(self, game: Any, seat: int) -> None:
+        super().__init__(game, seat)
+        if self._attacking:
+            count = 1 + game.config.enemy_types * SIZES + 1
+            self.shapes = {"candidates": (count, waves.SECOND_MOVE - HEAD), "overall": (waves.OVERALL,)}
+            self.choices, self._width, self._describe = spaces.Discrete(count), waves.WIDTH, waves.describe

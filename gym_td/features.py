@@ -4,7 +4,7 @@ No feature names a type, so a network plays with any tables and on any map. A ro
 board, and then for each candidate: whether it is legal, its move, and its features. The first candidate is to wait.
 """
 
-from gym_td.config import MAX_ROADS, Config
+from gym_td.config import MAX_ROADS
 from gym_td.forecast import TINY, affordable, answer, cover, forecast, funds, journey, leaks, wave_count
 from gym_td.observe import base_life
 from gym_td.options import MARGIN, Aim, can_act, list_options
@@ -17,10 +17,6 @@ LEGAL, MOVE, HEAD = 0, 1, 2  # a candidate's columns before its features
 WIDTH = HEAD + FEATURES
 SIZES = 2  # of a wave: as many as the money buys, or one
 ESCORT_STEPS = 60  # enemies that reach the base closer together than this draw each other's fire
-
-
-def candidate_count(config: Config, attacking: bool) -> int:
-    return 1 + (MAX_ROADS * config.enemy_types * SIZES if attacking else config.tower_types * AIMS)
 
 
 @inline
@@ -98,31 +94,42 @@ def describe_defense(state: State, rules: Rules, out: Array) -> None:
 
 @kernel
 def describe_attack(state: State, rules: Rules, out: Array) -> None:
-    """The candidates go by road, type and size. A move is (road * types + type) * (slots + 1) + the wave's size."""
-    count, waves, params = describe_board(state, rules, out), wave_count(state, rules), rules.params
-    money, level, weakest = state.game.attacker_money, enemy_level(state, rules), out[7] / 2
-    for index in range(waves if state.clock.steps >= state.game.attacker_ready_at else 0):
-        group = state.groups[index]
-        enemy, steps, escort = rules.enemies[group.type, level], journey(state, rules, group), 0.0
-        for other in state.groups[waves:count]:
-            closeness = max(1 - abs(journey(state, rules, other) - steps) / ESCORT_STEPS, 0.0)
-            if state.track[other.spot].roads & state.track[group.spot].roads:
-                escort += closeness * other.count * other.life * rules.enemies[other.type, level].life / enemy.life
-        most = affordable(money, enemy.cost, params.max_cluster_length)
-        spare_time = params.max_steps - state.clock.steps
+    """The candidates go by road, type and size."""
+    count, level = describe_board(state, rules, out), enemy_level(state, rules)
+    for index in range(wave_count(state, rules) if state.clock.steps >= state.game.attacker_ready_at else 0):
+        cost = rules.enemies[state.groups[index].type, level].cost
+        most = affordable(state.game.attacker_money, cost, rules.params.max_cluster_length)
         for single in range(int(min(most, SIZES))):
-            row, size = out[OVERALL + (1 + index * SIZES + single) * WIDTH :], 1.0 if single else most
-            row[LEGAL], row[MOVE], row = 1, index * (params.max_cluster_length + 1) + size, row[HEAD:]
-            covered, price = group.aimed / size + group.splashed, size * enemy.cost / params.max_cost
-            answered = covered + answer(rules, enemy, size, funds(state, rules, steps))
-            life, escorted = max(state.game.base_life, 1), group.aimed / (size + escort) + group.splashed
-            put(row[1:], (float(single), size / params.max_cluster_length, size / max(group.count, size)))
-            put(row[4:], (min(price, 1.0), min(money / params.max_cost - price, 1.0), 2 * squashed(covered) - 1))
-            put(row[7:], (2 * squashed(answered) - 1, 2 * squashed(escorted) - 1, squashed(escort / size)))
-            put(row[10:], (leaks(size, covered) / 4, leaks(size, answered) / 4, min(leaks(size, covered) / life, 1.0)))
-            put(
-                row[13:],
-                (4 * (weakest - squashed(cover(group))), squashed(group.splashed), squashed(group.chilled / 8)),
-            )
-            put(row[16:], (squashed(8 * enemy.speed), squashed(enemy.defense / 400), squashed(steps / 150)))
-            put(row[19:], (1.0 * (steps > spare_time), squashed((spare_time - steps) / 100), squashed(enemy.cost / 20)))
+            row = out[OVERALL + (1 + index * SIZES + single) * WIDTH :]
+            describe_wave(state, rules, count, index, 1.0 if single else most, single, out, row)
+
+
+@kernel
+def describe_wave(
+    state: State, rules: Rules, count: int, index: int, size: float, single: int, board: Array, row: Array
+) -> None:
+    """Fill the row of `size` enemies of the group `index`. `count` and `board` come from `describe_board`."""
+    group, level, params = state.groups[index], enemy_level(state, rules), rules.params
+    enemy, steps, escort = rules.enemies[group.type, level], journey(state, rules, group), 0.0
+    for other in state.groups[wave_count(state, rules) : count]:
+        closeness = max(1 - abs(journey(state, rules, other) - steps) / ESCORT_STEPS, 0.0)
+        if state.track[other.spot].roads & state.track[group.spot].roads:
+            escort += closeness * other.count * other.life * rules.enemies[other.type, level].life / enemy.life
+    money, weakest, spare_time = state.game.attacker_money, board[7] / 2, params.max_steps - state.clock.steps
+    row[LEGAL], row[MOVE], row = 1, wave_move(rules, index, size), row[HEAD:]
+    covered, price = group.aimed / size + group.splashed, size * enemy.cost / params.max_cost
+    answered = covered + answer(rules, enemy, size, funds(state, rules, steps))
+    life, escorted = max(state.game.base_life, 1), group.aimed / (size + escort) + group.splashed
+    put(row[1:], (float(single), size / params.max_cluster_length, size / max(group.count, size)))
+    put(row[4:], (min(price, 1.0), min(money / params.max_cost - price, 1.0), 2 * squashed(covered) - 1))
+    put(row[7:], (2 * squashed(answered) - 1, 2 * squashed(escorted) - 1, squashed(escort / size)))
+    put(row[10:], (leaks(size, covered) / 4, leaks(size, answered) / 4, min(leaks(size, covered) / life, 1.0)))
+    put(row[13:], (4 * (weakest - squashed(cover(group))), squashed(group.splashed), squashed(group.chilled / 8)))
+    put(row[16:], (squashed(8 * enemy.speed), squashed(enemy.defense / 400), squashed(steps / 150)))
+    put(row[19:], (1.0 * (steps > spare_time), squashed((spare_time - steps) / 100), squashed(enemy.cost / 20)))
+
+
+@inline
+def wave_move(rules: Rules, index: int, size: float) -> float:
+    """A wave as one number. `index` is road * types + type."""
+    return index * (rules.params.max_cluster_length + 1) + size

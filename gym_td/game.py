@@ -11,6 +11,8 @@ from gymnasium import spaces
 from gym_td import observe, play, players, state
 from gym_td.config import BYTES, CHAMPION, LEVELS, Config
 from gym_td.defaults import with_defaults
+from gym_td.experts import INTERVAL
+from gym_td.imagine import imagine
 from gym_td.map_text import roads_in
 from gym_td.maps import parse_roads
 from gym_td.spaces import (
@@ -25,7 +27,7 @@ from gym_td.spaces import (
 from gym_td.state import EXPERT, State
 from playfield.envs import NO_SETUP, Game, Kernels, Outcome, action_in
 from playfield.kernels import Array, Kernel
-from playfield.players import Form, SeatedGame
+from playfield.players import Form, SearchHints, SeatedGame
 
 _SIDES = {"attacker": (ATTACKER,), "defender": (DEFENDER,), "both": (ATTACKER, DEFENDER)}
 _STEPS = {"attacker": play.play_attacker, "defender": play.play_defender, "both": play.play_both}
@@ -62,7 +64,7 @@ class TowerDefense(SeatedGame):
         view = _VIEWS[config.flat]
         steps = _STEPS | _AGAINST_EXPERT if config.difficulty == EXPERT else _STEPS
         step = play.play_both if config.opponents else steps[config.side]
-        self.kernels = Kernels(play.start, step, view, state.is_sound, observe.mask, play.idle)
+        self.kernels = Kernels(play.start, step, view, state.is_sound, observe.mask, play.idle, imagine)
         self.observation_class = observe.FlatObservation if config.flat else None
         self.observation_space = observation_space(config)
         self.action_space = self._action_space()
@@ -125,6 +127,12 @@ class TowerDefense(SeatedGame):
 
     def script(self, name: str, seat: int) -> Kernel | None:
         return _SCRIPTS[self.side_of(seat)][name == LEVELS[EXPERT]] if name in LEVELS else None
+
+    def search_hints(self, seat: int) -> SearchHints:
+        """A tower pays off until the end, so a playout goes that far. Where level 4 defends, a playout is slow."""
+        slow = self._side_in(seat) == DEFENDER or self.config.difficulty == EXPERT
+        playouts, margin = (48, 1.0) if slow else (256, 1.5)
+        return SearchHints(LEVELS[EXPERT], playouts, Config.max_steps, INTERVAL, margin)
 
     def champion_file(self, seat: int) -> Path:
         return Path(__file__).with_name("champions") / f"{self.side_of(seat).lower()}.npz"

@@ -283,10 +283,15 @@ def advance(state: State, rules: Rules) -> float:
 
 
 @inline
+def attacker_income(state: State, rules: Rules) -> float:
+    params, done = rules.params, progress(state, rules)
+    if done >= 0.5:
+        return params.attacker_cost_final_rate
+    return params.attacker_cost_init_rate * (1 - done) + params.attacker_cost_final_rate * done
+
+
+@inline
 def earn(state: State, rules: Rules) -> None:
-    game, params, done = state.game, rules.params, progress(state, rules)
-    rate = params.attacker_cost_final_rate
-    if done < 0.5:
-        rate = params.attacker_cost_init_rate * (1 - done) + params.attacker_cost_final_rate * done
-    game.attacker_money = min(game.attacker_money + rate, params.max_cost)
+    game, params = state.game, rules.params
+    game.attacker_money = min(game.attacker_money + attacker_income(state, rules), params.max_cost)
     game.defender_money = min(game.defender_money + params.defender_cost_rate, params.max_cost)

@@ -66,6 +66,12 @@ OPTION = record(
     cells=f8,  # the mean number of their cells in its reach
 )
 AIMS = 4  # the options for each tower type
+# A group in a rehearsal. `way` counts the cells to the base, and `lives` its members' life ratios, of which the first
+# has `front`. Bit t of `towers` says that tower t fires at it.
+MARCH = record(spot=i8, type=i8, speed=f8, way=f8, count=f8, lives=f8, front=f8, towers=i8)
+# What a tower does in a step: the lives that it takes from its target or from each of a group, and the steps of frost.
+BITE = record(aimed=f8, splashed=f8, chilled=f8)
+REHEARSED_TOWERS = 63
 REPORT = record(
     defender_move=i8,
     defender_fail=i8,
@@ -102,6 +108,9 @@ class State(NamedTuple):
     options: Array  # (T·AIMS + 1,) OPTION; the last is spare
     along: Array  # (n·n,): a number for each road cell
     sums: Array  # (n + 1, n + 1): a summed-area table of `along`
+    marches: Array  # MARCH: the groups of a rehearsal
+    bites: Array  # (REHEARSED_TOWERS, E) BITE
+    reached: Array  # (n·n,): for each road cell, bit t says that tower t reaches it
 
 
 def layout(config: Config) -> Layout:
@@ -127,6 +136,9 @@ def layout(config: Config) -> Layout:
         options=Field(OPTION, (config.tower_types * AIMS + 1,), scratch=True),
         along=Field(f8, (n * n,), scratch=True),
         sums=Field(f8, (n + 1, n + 1), scratch=True),
+        marches=Field(MARCH, (config.enemy_capacity + 2,), scratch=True, capacity=True),
+        bites=Field(BITE, (REHEARSED_TOWERS, config.enemy_types), scratch=True),
+        reached=Field(i8, (n * n,), scratch=True),
     )
 
 

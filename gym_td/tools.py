@@ -1,6 +1,7 @@
 """What tower defense offers to the `playfield` command."""
 
 import contextlib
+import dataclasses
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -53,6 +54,7 @@ def _filling() -> Iterator[Run]:
     yield run
 
 
+_BATCH = "TD-def-middle-v0, bytes with masks, 256 games"
 _row = partial(Benchmark, player="level3")
 BENCHMARKS = [
     row
@@ -65,6 +67,13 @@ BENCHMARKS = [
     )
 ]
 BENCHMARKS.append(Benchmark("limit: filling 64 TD observations, one core", "TD-def-middle-v0", workload=_filling))
+_plan = partial(Benchmark, env_id="TD-def-middle-v0", num_envs=256, params={"flat": "bytes"}, player="level1")
+BENCHMARKS += [
+    _plan("TD-def-middle-v0, fair forks into 256 games", target=5, planning="fork"),
+    _plan("TD-def-middle-v0, revealed forks into 256 games", target=25, planning="reveal"),
+    _plan("TD-def-middle-v0, copy_games in 256 games", target=25, planning="copy_games"),
+    _plan("TD-def-middle-v0, playouts of level1 in 256 games", target=1.3, planning="playout", against=_BATCH),
+]
 
 
 def _board(game: Any, defends: bool, attacks: bool) -> Board:
@@ -94,8 +103,8 @@ def _offers(env_ids: str, defends: bool, attacks: bool, dense: dict[str, Any]) -
     ]
 
 
-_ENCODER = "gym_td.encoder:CandidateEncoder"
-CANDIDATES = [("Tower defense", _ENCODER)]
+_ENCODER, _REHEARSING = "gym_td.encoder:CandidateEncoder", "gym_td.encoder:RehearsalEncoder"
+CANDIDATES = [("Tower defense", _REHEARSING)]
 # Money comes slowly, so a learner decides on every tenth step, and starts out inclined to save.
 _CANDIDATES: dict[str, float] = {"steps": 400_000, "width": 32, "n_envs": 128, "n_steps": 32, "learning_rate": 0.01}
 _CANDIDATES |= {"gamma": 0.997, "gae_lambda": 0.9, "final_entropy": 0.1, "bootstrap": False}
@@ -108,12 +117,17 @@ _ATTACK = {
     "ent_coef": 0.003,
     "shaping": 30,
 }
+_REHEARSAL = _CANDIDATES | _ATTACK | {"n_envs": 256, "n_epochs": 2, "gamma": 0.999, "gae_lambda": 0.95}
+_REHEARSAL |= {"idle_bias": 4, "ent_coef": 0.005, "shaping": 50}
 _DEFENSE = {"interval": 20, "idle_bias": 1, "depth": 2, "batch_size": 1024, "n_epochs": 2, "ent_coef": 0.005}
 _DEFENSE |= {"shaping": 100}
 _DENSE = {"steps": 60_000, "interval": 10, "width": 16, "n_epochs": 2, "learning_rate": 3e-3, "idle_bias": 4}
+_ATTACKING = _offers("TD-atk-*", False, True, _DENSE | {"steps": 80_000, "depth": 1})
 TRAINING = [
     *_offers("TD-def-*", True, False, _DENSE),
-    *_offers("TD-atk-*", False, True, _DENSE | {"steps": 80_000, "depth": 1}),
+    dataclasses.replace(_ATTACKING[0], env_ids="TD-atk-hard-v0"),  # There the default is the champion's model.
+    Training("TD-atk-*", _REHEARSAL, progress=_fall, name="rehearsal", encoder=_REHEARSING, self_play=_self_play),
+    *_ATTACKING,
     *reversed(_offers("TD-2p-*", True, True, _DENSE)),  # One seat for both sides has no candidates.
 ]
 

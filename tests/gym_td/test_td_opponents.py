@@ -11,7 +11,7 @@ from learning import needs
 from support import output_of
 
 import gym_td
-from gym_td.encoder import CandidateEncoder
+from gym_td.encoder import CandidateEncoder, RehearsalEncoder
 from playfield import Replay, agent_for, record
 from playfield.cli import main
 
@@ -84,10 +84,12 @@ def test_a_replay_holds_a_checkpoints_moves_and_needs_no_file(tmp_path):
 
 
 @pytest.mark.slow
-@SIDES
-def test_every_candidate_is_legal_and_none_depends_on_what_the_observation_hides(short):
+@pytest.mark.parametrize(
+    ("short", "model"), [("def", CandidateEncoder), ("atk", CandidateEncoder), ("atk", RehearsalEncoder)]
+)
+def test_every_candidate_is_legal_and_none_depends_on_what_the_observation_hides(short, model):
     envs, rng = batch(short, 8), np.random.default_rng(0)
-    encoder, states, tried = CandidateEncoder(envs.game, 0), envs.batch.states, set()
+    encoder, states, tried = model(envs.game, 0), envs.batch.states, set()
     envs.reset(seed=0)
     for step in range(600):
         encoded = encoder.encode(envs.batch, None)
