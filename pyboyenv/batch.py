@@ -16,6 +16,7 @@ from pyboyenv.game import GameBoy
 from pyboyenv.observe import stack_frame
 from pyboyenv.pyboy_internals import Console, set_clock
 from pyboyenv.rules import DONE, NEW, Rule
+from pyboyenv.saving_internals import save
 from pyboyenv.snapshots import Saved, pack, unpack
 from pyboyenv.state import MAX_VISITS, Ending, LiveGame
 from pyboyenv.watchdog import watched
@@ -145,7 +146,7 @@ class Emulators(Batch):
             notes[key] += [state.visited[visits, : state.visits[visits]].tolist()] if visits >= 0 else []
         counters = state.rng.tolist(), int(state.clock.steps), bool(state.clock.truncated), self._ending(index)
         frames = (self.game.view, state.frames.tobytes()) if len(state.frames) > 1 else (None, b"")
-        return pack(self.game.rom, Saved(self.consoles[index].save(), *counters, notes, *frames))
+        return pack(self.game.rom, Saved(save(self.consoles[index]), *counters, notes, *frames))
 
     def decode_state(self, index: int, snapshot: Any) -> tuple[Saved, Array]:
         saved = unpack(self.game.rom, snapshot)

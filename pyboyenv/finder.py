@@ -16,6 +16,7 @@ from pyboyenv.controls import Joypad
 from pyboyenv.envs import GameBoyEnv
 from pyboyenv.rule_file import append_rule
 from pyboyenv.rules import DONE, parse_rule
+from pyboyenv.saving_internals import save
 from pyboyenv.search import Search
 from pyboyenv.snapshots import Saved, pack
 
@@ -110,7 +111,7 @@ class Finder:
         (path,) = unused(self.folder / "start.state")
         console = self.state.console
         with replacing(path) as draft:
-            draft.write_bytes(pack(console.rom, Saved(console.save(buttons_up=True))))
+            draft.write_bytes(pack(console.rom, Saved(save(console, buttons_up=True))))
         self.saved["initial_state"] = str(path)
         return f"Saved {path.name}."
 

@@ -13,15 +13,15 @@ from gymnasium import spaces
 from playfield.envs import Game, Kernels, Outcome, Policy
 from playfield.kernels import Array, Record, do_nothing, filled
 from playfield.plugin import optional, unknown
-from pyboyenv import STAR_CATCH, bots, buttons, observe, play, referee
+from pyboyenv import STAR_CATCH, bots, buttons, observe, play, referee, render
 from pyboyenv.addresses import Names
 from pyboyenv.config import VIEW, Config, checked_path
 from pyboyenv.memory import Memory
-from pyboyenv.pyboy_internals import MachineState
 from pyboyenv.rom import Rom
 from pyboyenv.rule_file import rule_set
 from pyboyenv.rules import NEW, Rule
-from pyboyenv.snapshots import NAME, STATE_VERSION, Loader, on_machine_of
+from pyboyenv.saving_internals import Loader, MachineState
+from pyboyenv.snapshots import NAME, STATE_VERSION, on_machine_of, starts_of
 from pyboyenv.state import SETTINGS, LiveGame, Observation, Rules, layout
 
 _FIXED = ("game", "rules", "values", "symbols", "reward_fn", "info")
@@ -43,7 +43,7 @@ class GameBoy(Game):
         self.memory = Memory(self.rom, self.names)
         self._is_star_catch = self.rom.data == STAR_CATCH.read_bytes()
         self.bots = ("catcher",) if self._is_star_catch else ()
-        self._start_at(machines or self.loader.starts(config))
+        self._start_at(machines or starts_of(config, self.loader))
         self._configure(dataclasses.replace(config, rules=config.rules or ()))
         self._make_spaces()
 
@@ -85,7 +85,7 @@ class GameBoy(Game):
         if changes.keys() & {"initial_state", "save_file"}:
             if on_machine_of(self.rom, config.starts).color != self.rom.color:
                 raise ValueError("this start would change the machine's Game Boy Color mode: give it to make()")
-            game._start_at(self.loader.starts(config))
+            game._start_at(starts_of(config, self.loader))
         game._configure(config)
         game.action_space = game._action_space()
         return game
@@ -151,9 +151,7 @@ class GameBoy(Game):
         return Outcome(None, "out of steps" if ending is None else ending or "done")
 
     def picture(self, state: LiveGame, player: int | None = None) -> Array:
-        from pyboyenv.render import picture
-
-        return picture(state)
+        return render.picture(state)
 
     def text(self, state: LiveGame) -> str:
         raise NotImplementedError("a Game Boy has no text form")

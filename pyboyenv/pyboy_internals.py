@@ -1,4 +1,4 @@
-"""Every use of PyBoy's private API. `pyproject.toml` holds it to the release that was tested.
+"""One machine, driven through PyBoy's private API. `pyproject.toml` holds it to the release that was tested.
 
 PyBoy's public calls hold the GIL between frames, hang on an illegal opcode, and save a state incompletely and slowly.
 So kernels here work on its `Motherboard`: the structs that its `.pxd` files declare, and its C functions.
@@ -14,15 +14,14 @@ import math
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 
 from playfield.kernels import Array, Record, inline, kernel, record, wide
 from playfield.plugin import UnsupportedVersion
-from pyboyenv import pyboy_states
 from pyboyenv.foreign import CythonClass, call, cython_class, objects_in, point_view, struct_at
-from pyboyenv.rom import Rom, SaveFile
+from pyboyenv.rom import Rom
 
 SUPPORTED = "pyboy>=2.8.1,<2.8.2"
 
@@ -65,29 +64,15 @@ with _private_api():
 HEIGHT, WIDTH, SPRITES = 144, 160, 40
 NO_BANK = -1
 SEGMENTS = 64  # more than a machine has
-_TICK, _READ, _SAVE, _LOAD = map(_layout(mb.Motherboard).methods.index, ("tick", "getitem", "save_state", "load_state"))
-_VTABLE = record(methods=(np.intp, (len(_layout(mb.Motherboard).methods),)))
+_METHODS = _layout(mb.Motherboard).methods
+_TICK, _READ = _METHODS.index("tick"), _METHODS.index("getitem")
+_VTABLE = record(methods=(np.intp, (len(_METHODS),)))
 _BYTES = record(at=(np.uint8, (2**23,)))
 _SCREEN = np.dtype(
     (np.record, {"rgba": ((np.uint8, 4 * HEIGHT * WIDTH), 0), "pixels": ((np.uint32, HEIGHT * WIDTH), 0)})
 )
-_FRAME_CYCLES, _LARGEST_STATE, _TILE_CACHE = 70224, 2**19, 768
-_JOYPAD = -10417  # its place in a state, counted from the end; the cartridge comes just before
+FRAME_CYCLES, _TILE_CACHE = 70224, 768
 _ILLEGAL = (0xD3, 0xDB, 0xDD, 0xE3, 0xE4, 0xEB, 0xEC, 0xED, 0xF4, 0xFC, 0xFD)
-
-# What PyBoy's state leaves out, or loads otherwise than it was. A test tries every field to keep this complete.
-UNSAVED = {
-    "": ("cgb_undocumented",),
-    "cpu": ("halted_during_ei", "memory_access_offset"),
-    "lcd": ("stat_mode_override", "lyc_changed_while_disabled", "mode3_adjustment"),
-    "lcd._STAT": ("_irq_line",),
-    "lcd.renderer": ("ly_window",),
-    "sound": ("last_div_write_cycles", "last_power_off_cycles"),
-    "cartridge": ("rombank_selected", "rombank_selected_low"),
-    "cartridge.rtc": ("last_cycles", "latch_enabled", "sec_latch", "min_latch", "hour_latch"),
-}
-UNSAVED["lcd"] += ("_cycles_to_interrupt", "_cycles_to_frame")
-UNSAVED["cartridge.rtc"] += ("day_latch_low", "day_latch_high")
 
 
 # Kernels
@@ -130,9 +115,9 @@ def play_frame(board: int, draw: bool) -> bool:
             return False
     if cartridge.rtc_enabled and parts.double_speed:  # The clock counts the processor's cycles: take half of them back.
         clock = struct_at(cartridge.rtc, _RTC)
-        uncounted = min(_FRAME_CYCLES, wide(struct_at(parts.cpu, _CPU).cycles) - wide(clock.last_cycles))
+        uncounted = min(FRAME_CYCLES, wide(struct_at(parts.cpu, _CPU).cycles) - wide(clock.last_cycles))
         clock.last_cycles = wide(clock.last_cycles) + uncounted
-        clock.rtc_cycles = max(wide(clock.rtc_cycles) - (_FRAME_CYCLES - uncounted), 0)
+        clock.rtc_cycles = max(wide(clock.rtc_cycles) - (FRAME_CYCLES - uncounted), 0)
     return True
 
 
@@ -253,13 +238,6 @@ def line_registers(board: int, line: int) -> tuple[int, int, int, int, int]:
 # One machine
 
 
-class MachineState(NamedTuple):
-    """Equal machines give equal values."""
-
-    saved: bytes  # as PyBoy's `save_state` writes it
-    unsaved: dict[str, Any]  # the fields of `UNSAVED`, as "part.field"; none for a state from elsewhere
-
-
 class Console:
     """One emulated Game Boy. It reads no file, writes none and prints nothing."""
 
@@ -276,12 +254,12 @@ class Console:
         drawn = objects_in(self._objects["lcd.renderer"], _layout(lcd.Renderer))["_screenbuffer_raw"]
         self.screen = np.frombuffer(drawn, np.uint8).reshape(HEIGHT, WIDTH, 4)
         self._check_layout()
-        self._cartridge_ram = _bytes_at(cartridge.rambanks, 0x2000 * cartridge.external_ram_count)
+        self.cartridge_ram = _bytes_at(cartridge.rambanks, 0x2000 * cartridge.external_ram_count)
         self._caches = [_bytes_at(renderer[name], _TILE_CACHE) for name in ("_tilecache_state", "_spritecache_state")]
         self._memory = [
             *(run for part in self._objects.values() for run in _numbers_of(part)),
             *self._caches,
-            self._cartridge_ram,
+            self.cartridge_ram,
             self.screen.reshape(-1),
             _bytes_at(renderer._screenbuffer_attributes, HEIGHT * WIDTH),
             _bytes_at(self.parts["ram"].internal_ram0, 0x8000 if self.parts["ram"].cgb else 0x2000),
@@ -289,7 +267,6 @@ class Console:
         ]
         self.segments = np.zeros((SEGMENTS, 2), np.intp)  # for `restore`: addresses and lengths
         self.segments[: len(self._memory)] = [(each.ctypes.data, len(each)) for each in self._memory]
-        self._power_on: Array | None = None
         self._stalled_at = -1
 
     @property
@@ -338,52 +315,6 @@ class Console:
             run[:] = image[start : start + len(run)]
             start += len(run)
 
-    def save(self, buttons_up: bool = False) -> MachineState:
-        data = np.empty(_LARGEST_STATE, np.uint8)
-        data = data[: self._transfer(_SAVE, data)]
-        if buttons_up:
-            data[_JOYPAD : _JOYPAD + 2] = 15
-        if self.rom.has_clock:  # It notes the host's time in two doubles.
-            data[_JOYPAD - 33 : _JOYPAD - 25] = data[_JOYPAD - 8 : _JOYPAD] = 0
-        fields = ((part, name) for part in UNSAVED if part in self.parts for name in UNSAVED[part])
-        unsaved = {f"{part}.{name}": self.parts[part][name].tolist() for part, name in fields}
-        return MachineState(data.tobytes(), unsaved)
-
-    def insert(self, save: SaveFile) -> None:
-        """Put a battery's contents into the cartridge."""
-        self._cartridge_ram[: len(save.ram)] = np.frombuffer(save.ram, np.uint8)
-        if save.clock and self.rom.has_clock:
-            clock, (seconds, minutes, hours, days, flags) = self.parts["cartridge.rtc"], save.clock
-            clock.seconds, clock.minutes, clock.hours, clock.day_low = seconds & 63, minutes & 63, hours & 31, days
-            clock.day_high, clock.halt, clock.day_carry = flags & 1, flags >> 6 & 1, flags >> 7
-
-    def load(self, state: MachineState) -> None:
-        """Always load into power-on, so that nothing that ran before can matter. A ValueError leaves it in pieces.
-
-        A console that is used for this is not played on: it must still be at power-on at the first call.
-        """
-        if self._power_on is None:
-            set_clock(self.board, False)  # A running clock would add the host's time since the state was saved.
-            self._power_on = self.image()
-        for data in pyboy_states.readings(state.saved, self.rom):
-            self.set_image(self._power_on)
-            try:
-                if self._transfer(_LOAD, np.frombuffer(data, np.uint8)) == len(data):
-                    break
-            except Exception:  # PyBoy raises its own kinds, and Python's.
-                continue
-        else:
-            raise ValueError(pyboy_states.misfit(state.saved, self.rom))
-        self._complete(version=state.saved[0])
-        for key, value in state.unsaved.items():
-            part, _, name = key.rpartition(".")
-            try:
-                self.parts[part][UNSAVED[part][UNSAVED[part].index(name)]] = value
-            except (KeyError, ValueError, TypeError, OverflowError):
-                raise ValueError(f"it is damaged: the machine has no field {key!r:.60} that takes this value") from None
-        if not self._is_sound():
-            raise ValueError("it is damaged, or is of another cartridge: it has a bank, line or mode that this lacks")
-
     def _check_layout(self) -> None:
         """Before any C function is called: the structs must hold what PyBoy's Python interface shows."""
         parts = self.parts
@@ -398,64 +329,14 @@ class Console:
         if any(ours != theirs for ours, theirs in pairs):
             raise ImportError("its objects are not laid out as its .pxd files say")
 
-    def _transfer(self, method: int, data: Array) -> int:
+    def transfer(self, method: Literal["save_state", "load_state"], data: Array) -> int:
         """Save into `data` or load from it, through the rewind plug-in's stream: a file costs a call for each byte."""
         stream = FixedAllocBuffers.__new__(FixedAllocBuffers)
         fields = struct_at(id(stream), _STREAM)
         fields.section_head = len(data)
         point_view(stream, _STREAM, "buffer", data)
-        _with_stream(int(_method(self.board, method)))(self._owner, stream)
+        _with_stream(int(_method(self.board, _METHODS.index(method))))(self._owner, stream)
         return int(fields.section_pointer)
-
-    def _complete(self, version: int) -> None:
-        """Work out what a state of plain PyBoy lacks."""
-        parts = self.parts
-        screen, cycles = parts["lcd"], int(parts["cpu"].cycles)
-        parts["lcd.renderer"].ly_window = -1
-        for part in parts.keys() & {"lcd", "sound", "timer", "serial", "cartridge.rtc"}:
-            if not 0 <= cycles - int(parts[part].last_cycles) <= _FRAME_CYCLES or part == "cartridge.rtc":
-                parts[part].last_cycles = max(cycles, 0)
-        if self.rom.switches_first_bank and parts["cartridge"].memorymodel:
-            high, shift = int(parts["cartridge"].bank_select_register2), 4 if parts["cartridge"].multicart else 5
-            parts["cartridge"].rombank_selected_low = (high << shift) % int(parts["cartridge"].external_rom_count)
-        if version < 20:
-            parts["timer"].DIV_counter = int(parts["timer"].DIV) << 8 | int(parts["timer"].DIV_counter) & 255
-        if version < 18:
-            parts["lcd.renderer"].wy_activated_frame = screen.WY == screen.LY
-        if version < 17 and screen.cgb and not (self.rom.made_for_color or parts[""].bootrom_enabled):
-            screen.cgb = parts["lcd.renderer"].cgb = False
-            screen._downgraded_to_dmg = True
-        if version < 13:  # Loading has switched the screen on, which would cost a blank frame.
-            screen.first_frame = screen.reset = False
-        if version < 6:  # These registers were saved as plain memory.
-            ports = parts["ram"].io_ports
-            parts["cpu"].interrupts_flag_register = ports[0x0F]
-            parts["lcd._STAT"].value = ports[0x41]
-            screen.LY, screen.LYC = ports[0x44:0x46]
-        if version < 8 and HEIGHT <= screen.LY < 153:  # The vertical blank has just begun, which was not saved.
-            screen.next_stat_mode = 1
-            parts["cpu"].interrupts_flag_register = 1
-        if version < 13 and screen.LY >= HEIGHT:  # A frame ended here then, and the clock did not count from line 0.
-            screen.clock_target = 456 * (int(screen.LY) + 1)
-            screen.clock, screen._cycles_to_interrupt = screen.clock_target - 456, 0
-        if version < 10:
-            self.screen[:] = self.screen[:, :, ::-1]
-
-    def _is_sound(self) -> bool:
-        """Whether the numbers that PyBoy indexes with lie in their ranges."""
-        parts = self.parts
-        cartridge, screen, board = parts["cartridge"], parts["lcd"], parts[""]
-        return bool(
-            max(cartridge.rombank_selected, cartridge.rombank_selected_low) < cartridge.external_rom_count
-            and cartridge.rambank_selected < 16
-            and (self.rom.made_for_color or board.bootrom_enabled or not screen.cgb)
-            and (board.wram_select < 8 or not board.cgb)
-            and (screen.LY < HEIGHT or screen.LY == 153 or (screen.LY < 153 and screen.next_stat_mode == 1))
-            and screen.next_stat_mode < 4
-            and max(screen.clock, screen.clock_target) < 4 * _FRAME_CYCLES
-            and parts["cpu"].cycles >= 0
-            and all(parts[name]["index"] < 32 for name in parts.keys() & {"lcd.bcps", "lcd.ocps"})
-        )
 
 
 _with_stream = functools.cache(ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.py_object, ctypes.py_object))

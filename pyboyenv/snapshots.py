@@ -4,17 +4,16 @@ import contextlib
 import dataclasses
 import itertools
 import json
-import threading
 import zlib
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from playfield.envs import SnapshotCodec
-from playfield.kernels import NO_LIMIT, Array
+from playfield.kernels import NO_LIMIT
 from pyboyenv.config import Config, Start
-from pyboyenv.pyboy_internals import Console, MachineState
 from pyboyenv.pyboy_states import is_color
 from pyboyenv.rom import Rom, SaveFile, read_file
+from pyboyenv.saving_internals import Loader, MachineState
 from pyboyenv.state import MAX_VISITS
 
 NAME, STATE_VERSION = "Game Boy", 2  # Version 1 lacks `unsaved`, `view`, the frames and the visits.
@@ -81,7 +80,7 @@ def _is_sound_note(best: Any, spent: Any, places: Any = ()) -> bool:
 def on_machine_of(rom: Rom, starts: Sequence[Start]) -> Rom:
     """The cartridge in the kind of Game Boy that saved the first start state. With none, its header chooses."""
     data = _contents(starts[0]) if starts else b""
-    with contextlib.suppress(ValueError):  # `Loader` will say what is wrong with it.
+    with contextlib.suppress(ValueError):  # `starts_of` will say what is wrong with it.
         data = unpack(rom, data).machine.saved if data.startswith(_OURS) else data
     return dataclasses.replace(rom, forced_color=is_color(data))
 
@@ -90,38 +89,20 @@ def _contents(start: Start) -> bytes:
     return start if isinstance(start, bytes) else read_file(start, "start state", _LARGEST)
 
 
-class Loader:
-    """Tries states in a spare machine, so that a bad one harms no game, and nothing that a game ran before matters."""
+def starts_of(config: Config, loader: Loader) -> list[MachineState]:
+    """The machines at which episodes start: power-on, or from snapshots, or from states of plain PyBoy."""
+    if config.save_file:
+        return [loader.saved_again(loader.power_on, SaveFile.read(config.save_file, loader.console.rom))]
+    return [_start(given, loader) for given in config.starts] or [loader.power_on]
 
-    def __init__(self, rom: Rom) -> None:
-        self._console, self._lock = Console(rom), threading.Lock()
-        self._power_on = self._console.save()._replace(unsaved={})
 
-    def image(self, machine: MachineState) -> Array:
-        with self._lock:
-            self._console.load(machine)
-            return self._console.image()
-
-    def starts(self, config: Config) -> list[MachineState]:
-        """The machines at which episodes start: power-on, or from snapshots, or from states of plain PyBoy."""
-        if config.save_file:
-            return [self._saved_again(self._power_on, SaveFile.read(config.save_file, self._console.rom))]
-        return [self._start(given) for given in config.starts] or [self._power_on]
-
-    def _start(self, given: Start) -> MachineState:
-        data = _contents(given)
-        try:
-            if not data.startswith(_OURS):
-                return self._saved_again(MachineState(data, {}))
-            self.image(machine := unpack(self._console.rom, data).machine)
-        except ValueError as error:
-            source = "initial_state" if isinstance(given, bytes) else f"the start state {given}"
-            raise ValueError(f"cannot load {source}: {error}") from None
-        return machine
-
-    def _saved_again(self, machine: MachineState, save_file: SaveFile | None = None) -> MachineState:
-        with self._lock:
-            self._console.load(machine)
-            if save_file:
-                self._console.insert(save_file)
-            return self._console.save()
+def _start(given: Start, loader: Loader) -> MachineState:
+    data = _contents(given)
+    try:
+        if not data.startswith(_OURS):
+            return loader.saved_again(MachineState(data, {}))
+        loader.image(machine := unpack(loader.console.rom, data).machine)
+    except ValueError as error:
+        source = "initial_state" if isinstance(given, bytes) else f"the start state {given}"
+        raise ValueError(f"cannot load {source}: {error}") from None
+    return machine

@@ -82,7 +82,7 @@ def outcomes(row: Mapping[str, Any]) -> list[str]:
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:
-    """The first row is the header. A column with nothing under its header is left out."""
+    """Print text in aligned columns. The first row is the header, and a column with nothing under it is left out."""
     columns = [column for column in zip(*rows, strict=True) if any(column[1:])]
     widths = [max(map(len, column)) for column in columns]
     for row in zip(*columns, strict=True):

@@ -17,6 +17,7 @@ from playfield.replay import Replay, record
 from pyboyenv import CAVES, STAR_CATCH, pyboy_internals
 from pyboyenv.pyboy_internals import Console, PyBoy
 from pyboyenv.rom import Rom
+from pyboyenv.saving_internals import Loader, save
 
 START, FRAMES, SECONDS = 0x150, 0xC006, 0xC009
 OLD_STATES = zipfile.ZipFile(Path(__file__).with_name("old-pyboy-states.zip"))
@@ -43,7 +44,7 @@ def test_each_frame_is_that_of_plain_pyboy(roms, variant):
         plain.tick(1, True, False)
         assert np.array_equal(env.step(3)[0], plain.screen.ndarray[:, :, :3])
     plain.save_state(file := io.BytesIO())
-    assert env.batch.state().console.save().saved == file.getvalue()
+    assert save(env.batch.state().console).saved == file.getvalue()
 
 
 def test_the_window_layer_is_the_same_after_a_restore_into_any_machine(tmp_path):
@@ -80,14 +81,15 @@ NO_STATE = """
 
 def test_every_other_field_of_the_machine_survives_a_snapshot(patched):
     rom = Rom.read(patched({0x143: b"\x80", 0x147: b"\x10\x00\x03"}, 2**16))
-    console, loaded, changed = Console(rom), Console(rom), []
+    console, loader, changed = Console(rom), Loader(rom), []
     for path, part in console.parts.items():
         layout = pyboy_internals._layout(type(console._objects[path]))
         for name, (_, offset) in layout.dtype.fields.items():
             if name not in NO_STATE and any(start <= offset < end for start, end in layout.runs):
                 part[name] = part[name] + 1 if part[name].dtype.kind == "f" else part[name] ^ 1
                 changed.append((path, name))
-    loaded.load(console.save())
+    loader.image(save(console))
+    loaded = loader.console
     lost = [key for key in changed if not np.array_equal(*(each.parts[key[0]][key[1]] for each in (console, loaded)))]
     assert len(changed) > 200 and lost == []
 
