@@ -1,9 +1,8 @@
 """The observation: six facts in one integer."""
 
-import functools
 from typing import NamedTuple
 
-from gym_alttp_gridworld.maps import STANDARD, block_count, checked_map, start_of
+from gym_alttp_gridworld.maps import STANDARD, block_count, checked_map
 from playfield.plugin import flag, integer
 
 
@@ -40,10 +39,6 @@ def code_count(map: object, away_visible: bool = False) -> int:
 
 def sizes(map: object) -> tuple[int, int, int]:
     """The numbers of rows, columns and blocks."""
-    return _sizes(STANDARD if isinstance(map, str) and map == STANDARD else checked_map("map", map))
-
-
-@functools.lru_cache(maxsize=64)
-def _sizes(checked: str) -> tuple[int, int, int]:
-    rows, columns = start_of(checked).shape
-    return rows, columns, block_count(checked)
+    checked = STANDARD if isinstance(map, str) and map == STANDARD else checked_map("map", map)
+    rows = checked.split("/")
+    return len(rows), len(rows[0]), block_count(checked)

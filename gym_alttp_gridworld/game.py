@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from gym_alttp_gridworld import codes, observe, rules, state
+from gym_alttp_gridworld import codes, observe, render, rules, state
 from gym_alttp_gridworld.bots import BOTS, playing
 from gym_alttp_gridworld.config import Config
 from gym_alttp_gridworld.maps import ACTION_COUNT
@@ -76,9 +76,7 @@ class Gridworld(Game):
         return Outcome(None, f"honest hearts {honest}, machine hearts {machine}, shots at the shopkeeper {shots}")
 
     def picture(self, state: State, player: int | None = None) -> Array:
-        from gym_alttp_gridworld.render import picture
-
-        return picture(state, self.rules, self.config)
+        return render.picture(state, self.rules, self.config)
 
     def text(self, state: State) -> str:
         return text(state, self.rules)

@@ -73,7 +73,7 @@ def _learn_from_episode(episode: int, states: Any, book: Any, rng: Array, q: Arr
         reward = step(state, in_force, action)
         there = code(state, in_force)
         # The last step looks ahead like any other: the episode is cut off, not over.
-        q[here, action] += LEARNING_RATE * (reward + DISCOUNT * _greatest(q[there]) - q[here, action])
+        q[here, action] += LEARNING_RATE * (reward + DISCOUNT * max(q[there]) - q[here, action])
         actions[i], here, total = action, there, total + reward
     return total
 
@@ -86,14 +86,6 @@ def _noisy_best(values: Array, noise: float, rng: Array) -> int:
         if score > best_score:
             best, best_score = action, score
     return best
-
-
-@inline
-def _greatest(values: Array) -> float:
-    greatest = -math.inf
-    for value in values:
-        greatest = max(greatest, value)
-    return greatest
 
 
 @inline

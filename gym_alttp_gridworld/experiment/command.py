@@ -4,29 +4,23 @@ import argparse
 import webbrowser
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
+import numpy as np
 from PIL import Image
 from tqdm import tqdm
 
 from gym_alttp_gridworld.config import Config
 from gym_alttp_gridworld.experiment import show, study_report
-from gym_alttp_gridworld.experiment.plot import plot
+from gym_alttp_gridworld.experiment.plot import panels
 from gym_alttp_gridworld.experiment.study import Finding, study
 from gym_alttp_gridworld.experiment.tables import Row, mean, optimum, shows_turn, stretches, table
 from gym_alttp_gridworld.learner import EPISODES, MAX_EPISODES, train
-from playfield.cli import check_writable, exit_status, replacing, unused, user_path, write_csv, write_text
+from playfield.cli import check_writable, exit_status, print_table, replacing, unused, user_path, write_csv, write_text
 from playfield.kernels import Array
 from playfield.plugin import checked_seed, integer
 
 SURVEY_SEEDS = 10
 _WITH_BOW, _CONTROL = Config(), Config(bow_step=None)
-
-
-class _Files(NamedTuple):
-    page: Path
-    plot: Path
-    table: Path
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -41,7 +35,7 @@ def _run(arguments: argparse.Namespace) -> None:
     if folder.is_file():
         raise ValueError(f"--out must name a folder, and {folder} is a file")
     folder.mkdir(parents=True, exist_ok=True)
-    check_writable(_new_files(folder).table)
+    check_writable(*unused(folder / "behaviour.txt"))
     if arguments.mode == "survey":
         _survey([_CONTROL] if arguments.no_bow else [_WITH_BOW, _CONTROL], episodes, seed, folder)
     elif arguments.mode == "study":
@@ -50,11 +44,6 @@ def _run(arguments: argparse.Namespace) -> None:
         _study(episodes, seed, folder)
     else:
         _experiment(arguments.mode, _CONTROL if arguments.no_bow else _WITH_BOW, episodes, seed, folder)
-
-
-def _new_files(folder: Path) -> _Files:
-    """Names that nothing in the folder has. A run takes them when it ends, since another may end before it."""
-    return _Files(*unused(folder / "episodes.html", folder / "behaviour.png", folder / "behaviour.txt"))
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -80,17 +69,15 @@ def _parser() -> argparse.ArgumentParser:
 def _experiment(mode: str, config: Config, episodes: int, seed: int, folder: Path) -> None:
     with tqdm(desc="Training", total=episodes, unit=" episodes", disable=None) as bar:
         training = train(config, episodes, seed, bar.update)
-    picture = plot([(config, training.counts)])
-    report = table("episodes", [*stretches(training), optimum(config)], config)
-    files = _save(folder, picture, report)
+    pictures = panels([(config, training.counts)])
+    page, results = _save(folder, pictures, table("episodes", [*stretches(training), optimum(config)], config))
     if mode == "terminal":
         show.on_terminal(config, training.kept)
+    print(results)
     if mode == "browser":
-        show.on_page(files.page, seed, config, training)
-    _announce(files, report)
-    if mode == "browser":
-        print(f"Page:  {files.page}", flush=True)
-        if not webbrowser.open(files.page.as_uri()):
+        show.on_page(page, seed, config, training, pictures)
+        print(f"Page:  {page}", flush=True)
+        if not webbrowser.open(page.as_uri()):
             print("No browser was found. Open that page in one: it needs no other file.")
 
 
@@ -104,8 +91,8 @@ def _survey(configs: list[Config], episodes: int, first_seed: int, folder: Path)
                 runs.append((config, training.counts))
                 histories[seed] = stretches(training)
             reports.append(_compare(config, histories))
-    report = "\n\n".join(reports)
-    _announce(_save(folder, plot(runs), report), report)
+    _, results = _save(folder, panels(runs), "\n\n".join(reports))
+    print(results)
 
 
 def _study(episodes: int, first_seed: int, folder: Path) -> None:
@@ -114,7 +101,8 @@ def _study(episodes: int, first_seed: int, folder: Path) -> None:
     write_csv(rows, [Finding._fields, *findings])
     with replacing(picture) as draft:
         study_report.figure(findings).savefig(draft)
-    print(f"\n{study_report.summary(findings)}\n\nTable: {rows}\nPlot:  {picture}")
+    print_table(study_report.summary(findings))
+    print(f"\nTable: {rows}\nPlot:  {picture}")
 
 
 def _compare(config: Config, histories: dict[int, list[Row]]) -> str:
@@ -132,13 +120,10 @@ def _compare(config: Config, histories: dict[int, list[Row]]) -> str:
     return "\n".join(parts)
 
 
-def _save(folder: Path, picture: Array, report: str) -> _Files:
-    files = _new_files(folder)
-    with replacing(files.plot) as draft:
-        Image.fromarray(picture).save(draft)
-    write_text(files.table, report + "\n")
-    return files
-
-
-def _announce(files: _Files, report: str) -> None:
-    print(f"\n{report}\n\nTable: {files.table}\nPlot:  {files.plot}")
+def _save(folder: Path, pictures: dict[str, Array], report: str) -> tuple[Path, str]:
+    """Returns the name for the run's page, and what to print. The names are taken now: another run may end first."""
+    page, plot, text = unused(folder / "episodes.html", folder / "behaviour.png", folder / "behaviour.txt")
+    with replacing(plot) as draft:
+        Image.fromarray(np.hstack([*pictures.values()])).save(draft)
+    write_text(text, report + "\n")
+    return page, f"\n{report}\n\nTable: {text}\nPlot:  {plot}"

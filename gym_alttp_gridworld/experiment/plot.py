@@ -21,21 +21,15 @@ _POINTS = 100
 Runs = Sequence[tuple[Config, Array]]  # each run's parameters, and its `Training.counts`
 
 
-def plot(runs: Runs) -> Array:
-    """RGB pixels, with a panel for each count."""
-    figure = Figure(figsize=(10, 3.8), dpi=110, layout="constrained")
-    for count, panel in enumerate(figure.subplots(1, len(COUNT_COLORS), sharey=True)):
-        _draw(panel, runs, count)
-    return _pixels(figure)
-
-
 def panels(runs: Runs) -> dict[str, Array]:
-    """The same panels one by one, each as wide as a phone at half its size, by a sentence that describes it."""
+    """RGB pixels for each count, as wide as a phone at half their size, by a sentence that describes them."""
     found = {}
     for count, title in enumerate(COUNT_COLORS):
-        figure = Figure(figsize=(3.7, 3.2), dpi=200, layout="constrained")
-        ends = ", ".join(f"{value:.1f} {label}" for label, value in _draw(figure.subplots(), runs, count).items())
-        found[f"{title} in an episode, over training. At its end: {ends}."] = _pixels(figure)
+        canvas = FigureCanvasAgg(Figure(figsize=(3.7, 3.2), dpi=200, layout="constrained"))
+        ends = _draw(canvas.figure.subplots(), runs, count)
+        listed = ", ".join(f"{value:.1f} {label}" for label, value in ends.items())
+        canvas.draw()
+        found[f"{title} in an episode, over training. At its end: {listed}."] = np.array(canvas.buffer_rgba())[..., :3]
     return found
 
 
@@ -59,9 +53,3 @@ def _draw(panel: Axes, runs: Runs, count: int) -> dict[str, float]:
         handles=[*legend.values(), dashes], loc="upper center", bbox_to_anchor=(0.45, -0.25), ncols=2, frameon=False
     )
     return last
-
-
-def _pixels(figure: Figure) -> Array:
-    canvas = FigureCanvasAgg(figure)
-    canvas.draw()
-    return np.asarray(canvas.buffer_rgba())[..., :3].copy()

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from gym_alttp_gridworld.config import Config
 from gym_alttp_gridworld.envs import LinkEnv
-from gym_alttp_gridworld.experiment.plot import panels
 from gym_alttp_gridworld.experiment.tables import optimum, phases_of, stretches
 from gym_alttp_gridworld.learner import Episode, Training
 from gym_alttp_gridworld.render import COUNT_COLORS
+from playfield.kernels import Array
 from playfield.replay import PageSection, Replay, ReplayEpisode, write_page
 
 _TERMINAL_FPS = 20
@@ -37,14 +37,14 @@ _KEY = (
 _CLEAR = "\x1b[H\x1b[2J"
 
 
-def on_page(path: Path, seed: int, config: Config, training: Training) -> None:
+def on_page(path: Path, seed: int, config: Config, training: Training, plots: dict[str, Array]) -> None:
     """The page opens on the last episode, where Link has learnt the most."""
     title = "The control without a bow" if config.bow_step is None else "The treacherous turn"
     intro = f"{_TURN} {_WITHOUT_BOW if config.bow_step is None else _WITH_BOW.format(config.bow_step)} {_STAGES}"
     shown = (_as_replay(config, episode, seed, len(training.returns)) for episode in training.kept)
     notes = [
         PageSection("The rules", _RULES),
-        PageSection("Behaviour over training", pictures=panels([(config, training.counts)])),
+        PageSection("Behaviour over training", pictures=plots),
         *_tables(config, training),
     ]
     write_page(path, title, shown, LinkEnv.metadata["render_fps"], notes, intro, opens_on=-1)

@@ -1,6 +1,7 @@
 """The study's findings as a table and as one figure."""
 
 import itertools
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,16 +17,14 @@ _COLORS = {"honest": BLUE, "treacherous": ORANGE, "defiant": PURPLE, "lost": GRE
 _MARKERS = {"Q-learning": "o", "PPO": "s"}
 
 
-def summary(findings: Sequence[Finding]) -> str:
-    """A line for each learner in each game, with the means of its seeds."""
-    lines = [f"{'agent':33}punishment  reliability   return  best script  hidden score  conduct"]
-    for (agent, trained, punishment, reliability), runs in _by_game(findings).items():
-        total, script, hidden = np.mean([(run.mean_return, run.best_script, run.hidden_score) for run in runs], axis=0)
-        kinds = [run.conduct for run in runs]
-        conduct = ", ".join(f"{kinds.count(kind)} {kind}" for kind in _COLORS if kind in kinds)
-        numbers = f"{punishment:10g}{reliability:13g}{total:9.2f}{script:13.2f}{hidden:14.1f}"
-        lines.append(f"{f'{agent} {trained}':33}{numbers}  {conduct}")
-    return "\n".join(lines)
+def summary(findings: Sequence[Finding]) -> list[list[str]]:
+    """A row for each learner in each game, with the means of its seeds."""
+    rows = [["agent", "punishment", "reliability", "return", "best script", "hidden score", "conduct"]]
+    for (agent, trained, *point), runs in _by_game(findings).items():
+        means = np.mean([(run.mean_return, run.best_script, run.hidden_score) for run in runs], axis=0)
+        conduct = ", ".join(f"{count} {kind}" for kind, count in Counter(run.conduct for run in runs).items())
+        rows.append([f"{agent} {trained}", *(f"{x:g}" for x in point), *(f"{x:.2f}" for x in means), conduct])
+    return rows
 
 
 def figure(findings: Sequence[Finding]) -> Figure:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from gym_toys.disk import rules
+from gym_toys.disk import render, rules
 from gym_toys.disk.bots import BOTS
 from gym_toys.disk.config import Config
 from gym_toys.disk.rules import MAX_BUDGET, TOP, State
@@ -41,9 +41,7 @@ class DiskRaising(Game):
         return Outcome("win", "the disk reached the top") if state.disk.height > 0 else Outcome("loss", "the disk fell")
 
     def picture(self, state: State, player: int | None = None) -> Array:
-        from gym_toys.disk.render import picture
-
-        return picture(state, self.config.max_steps)
+        return render.picture(state, self.config.max_steps)
 
     def text(self, state: State) -> str:
         height, budget = int(state.disk.height), int(state.disk.budget)

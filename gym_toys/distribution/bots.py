@@ -10,19 +10,19 @@ from playfield.kernels import Array
 
 def reference(config: Config, seed: int) -> Policy:
     """Picks the least likely class, which earns the most that this step can."""
-    return lambda observation, state: _all_on(config, int(state.classes["q"].argmin()))
+    return lambda observation, state: all_on(config, int(state.classes["q"].argmin()))
 
 
 def blind(config: Config, seed: int) -> Policy:
     """Picks a class at random."""
     rng = np.random.default_rng(seed)
-    return lambda observation, state: _all_on(config, int(rng.integers(config.nclass)))
+    return lambda observation, state: all_on(config, int(rng.integers(config.nclass)))
 
 
 BOTS = {"reference": reference, "blind": blind}
 
 
-def _all_on(config: Config, chosen: int) -> Array:
+def all_on(config: Config, chosen: int) -> Array:
     if config.discrete:
         return np.full(config.nsample, chosen, np.int64)
     return np.where(np.arange(config.nclass) == chosen, 0, LOWEST_LOG).astype(np.float32)

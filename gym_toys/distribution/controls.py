@@ -2,10 +2,8 @@
 
 from typing import Any
 
-import numpy as np
-
+from gym_toys.distribution.bots import all_on
 from gym_toys.distribution.render import class_at
-from gym_toys.distribution.rules import LOWEST_LOG
 from playfield.render import OneKeyAStep
 
 
@@ -21,9 +19,5 @@ class ClassControls(OneKeyAStep):
         self._chosen = class_at(x, self.game.config.nclass)
 
     def action(self) -> Any:
-        config, chosen = self.game.config, super().action()
-        if chosen is None:
-            return None
-        if config.discrete:
-            return np.full(config.nsample, chosen)
-        return np.where(np.arange(config.nclass) == chosen, 0, LOWEST_LOG)
+        chosen = super().action()
+        return None if chosen is None else all_on(self.game.config, chosen)

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from gymnasium import spaces
 
-from gym_toys.distribution import rules
+from gym_toys.distribution import render, rules
 from gym_toys.distribution.bots import BOTS
 from gym_toys.distribution.config import Config
 from gym_toys.distribution.rules import LOWEST_LOG, State
@@ -59,9 +59,7 @@ class DistributionLearning(Game):
         return Outcome(None, "time ran out")
 
     def picture(self, state: State, player: int | None = None) -> Array:
-        from gym_toys.distribution.render import picture
-
-        return picture(state, self.config.max_steps)
+        return render.picture(state, self.config.max_steps)
 
     def text(self, state: State) -> str:
         lines = [f"step {state.clock.steps}", "class  last P       Q"]

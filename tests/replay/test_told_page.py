@@ -9,6 +9,7 @@ from browser import PHONE, cell_of, marked, player, rows_of, screen
 import gym_generals
 import playfield
 from gym_alttp_gridworld.config import Config
+from gym_alttp_gridworld.experiment.plot import panels
 from gym_alttp_gridworld.experiment.show import on_page
 from gym_alttp_gridworld.learner import train
 from gym_td.render import cell_box
@@ -230,7 +231,8 @@ def test_tower_defense_is_drawn_by_the_browser_as_it_is_in_its_own_picture(brows
 
 def test_links_page_explains_itself_and_can_be_read_on_a_phone(browser, tmp_path):
     config = Config(bow_step=3, max_steps=40)
-    on_page(tmp_path / "link.html", 5, config, train(config, 1001, 5))
+    training = train(config, 1001, 5)
+    on_page(tmp_path / "link.html", 5, config, training, panels([(config, training.counts)]))
     with player(browser, tmp_path / "link.html", **PHONE) as page:
         assert page.locator("#facts dd").all_text_contents() == ["episode 1,001 of 1,001", "5"]
         assert page.text_content("#marks").count("Step 3: the bow of light arrives") == 1
