@@ -64,8 +64,10 @@ def checked(given: Flags) -> dict[str, Any]:
 
 def completed(given: Flags) -> dict[str, Any]:
     """Every flag, with the defaults of the game and the actor filled in."""
-    flags = {name: each.default for name, each in FLAGS.items()} | checked(given)
-    flags |= (_FOR_OPTIONS[flags["game"]] if flags["actor"] == "options" else {}) | checked(given)
+    given = checked(given)
+    flags: dict[str, Any] = {name: each.default for name, each in FLAGS.items()} | given
+    if flags["actor"] == "options":
+        flags |= _FOR_OPTIONS[flags["game"]] | given
     if flags["actor"] == "options" and flags["chunk"] != 1:
         raise ValueError(f"chunk={flags['chunk']} is for the actor tiles: options has no GRU")
     if flags["rollout"] % flags["chunk"]:
