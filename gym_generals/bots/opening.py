@@ -5,7 +5,7 @@ A learner finds about two cells fewer, since the gain comes late and is small be
 
 from gym_generals.bots.candidates import HOME, NO_MOVE, RUNS
 from gym_generals.bots.features import target_of
-from gym_generals.bots.fields import COST, DISTANCE, ORDER, STACKS, UNREACHED, steps_from
+from gym_generals.bots.fields import BLANK, COST, DISTANCE, ORDER, STACKS, UNREACHED, steps_from
 from gym_generals.bots.view import NOWHERE, Sight
 from gym_generals.core.cells import OWN, ROUND
 from playfield.kernels import Array, inline, kernel, row, wide
@@ -14,14 +14,17 @@ _FIRST_MOVE = 20  # No earlier start takes more land.
 # The styles of a playout: how many ticks early a stack leaves the general, and the most army with which it may take
 # a cell next to the general. Those cells are all that the last small stacks can reach.
 _STYLES = (2, ROUND), (7, 2), (4, ROUND), (9, 3), (6, 6), (3, 4), (0, 3)
-_BOARD, _FIRST_STEP, _LANDS = COST, DISTANCE, STACKS  # rows of `sight.work` that are no longer needed
+_START, _BOARD, _FIRST_STEP, _LANDS = BLANK, COST, DISTANCE, STACKS  # rows of `sight.work` that are no longer needed
 _FREE, _BLOCKED = 0, -1  # on the board, in place of an army
 
 
 @kernel
 def keep_best_openings(sight: Sight, charts: Array, home: int, moves: Array) -> None:
     """`moves` has two places for each candidate."""
-    lands, most = row(sight.work, _LANDS), 0
+    lands, start, from_home, most = row(sight.work, _LANDS), row(sight.work, _START), row(charts, HOME), 0
+    for cell in range(len(start)):
+        is_free = (steps_from(from_home, cell) < UNREACHED) & (sight.army[cell] == 0)
+        start[cell] = sight.army[cell] if sight.known[cell] & OWN else _FREE if is_free else _BLOCKED
     for i in range(len(moves) // 2):
         if moves[2 * i] != NO_MOVE and sight.tick >= _FIRST_MOVE:
             lands[i] = 0
@@ -36,10 +39,9 @@ def keep_best_openings(sight: Sight, charts: Array, home: int, moves: Array) -> 
 @kernel
 def _land_after(sight: Sight, charts: Array, home: int, move: int, haste: int, thrift: int) -> int:
     """The stack that marches takes land until it is spent. Then the general's does, once it can wait no longer."""
-    board, from_home, land = row(sight.work, _BOARD), row(charts, HOME), 0
+    board, start, land = row(sight.work, _BOARD), row(sight.work, _START), 0
     for cell in range(len(board)):
-        is_free = (steps_from(from_home, cell) < UNREACHED) & (sight.army[cell] == 0)
-        board[cell] = sight.army[cell] if sight.known[cell] & OWN else _FREE if is_free else _BLOCKED
+        board[cell] = start[cell]
     head, target = move >> 3, target_of(sight, move)
     for tick in range(sight.tick, ROUND):
         if board[target] != _BLOCKED:  # NOWHERE is the cell off the board.
