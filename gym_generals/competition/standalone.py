@@ -16,16 +16,18 @@ from gym_generals.core.fog import ENEMYS, IN_FOG, IN_SIGHT, NOBODYS, ONES_OWN, T
 from playfield.learn import scores
 
 Player = Callable[[Mind], int]  # gives the number of a move
+SIDE = 21  # A network has learnt on a board padded to this, and one of its features counts the padding.
 
 
 def take_in(mind: Mind, frame: Frame) -> None:
     """Add a frame to what is known, as `fog.look` does inside the game."""
-    terrain, known = frame.terrain.ravel(), mind.known[:-1]
-    whose = np.array([NOBODYS, ONES_OWN, ENEMYS])[frame.owner.ravel()]
+    padding = [(0, side - used) for side, used in zip(mind.shape, frame.army.shape, strict=True)]
+    terrain, known = np.pad(frame.terrain, padding, constant_values=Terrain.MOUNTAIN).ravel(), mind.known[:-1]
+    whose = np.array([NOBODYS, ONES_OWN, ENEMYS])[np.pad(frame.owner, padding).ravel()]
     fogged = np.isin(terrain, (Terrain.FOG, Terrain.OBSTACLE))
     remembered = IN_FOG[terrain, known] if frame.clock else TERRAIN_BITS[terrain]
     known[:] = np.where(fogged, remembered, IN_SIGHT[terrain, whose])
-    np.copyto(mind.army[:-1], frame.army.ravel(), "unsafe", ~fogged)
+    np.copyto(mind.army[:-1], np.pad(frame.army, padding).ravel(), "unsafe", ~fogged)
     mind.tick = frame.clock
     mind.totals = frame.land, frame.total, frame.enemy_land, frame.enemy_total
 
@@ -50,8 +52,8 @@ def trained(stored: Mapping[str, Any], model: str, greedy: bool, idle_bias: floa
 def serve(player: Player) -> None:
     """Play one game on standard input and output."""
     _, height, width = map(int, sys.stdin.readline().split())
-    mind = Mind((height, width), builds=True)
+    mind = Mind((max(height, SIDE), max(width, SIDE)), builds=True)
     while frame := read_frame(sys.stdin, height):
         take_in(mind, frame)
         mind.last_move = int(player(mind))
-        print(*five_integers(mind.last_move, (height, width)), flush=True)
+        print(*five_integers(mind.last_move, mind.shape), flush=True)

@@ -282,6 +282,15 @@ def test_a_standalone_bot_remembers_what_the_game_says_that_it_knows():
     assert state.map.towns > 2
 
 
+def test_a_standalone_bot_pads_its_map_as_the_game_does(monkeypatch, capsys):
+    env, known = gym_generals.competition_env(grid=GRID, pad_to=gym_generals.competition_env().game.shape), []
+    seen = env.reset(seed=0)[0]["player_0"]["observation"]
+    monkeypatch.setattr(sys, "stdin", io.StringIO(protocol.greeting(0, (3, 5)) + protocol.frame(seen, (3, 5))))
+    build_at_2_3 = 21 * 21 * 8 + 1 + 2 * 21 + 3
+    standalone.serve(lambda mind: known.extend(mind.known) or build_at_2_3)
+    assert known == env.batch.state().known[0].tolist() and capsys.readouterr().out == "2 2 3 0 0\n"
+
+
 @pytest.mark.parametrize("player", ["Hunter", "builder", str(Path(gym_generals.__file__).with_name("champion.npz"))])
 def test_an_exported_bot_wins_with_numpy_alone(player, tmp_path):
     assert main(["export-bot", player, "bot.zip"]) == 0
@@ -297,7 +306,7 @@ def test_an_exported_bot_wins_with_numpy_alone(player, tmp_path):
 
 @pytest.mark.slow
 def test_the_exported_champion_makes_the_moves_of_the_one_inside(monkeypatch):
-    """Both take their best move, since they draw from different generators. Only the board inside is padded."""
+    """Both take their best move, since they draw from different generators."""
     monkeypatch.setenv("PYTHON", sys.executable)
     env = playfield.make(ID, opponents="hunter", max_steps=120)
     champion = checkpoints.load(env.game.champion_file(0))
