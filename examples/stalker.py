@@ -230,5 +230,5 @@ if __name__ == "__main__":
         while not over:
             observation, reward, terminated, truncated, _ = env.step(bot.act(observation))
             over = terminated or truncated
-        wins += reward > 0
+        wins += float(reward) > 0
     print(f"Stalker won {wins} of {arguments.games} against {arguments.opponent}")

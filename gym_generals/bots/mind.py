@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from gym_generals.bots import TACTICS_MODEL
-from gym_generals.bots.candidates import ROW_SIZE, blank_sheet, read_off, unpacked
+from gym_generals.bots.candidates import ROW_SIZE, Sheet, blank_sheet, read_off, unpacked
 from gym_generals.bots.features import describe
 from gym_generals.bots.tactics import survey
 from gym_generals.bots.view import Sight, Table, View
@@ -37,8 +37,9 @@ class Mind:
     def for_script(self, words: Array, split_prob: float, idle_prob: float) -> tuple[View, Record]:
         """A script's arguments. `words` are the state of its random numbers."""
         memory = self.known, self.army, neighbours(*self.shape), self.tick
-        public = *self.totals[1:], self.shape[1], self.builds
-        return View(*memory, words, self.work, self._moves, split_prob, idle_prob, *public), self._plan[0]
+        tools = words, self.work, self._moves, split_prob, idle_prob
+        _, total, enemy_land, enemy_total = self.totals
+        return View(*memory, *tools, total, enemy_land, enemy_total, self.shape[1], self.builds), self._plan[0]
 
     def encoded(self, model: str, prepared: Callable[[Kernel], Kernel] = lambda plain: plain) -> dict[str, Array]:
         """What a network of this model reads, as a batch of one. Call it on every tick. `prepared` may compile."""
@@ -56,7 +57,7 @@ class Mind:
             self._doubt = self._spawn_rule(home) if self.builds else np.zeros(cells + 1, np.uint8)
         table = Table(self.builds, self.shape[1], 1, self.totals[3], self._found, self._doubt)
         sheet = blank_sheet(1, cells)
-        prepared(survey)(sight, table, sheet._make(part[0] for part in sheet))
+        prepared(survey)(sight, table, Sheet(*(part[0] for part in sheet)))
         return read_off(sheet)
 
     def _spawn_rule(self, home: int) -> Array:
