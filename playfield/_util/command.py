@@ -13,7 +13,8 @@ from playfield._util.extras import UnsupportedVersion
 from playfield._util.params import UnknownParameter
 from playfield._util.streams import tolerant_streams
 
-REFUSED, INTERRUPTED = 2, 130
+REFUSED = 2
+INTERRUPTED = 130  # the exit status after Ctrl-C
 ENDINGS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]  # Each system has two.
 GLANCE_SECONDS = 0.2  # On Windows, Ctrl-C does not end a wait for a lock, so we wait this long at a time.
 
