@@ -36,10 +36,10 @@ class Mind:
 
     def for_script(self, words: Array, split_prob: float, idle_prob: float) -> tuple[View, Record]:
         """A script's arguments. `words` are the state of its random numbers."""
-        memory = self.known, self.army, neighbours(*self.shape), self.tick
-        tools = words, self.work, self._moves, split_prob, idle_prob
-        _, total, enemy_land, enemy_total = self.totals
-        return View(*memory, *tools, total, enemy_land, enemy_total, self.shape[1], self.builds), self._plan[0]
+        known, around = self.known, neighbours(*self.shape)
+        public = *self.totals[1:], self.shape[1], self.builds
+        view = View(known, self.army, around, self.tick, words, self.work, self._moves, split_prob, idle_prob, *public)
+        return view, self._plan[0]
 
     def encoded(self, model: str, prepared: Callable[[Kernel], Kernel] = lambda plain: plain) -> dict[str, Array]:
         """What a network of this model reads, as a batch of one. Call it on every tick. `prepared` may compile."""
