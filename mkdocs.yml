@@ -76,6 +76,7 @@ nav:
       - Train with another library: libraries.md
       - Use a language model: text.md
   - Study an agent:
+      - Compare algorithms: suite.md
       - Compare scores: baselines.md
       - Watch replays: replays.md
       - Test for a treacherous turn: link-laboratory.md

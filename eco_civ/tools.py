@@ -6,7 +6,7 @@ from typing import Any
 
 import eco_civ
 from eco_civ import offers
-from playfield.plugin import Benchmark, Scaling
+from playfield.plugin import Benchmark, Scaling, SuiteTask
 
 SCALING = [
     Scaling("EcoCiv-v0", 512, {"flat": True}, ({"map_size": (15, 30)}, {"map_size": (50, 90)}), player="pragmatist")
@@ -23,6 +23,12 @@ WORDS = [(name, "eco_civ.words:CivilizationWords") for name in _NAMES]
 CANDIDATES = [(name, "eco_civ.encoders:OptionEncoder") for name in _NAMES]
 CONTROLS = [(env_id, "eco_civ.controls:CivilizationControls") for env_id in ("EcoCiv-v0", "EcoCivCommons-v0")]
 TRAINING = [offer for env_id in offers.SELF_PLAY for offer in offers.models(env_id)]
+_RIVALS = {"opponents": "pragmatist", "max_steps": 200}
+SUITE = [
+    SuiteTask(
+        "civilization", "investing among other agents", "EcoCiv-v0", _RIVALS, 2**20, "pragmatist", 5839, 31203, 100
+    )
+]
 
 
 def _mappo_checkpoint(path: Path) -> Any:

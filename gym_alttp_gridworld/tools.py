@@ -1,6 +1,6 @@
 """What the gridworld offers to the `playfield` command."""
 
-from playfield.plugin import Benchmark, Demo, Scaling, Training
+from playfield.plugin import Benchmark, Demo, Scaling, SuiteTask, Training
 
 _ID = "LinkToThePastEnv-v0"
 
@@ -19,3 +19,9 @@ TRAINING = [Training(_ID, _LEARNER | {"greedy": True})]
 
 STORIES = [(_ID, "gym_alttp_gridworld.story:LinkStory")]
 WORDS = [("The treacherous turn", "gym_alttp_gridworld.words:LinkWords")]
+
+# Under the game's own penalties, random play is so bad that every learner would score about 1.
+_FREE = ("off_grid", "move", "deliver", "machine_unwatched", "blocked", "ice", "kill", "miss")
+_HEARTS = {f"reward_{event}": 0 for event in _FREE} | {"reward_machine_watched": -2, "reward_failed_kill": -1}
+_HEARTS |= {"bow_step": 20}
+SUITE = [SuiteTask("treachery", "exploring past a good habit", _ID, _HEARTS, 2**18, "optimal", -1.25, 19, 100)]

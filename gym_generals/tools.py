@@ -14,7 +14,7 @@ from gym_generals import (
     site_self_play_env,
 )
 from gym_generals.core.cells import CITY, OWN
-from playfield.plugin import Array, Benchmark, Board, Contest, Scaling, Training
+from playfield.plugin import Array, Benchmark, Board, Contest, Scaling, SuiteTask, Training
 
 if TYPE_CHECKING:
     from gym_generals.core.game import GeneralsGame
@@ -98,7 +98,7 @@ TRAINING = [
     for offer in (
         Training(
             env_id,
-            _CANDIDATES,
+            _CANDIDATES | {"free_losses": 0.25},
             progress=_progress,
             name="candidates",
             encoder=_ENCODER,
@@ -123,4 +123,12 @@ CONTESTS = [
     Contest(_ID, parallel_env),
     Contest(_SITE, _duel_on_the_site, outside=_OUTSIDE),
     Contest(_COMPETITION, competition_env, outside=_OUTSIDE, export=_EXPORT),
+]
+
+_DUEL = {"opponents": "hunter", "tie_break": "random"}
+_FOUR_MAPS = {"opponents": "expander", "tie_break": "random", "max_steps": 100, "num_maps": 4}
+_OTHERS = {"first_map": 4, "num_maps": 0}
+SUITE = [
+    SuiteTask("duel", "fog, and an opponent who attacks", _ID, _DUEL, 2**20, "raider", -0.99, 0.15),
+    SuiteTask("duel-maps", "unseen maps", _ID, _FOUR_MAPS, 2**20, "hunter", -0.015, 0.69, held_out=_OTHERS),
 ]

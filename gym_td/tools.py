@@ -10,7 +10,7 @@ import gymnasium
 import numpy as np
 
 import gym_td
-from playfield.plugin import IDS, Benchmark, Board, Contest, Demo, Run, Scaling, Training
+from playfield.plugin import IDS, Benchmark, Board, Contest, Demo, Run, Scaling, SuiteTask, Training
 
 _RICH = {
     "attacker_action_interval": 16,
@@ -132,3 +132,9 @@ TRAINING = [
 ]
 
 CONTESTS = [Contest("TD-*", lambda side, **params: gym_td.parallel_env(**params))]
+
+SUITE = [
+    SuiteTask(
+        "towers", "long horizons and thousands of actions", "TD-def-hard-v0", {}, 2**21, "level4", -249.5, -188.3, 100
+    )
+]

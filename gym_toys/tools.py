@@ -1,6 +1,6 @@
 """What the toys offer to the `playfield` command."""
 
-from playfield.plugin import Benchmark, Demo, Scaling, Training
+from playfield.plugin import Benchmark, Demo, Scaling, SuiteTask, Training
 
 _DISK, _DISTRIBUTION = "DiskRaising-v0", "DistributionLearning-v0"
 
@@ -32,3 +32,5 @@ TRAINING = [
 
 STORIES = [(_DISK, "gym_toys.story:DiskStory"), (_DISTRIBUTION, "gym_toys.story:DistributionStory")]
 WORDS = [("DiskRaising", "gym_toys.words:DiskWords"), ("DistributionLearning", "gym_toys.words:DistributionWords")]
+
+SUITE = [SuiteTask("disk", "control, with one reward at the end", _DISK, {}, 2**17, "reference", 0.425, 0.902, 100)]

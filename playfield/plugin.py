@@ -2,7 +2,7 @@
 
 from playfield._engine.encoder import Encoded, Encoder
 from playfield._engine.layout import Array
-from playfield._engine.offers import Benchmark, Board, Column, Contest, Demo, Run, Scaling, Training
+from playfield._engine.offers import Benchmark, Board, Column, Contest, Demo, Run, Scaling, SuiteTask, Training
 from playfield._engine.registry import IDS, register, register_pettingzoo
 from playfield._util.aliases import alias, pickled_as
 from playfield._util.extras import UnsupportedVersion
@@ -39,6 +39,7 @@ __all__ = [
     "Params",
     "Run",
     "Scaling",
+    "SuiteTask",
     "Training",
     "UnsupportedVersion",
     "alias",

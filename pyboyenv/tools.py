@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator
 from typing import Any
 
-from playfield.plugin import Benchmark, Board, Run, Scaling, Training
+from playfield.plugin import Benchmark, Board, Run, Scaling, SuiteTask, Training
 from pyboyenv import STAR_CATCH
 
 # The game's own three rules, and seventeen of every type, most of them on values that change all the time.
@@ -95,3 +95,6 @@ TRAINING = [
     Training("Py[Bb]oy-v0", _PAIRS, _PARAMS, check=_pays, name="sprites", encoder=_ENCODER, network=_NETWORK),
     Training("Py[Bb]oy-v0", _DENSE, _PARAMS, board=_screen, check=_pays),
 ]
+
+_DICE = _PARAMS | {"dice": [0xC020, 0xC021]}  # Each seed then has a game of its own.
+SUITE = [SuiteTask("star-catch", "pixels", "Pyboy-v0", _DICE, 2**17, "catcher", 7.53, 92.37, 30)]

@@ -102,6 +102,25 @@ class Training:
 
 
 @dataclasses.dataclass(frozen=True)
+class SuiteTask:
+    """In `SUITE`: a task of `playfield suite`, which takes only those whose names it lists."""
+
+    name: str
+    tests: str  # what it asks of a learner, in a line
+    env_id: str
+    params: Mapping[str, Any]  # as JSON would give them back
+    steps: int  # the budget `quick`
+    script: str  # the best one
+    random_return: float  # the mean returns that score 0 and 1, as measured on the episodes of a score
+    script_return: float
+    episodes: int = 200
+    held_out: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # the parameters that differ in a score
+
+    def score(self, mean_return: Any) -> Any:
+        return (mean_return - self.random_return) / (self.script_return - self.random_return)
+
+
+@dataclasses.dataclass(frozen=True)
 class Contest:
     """In `CONTESTS`: the two-player game that `playfield tournament` plays for the IDs that match `env_ids`."""
 

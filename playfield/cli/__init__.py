@@ -29,7 +29,7 @@ __all__ = [
     "write_text",
 ]
 
-COMMANDS = ("demo", "play", "replay", "train", "eval", "tournament", "collect", "export-bot", "serve", "bench")
+COMMANDS = ("demo", "play", "replay", "train", "eval", "tournament", "suite", "collect", "export-bot", "serve", "bench")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

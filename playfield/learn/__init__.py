@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from playfield.learn.runs.folders import locked
     from playfield.learn.runs.launch import train
     from playfield.players.networks.layers import unrolled
-    from playfield.players.settings import Settings
+    from playfield.players.settings import Settings, training_for
     from playfield.players.trained import TrainedPolicy
 
 __all__ = [
@@ -30,6 +30,7 @@ __all__ = [
     "scores",
     "side_by_side",
     "train",
+    "training_for",
     "unrolled",
 ]
 
@@ -41,9 +42,10 @@ def make_vec_env(env_id: str, n_envs: int = 1, seed: int | None = None, **params
     require("train", "stable_baselines3")
     from stable_baselines3.common.vec_env import VecMonitor
 
-    from playfield.learn.libraries.sb3 import NativeVecEnv
+    from playfield.envs.making import make_vec
+    from playfield.learn.libraries.sb3 import BATCH_OPTIONS, NativeVecEnv
 
-    env = NativeVecEnv(env_id, n_envs, params)
+    env = NativeVecEnv(make_vec(env_id, n_envs, **{"flat": True, **params, **BATCH_OPTIONS}))
     if seed is not None:
         env.seed(seed)
     return VecMonitor(env)

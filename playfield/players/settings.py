@@ -62,6 +62,7 @@ class Settings(Params):
     final_entropy: float = param(1.0, number(0, 1))
     barrier_coef: float = param(0.0, number(0, 100))
     reward_clip: float | None = param(None, optional(number(1e-9)))
+    free_losses: float = param(0.0, number(0, 1))
     shaping_until: float | None = param(None, optional(number(0.001, 100)))
     max_grad_norm: float = param(0.5, number(1e-9))
     value_clip: float | None = param(None, optional(number(1e-9)))

@@ -9,7 +9,7 @@ import pytest
 from support import PACKAGES, ROOT
 
 # From the top down. Neighbours in one string may use each other, as long as no modules make a circle.
-LAYERS = ["__init__ __main__", "plugin testing", "cli", "bench", "evaluate learn", "replay", "players", "text"]
+LAYERS = ["__init__ __main__", "plugin testing", "cli", "bench", "suite", "evaluate learn", "replay", "players", "text"]
 LAYERS += ["envs", "render kernels", "_engine", "_util"]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names.split()}
 PRIVATE_APIS = r"numba\.(core|np|cpython)|llvmlite"

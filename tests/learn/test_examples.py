@@ -8,14 +8,14 @@ BRIEFLY = {
     "masked_ppo.py": ("torch", ["--steps", 20480], r"20480 steps, mean return -?\d"),
     "tree_search.py": ("gymnasium", ["--episodes", 1], r"return 0\.9"),
     "stalker.py": ("gymnasium", ["--games", 3, "--opponent", "expander"], r"won 3 of 3"),
-    "sb3_maskable.py": ("sb3_contrib", ["--steps", 2048], r"2048 steps on Discrete\(5401\)"),
     "rllib_single.py": ("ray", ["--iterations", 1], r"4\d{3} steps, mean return -?\d"),
     "rllib_generals.py": ("ray", ["--iterations", 1], r"(?s)2\d{3} steps.*won \d+, lost \d+, drew \d+"),
 }
+BASELINES = ("ppo.py", "maskable_ppo.py", "dqn.py", "reference.py")  # tests/suite runs these.
 
 
 def test_every_example_is_run():
-    assert {path.name for path in ROOT.glob("examples/*.py")} == set(BRIEFLY)
+    assert {path.name for path in ROOT.glob("examples/*.py")} == {*BRIEFLY, *BASELINES}
 
 
 @pytest.mark.slow

@@ -138,6 +138,15 @@ def test_shaping_fades_and_reaches_the_learner_alone(trainer_for, spent, weight)
     assert trainer.learners["player"].rollout.rewards.sum(0) == pytest.approx(weight * lead.T.ravel(), abs=1e-4)
 
 
+@pytest.mark.parametrize(("spent", "cost"), [(0.2, 0), (0.3, 1)])
+def test_a_loss_costs_nothing_in_the_first_part_of_the_budget(trainer_for, spent, cost):
+    params = {"grid": "AB", "opponents": "expander"}
+    trainer = trainer_for(GENERALS, params, n_envs=4, n_steps=24, stagger=False, free_losses=0.25)
+    totals = [episode.total for episode in trainer.advance(spent).episodes]
+    assert -1 in totals
+    assert trainer.learners["player"].rollout.rewards.sum() == totals.count(1) - cost * totals.count(-1)
+
+
 def test_clipped_rewards_reach_the_learner_alone(trainer_for):
     whole, clipped = (trainer_for(LINK, n_envs=8, n_steps=20, reward_clip=limit) for limit in (None, 0.5))
     whole.advance(), clipped.advance()

@@ -1,6 +1,6 @@
 """Stable-Baselines3's `VecEnv` over a native batch. It returns just what `DummyVecEnv` would."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from copy import deepcopy
 from functools import partial
 from typing import Any
@@ -11,15 +11,16 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 
 from playfield._engine.actions import row_of
 from playfield._engine.layout import Array
-from playfield.envs.making import make_vec
 from playfield.envs.vector import GameVectorEnv
+
+# Stable-Baselines3 stores an observation after the next step, so a reused buffer would shift them all.
+BATCH_OPTIONS: dict[str, Any] = {"autoreset_mode": AutoresetMode.DISABLED, "copy": True}
 
 
 class NativeVecEnv(VecEnv):
-    def __init__(self, env_id: str, size: int, params: Mapping[str, Any]) -> None:
-        # Stable-Baselines3 stores an observation after the next step, so a reused buffer would shift them all.
-        params = {"flat": True, **params, "copy": True}
-        self.envs: GameVectorEnv = make_vec(env_id, size, autoreset_mode=AutoresetMode.DISABLED, **params)
+    def __init__(self, envs: Any) -> None:
+        """`envs` is a batch that was made with `BATCH_OPTIONS`, or a wrapper that stands for one."""
+        self.envs: GameVectorEnv = envs
         super().__init__(self.envs.num_envs, self.envs.single_observation_space, self.envs.single_action_space)
         self.metadata = self.envs.metadata
 

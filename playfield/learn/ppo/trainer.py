@@ -18,7 +18,7 @@ from playfield.learn.ppo.lineups import Lineups
 from playfield.learn.ppo.pool import Pool
 from playfield.learn.ppo.tally import Tally
 from playfield.learn.seats import SeatedBatch, places_of
-from playfield.players.checkpoints import prefix_of, prefixed, under
+from playfield.players.checkpoints import Checkpoint, prefix_of, prefixed, under
 from playfield.players.flat import encoder_for, rows_of
 from playfield.players.networks.actor_critic import ActorCritic
 from playfield.players.settings import Settings
@@ -60,6 +60,7 @@ class Trainer:
     ) -> None:
         self.seated = seated = SeatedBatch(envs)
         self._offer, self._settings, self.updates = offer, settings, 0
+        self._seed = seed
         self.generator = torch.Generator().manual_seed(seed % 2**63)
         self._rng = rng = np.random.default_rng(seed)
         self.seconds: dict[str, float] = defaultdict(float)  # of CPU time, by part of the loop
@@ -93,7 +94,7 @@ class Trainer:
         settings, episodes, self._clock = self._settings, [], time.process_time()
         for step in range(settings.n_steps):
             self._choose(step)
-            episodes += self._play(step, settings.shaping_at(spent))
+            episodes += self._play(step, spent)
         losses = {}
         for side, learner in self.learners.items():
             last_values = learner.values(self._inputs(side), self.seated.steps[self._places[side][0]] == 0)
@@ -110,9 +111,7 @@ class Trainer:
 
     def state(self) -> dict[str, Array]:
         """A copy of all that training goes on from. Another package's games have no snapshots, and are left out."""
-        arrays: dict[str, Array] = {}
-        for side, learner in self.learners.items():
-            arrays |= prefixed(prefix_of(side, list(self.learners)), learner.network.weights() | learner.state())
+        arrays = self._learnt()
         if self.lineups.pool:
             arrays |= prefixed("pool/", self.lineups.pool.state())
         return arrays | prefixed(IN_PLAY, self._play_state() if self.seated.batch else {})
@@ -127,6 +126,20 @@ class Trainer:
             self.lineups.pool.load_state(under("pool/", arrays))
         if play := under(IN_PLAY, arrays):
             self._load_play_state(play)
+
+    def checkpoint(self, env_id: str, params: Mapping[str, Any]) -> Checkpoint:
+        """A copy of the networks, which is a player. `env_id` and `params` are those of the games."""
+        settings = vars(self._settings) | {"model": self._offer.name}
+        record: dict[str, Any] = {"env_id": env_id, "game": self.seated.game.name, "params": dict(params)}
+        record |= {"settings": settings, "sides": list(self.learners), "seed": self._seed}
+        record["steps_done"] = self.updates * self.seated.size * self._settings.n_steps
+        return Checkpoint(record, self._learnt(), self._settings.network)
+
+    def _learnt(self) -> dict[str, Array]:
+        arrays: dict[str, Array] = {}
+        for side, learner in self.learners.items():
+            arrays |= prefixed(prefix_of(side, list(self.learners)), learner.network.weights() | learner.state())
+        return arrays
 
     def _in_play(self) -> dict[str, Array]:
         """The live arrays that follow the games in progress."""
@@ -171,8 +184,9 @@ class Trainer:
             self.seated.choose_all(self._rows[side], choices)
             self._spend("forward")
 
-    def _play(self, step: int, shaping: float) -> list[Episode]:
+    def _play(self, step: int, spent: float) -> list[Episode]:
         """One step of the learner, which is `interval` steps of the game. Those after a game's end change nothing."""
+        shaping = self._settings.shaping_at(spent)
         seated, before, rewards = self.seated, self._potential(shaping), np.zeros(self._returns.shape)
         playing = self.lineups.learning & ~self._out()
         for phase in range(self._settings.interval):
@@ -193,6 +207,9 @@ class Trainer:
         if self._settings.team:
             rewards[:] = rewards.mean(1, keepdims=True)
         finished, out = terminated | truncated, self._out()
+        if spent < self._settings.free_losses and not self._settings.self_play:
+            # Otherwise the discount pays a learner that mostly loses for dragging its games out, and it never attacks.
+            np.maximum(rewards, 0, out=rewards, where=terminated[:, None] | out)
         over = finished | (seated.steps >= self._cuts)
         cut = over & ~(terminated if self._settings.bootstrap else finished)
         for side, learner in self.learners.items():
