@@ -2,7 +2,7 @@
 
 import pkgutil
 import weakref
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Final
 
 import numpy as np
 from gymnasium import spaces
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from playfield._engine.batch import Batch
     from playfield._engine.games import Games
 
-CANDIDATES = "candidates"
+CANDIDATES: Final = "candidates"
 
 
 def encoder_of(game_name: str) -> Any:
@@ -48,7 +48,7 @@ class Candidates:
         # Where a candidate has several options, each becomes a candidate, with a mark that says which it is.
         self._options = count // rows
         self._marks = np.tile(np.eye(self._options, dtype=np.float32), (rows, 1))
-        self.action_space = spaces.Discrete(count)
+        self.action_space: spaces.Space[Any] = spaces.Discrete(count)
         self.observation_space = spaces.Dict(
             candidates=spaces.Box(-1, 1, (count, features + self._options * (self._options > 1))),
             overall=spaces.Box(-1, 1, self._encoder.shapes["overall"]),

@@ -16,7 +16,7 @@ NO_LIMIT = 2**62  # a `max_steps` that is never reached
 MAP = "map choice"  # a field that the engine adds for itself, and kernels do not see
 
 
-class _Fields(np.void):
+class _Fields(np.void):  # type: ignore[misc]
     """`record` gives it a property for each name. An `np.record` takes six times as long to find a field."""
 
     __setattr__ = np.void.__setitem__  # type: ignore[assignment]

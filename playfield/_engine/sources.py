@@ -9,7 +9,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 _LIBRARIES = {"playfield", "numpy", "numba", *sys.stdlib_module_names}
-_OUR_KERNELS = ("kernels/rng", *(f"_engine/{name}" for name in ("arrays", "loop", "numba_internals", "sharing")))
+_OUR_KERNELS = ("kernels/rng", *(f"_engine/{name}" for name in ("fork_loops", "loop", "numba_internals", "sharing")))
 
 
 def parts_of(function: FunctionType) -> list[FunctionType]:

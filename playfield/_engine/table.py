@@ -17,7 +17,6 @@ from playfield._engine.compiler import Kernel
 from playfield._engine.layout import Array, Record, record
 
 if TYPE_CHECKING:
-    from playfield._engine.games import Games
     from playfield._engine.seats import Seat, Seated
 
 Form = bool | Literal["bytes", "vector", "candidates"]  # a value of the parameter `flat`
@@ -40,8 +39,8 @@ class SearchHints(NamedTuple):
     depth: int = 20  # the steps of a playout
     interval: int = 1  # It searches on every such step, and the guide moves in between.
     margin: float = 1.0  # by how many standard errors another move must beat the guide's
-    moves: "Callable[[Games, int, int], Array] | None" = None  # (batch, seat, game) -> those worth trying, in rows
-    value: "Callable[[Games, int], Array] | None" = None  # (batch, seat) -> what is added to each playout's return
+    moves: "Callable[[Any, int, int], Array] | None" = None  # (batch, seat, game) -> those worth trying, in rows
+    value: "Callable[[Any, int], Array] | None" = None  # (batch, seat) -> what is added to each playout's return
 
 
 class Opponent(Protocol):

@@ -66,10 +66,10 @@ def _throughput(arguments: argparse.Namespace) -> None:
     width = max(len(row.name) for row in rows)
     print(f"{'':{width}} {'steps/s':>12} {'multiple':>9} {'loop alone':>11} {'target':>7}")
     for row, result in zip(rows, results, strict=True):
-        multiple, alone = result["multiple"], f"{result['loop_alone']:.2f}" if result["loop_alone"] else ""
+        multiple, floor = result["multiple"], f"{result['loop_alone']:.2f}" if result["loop_alone"] else ""
         verdict = f" {row.target:7g}  {'met' if multiple >= row.target else 'MISSED'}" if row.target else ""
         against = f" (of {row.against})" if row.against else ""
-        print(f"{row.name:{width}} {speeds[row.name]:12,.0f} {multiple:9.2f} {alone:>11}{verdict}{against}".rstrip())
+        print(f"{row.name:{width}} {speeds[row.name]:12,.0f} {multiple:9.2f} {floor:>11}{verdict}{against}".rstrip())
 
 
 def _chosen(kind: str, label: str, names: list[str]) -> list[Any]:

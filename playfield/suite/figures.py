@@ -26,7 +26,7 @@ _COLORS = (palette.BLUE, palette.ORANGE, palette.GREEN, palette.RED, palette.PUR
 _LINES = dict(zip(FORMS, ("-", "--", ":"), strict=True))
 _GUIDE: dict[str, Any] = {"color": palette.as_hex(palette.LIGHT), "linewidth": 0.8, "zorder": 0}
 # Publishers refuse Matplotlib's default Type 3 fonts. A method's name is never read as a formula.
-_STYLE = {"font.size": 8, "axes.titlesize": 9, "pdf.fonttype": 42, "text.parse_math": False}
+_STYLE: dict[Any, Any] = {"font.size": 8, "axes.titlesize": 9, "pdf.fonttype": 42, "text.parse_math": False}
 _STYLE |= {"axes.spines.top": False, "axes.spines.right": False, "figure.constrained_layout.use": True}
 _THRESHOLDS = 60
 NAMES = ("aggregates", "profiles", "curves")
@@ -58,7 +58,7 @@ def _aggregates(report: Mapping[str, Any], looks: Looks) -> Figure | None:
     chances = [(f"{row['method']} over {row['over']}", row["method"], row) for row in report["improvements"]]
     if not any(estimate for *_, estimate in iqms):
         return None
-    panels = [("Interquartile mean of the scores", iqms, (0, 1))]
+    panels: list[Any] = [("Interquartile mean of the scores", iqms, (0, 1))]
     panels += [("Probability of improvement", chances, (0, 0.5, 1))] * bool(chances)
     heights = [len(rows) + 0.5 for _, rows, _ in panels]
     figure = Figure((_WIDTH, 0.22 * sum(heights) + 0.55 * len(panels)))
@@ -93,7 +93,8 @@ def _profiles(methods: Sequence[Method], looks: Looks) -> Figure | None:
 
 def _curves(methods: Sequence[Method], looks: Looks) -> Figure | None:
     """Each task has the mean of its runs and their range, and all together the interquartile mean and its interval."""
-    tasks, shown = methods[0].tasks, {}
+    tasks = methods[0].tasks
+    shown: dict[str, dict[str, Any]] = {}
     panels = {name: [name] for name in tasks} | ({"All tasks (IQM)": list(tasks)} if len(tasks) > 1 else {})
     rows, columns = math.ceil(len(panels) / 3), min(len(panels), 3)
     figure = Figure((_WIDTH, 1.7 * rows + 0.8))

@@ -9,6 +9,7 @@ import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import filelock
 
@@ -47,7 +48,7 @@ def plan(
 
 
 def _require_trainer(name: str) -> None:
-    trainer = imported(name, "trainer") if ":" in name else None
+    trainer: Any = imported(name, "trainer") if ":" in name else None
     try:
         inspect.signature(trainer).bind("task", "seed")
     except TypeError:
