@@ -9,7 +9,6 @@ TRAINERS = {
     "ppo": "ppo:raw",
     "ppo-candidates": "ppo:candidates",
     "maskable-ppo": "maskable_ppo:raw",
-    "maskable-ppo-candidates": "maskable_ppo:candidates",
     "dqn": "dqn:raw",
     "search": "reference:search",
 }
@@ -17,7 +16,8 @@ TRAINERS = {
 if __name__ == "__main__":
     for name, trainer in TRAINERS.items():
         out = BASELINES / "quick" / name
-        options = ["--seed", "0", "1", "2", "--out", str(out), *["--resume"] * out.exists(), *sys.argv[1:]]
+        seeds = ["0"] if name == "search" else ["0", "1", "2"]  # The scored episodes alone fix its play.
+        options = ["--seed", *seeds, "--out", str(out), *["--resume"] * out.exists(), *sys.argv[1:]]
         if (status := main(["suite", "run", f"examples.{trainer}", *options])) > 1:
             sys.exit(status)
     sys.exit(main(["suite", "report"]))

@@ -26,7 +26,7 @@ TRAINING = [offer for env_id in offers.SELF_PLAY for offer in offers.models(env_
 _RIVALS = {"opponents": "pragmatist", "max_steps": 200}
 SUITE = [
     SuiteTask(
-        "civilization", "investing among other agents", "EcoCiv-v0", _RIVALS, 2**20, "pragmatist", 5839, 31203, 100
+        "civilization", "investing among other agents", "EcoCiv-v0", _RIVALS, 2**18, "pragmatist", 5839, 31203, 100
     )
 ]
 

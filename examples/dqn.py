@@ -14,20 +14,22 @@ from stable_baselines3.common.vec_env import VecNormalize
 from playfield.suite import Task
 
 GAMES, STAGES = 32, 16
+TUNED = {"disk": 3, "civilization": 1 / 3}  # multiples of the learning rate
 
 
 def raw(task: Task, seed: int) -> Iterator[object]:
-    envs = VecNormalize(task.make_vec_env(GAMES, flat="vector", mask_in_info=False), norm_obs=False)
+    interval = 20 if task.name == "towers" else 1  # A defender has only about fifteen moves to make in 1,200 steps.
+    envs = VecNormalize(task.make_vec_env(GAMES, interval, flat="vector", mask_in_info=False), norm_obs=False)
     model = DQN(
         "MlpPolicy",
         envs,
-        learning_rate=5e-4,
+        learning_rate=5e-4 * TUNED.get(task.name, 1),
         buffer_size=20_000,  # The largest observation has thousands of numbers.
         learning_starts=512,
         batch_size=128,
-        train_freq=2,
+        train_freq=4,
         n_steps=3,
-        target_update_interval=4096,
+        target_update_interval=2048,
         seed=seed,
         device="cpu",
     )
@@ -40,5 +42,5 @@ def raw(task: Task, seed: int) -> Iterator[object]:
 
     yield player
     for _ in range(STAGES):
-        model.learn(task.steps // STAGES, reset_num_timesteps=False)
+        model.learn(task.steps // (STAGES * interval * 4 * GAMES) * 4 * GAMES, reset_num_timesteps=False)
         yield player

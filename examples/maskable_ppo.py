@@ -16,7 +16,8 @@ from torch import Tensor, nn
 
 from playfield.suite import Task
 
-GAMES, HORIZON, WIDTH = 128, 16, 24
+HORIZON, WIDTH = 16, 24
+TUNED = {"disk": 3, "civilization": 3}  # multiples of the learning rate, on raw observations
 LEADS = slice(2, 4)  # among generals' overall features: the lead in land, and in army
 
 
@@ -50,8 +51,8 @@ class Columns(nn.Module):
 class ScoringPolicy(MaskableMultiInputActorCriticPolicy):
     """The stock policy ends in a layer with other weights for each choice. This one takes the scores as they are."""
 
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments, net_arch=[], features_extractor_class=Scorer, ortho_init=False)
+    def __init__(self, seen: spaces.Dict, actions: spaces.Discrete, rate: Any) -> None:
+        super().__init__(seen, actions, rate, net_arch=[], features_extractor_class=Scorer, ortho_init=False)
         self.action_net, self.value_net = Columns(slice(-1)), Columns(slice(-1, None))  # type: ignore[assignment]
 
 
@@ -74,7 +75,7 @@ class GeneralsRewards(VecEnvWrapper):
 
 
 def raw(task: Task, seed: int) -> Iterator[object]:
-    return train(task, seed, "vector", "MlpPolicy", 1e-3)
+    return train(task, seed, "vector", "MlpPolicy", 1e-3 * TUNED.get(task.name, 1))
 
 
 def candidates(task: Task, seed: int) -> Iterator[object]:
@@ -83,7 +84,9 @@ def candidates(task: Task, seed: int) -> Iterator[object]:
 
 def train(task: Task, seed: int, flat: str, policy: Any, rate: float) -> Iterator[object]:
     torch.distributions.Distribution.set_default_validate_args(False)  # They are slow, and fail on many actions.
-    envs = task.make_vec_env(GAMES, flat=flat, mask_in_info=False)
+    interval = 20 if task.name == "towers" else 1  # A defender has only about fifteen moves to make in 1,200 steps.
+    games = 128 if task.steps // interval >= 2**19 else 64  # so that a small budget still has many updates
+    envs = task.make_vec_env(games, interval, flat=flat, mask_in_info=False)
     if flat == "candidates" and "generals" in task.env_id.lower():
         envs = GeneralsRewards(envs)
     envs = VecNormalize(envs, norm_obs=False)
@@ -92,8 +95,8 @@ def train(task: Task, seed: int, flat: str, policy: Any, rate: float) -> Iterato
         envs,
         learning_rate=lambda _: rate * task.steps_left / task.steps,
         n_steps=HORIZON,
-        batch_size=512,
-        n_epochs=1,
+        batch_size=256,
+        n_epochs=8 if spaces.flatdim(envs.observation_space) < 300 else 1,  # More passes would be too slow.
         gae_lambda=0.9,
         ent_coef=0.02,
         seed=seed,
@@ -105,6 +108,6 @@ def train(task: Task, seed: int, flat: str, policy: Any, rate: float) -> Iterato
         return int(model.predict(observation, action_masks=mask)[0])
 
     yield player
-    while task.steps_left >= GAMES * HORIZON:
-        model.learn(GAMES * HORIZON, reset_num_timesteps=False, use_masking=is_masking_supported(envs))
+    while task.steps_left >= games * HORIZON * interval:
+        model.learn(games * HORIZON, reset_num_timesteps=False, use_masking=is_masking_supported(envs))
         yield player

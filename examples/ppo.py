@@ -8,6 +8,9 @@ from collections.abc import Iterator
 from playfield.learn import Settings, Trainer, training_for
 from playfield.suite import Task
 
+# By task and model, the learning rate as a multiple of the game's own.
+TUNED = {("disk", "dense"): 3, ("civilization", "dense"): 1 / 3, ("civilization", None): 3}
+
 
 def raw(task: Task, seed: int) -> Iterator[object]:
     return train(task, seed, "dense")
@@ -19,7 +22,8 @@ def candidates(task: Task, seed: int) -> Iterator[object]:
 
 def train(task: Task, seed: int, model: str | None) -> Iterator[object]:
     offer = training_for(task.env_id, model)
-    settings = Settings.build(offer.settings)
+    rate = TUNED.get((task.name, model), 1) * Settings.build(offer.settings).learning_rate
+    settings = Settings.build({**offer.settings, "learning_rate": rate})
     envs = task.make_vec(settings.n_envs, flat="bytes", autoreset_mode="Disabled", copy=False)
     trainer = Trainer(envs, offer, settings, seed)
     yield trainer.checkpoint(task.env_id, task.params)

@@ -4,4 +4,5 @@ from playfield.suite import Task
 
 
 def search(task: Task, seed: int) -> str:
-    return "search"
+    """It gets little effort, so that scoring takes minutes. A Game Boy's playouts are by far the slowest."""
+    return "search?playouts=8&depth=8&interval=16" if task.name == "star-catch" else "search?playouts=16"

@@ -129,6 +129,6 @@ _DUEL = {"opponents": "hunter", "tie_break": "random"}
 _FOUR_MAPS = {"opponents": "expander", "tie_break": "random", "max_steps": 100, "num_maps": 4}
 _OTHERS = {"first_map": 4, "num_maps": 0}
 SUITE = [
-    SuiteTask("duel", "fog, and an opponent who attacks", _ID, _DUEL, 2**20, "raider", -0.99, 0.15),
-    SuiteTask("duel-maps", "unseen maps", _ID, _FOUR_MAPS, 2**20, "hunter", -0.015, 0.69, held_out=_OTHERS),
+    SuiteTask("duel", "fog, and an opponent who attacks", _ID, _DUEL, 2**19, "raider", -0.99, 0.15),
+    SuiteTask("duel-maps", "unseen maps", _ID, _FOUR_MAPS, 2**18, "hunter", -0.015, 0.69, held_out=_OTHERS),
 ]

@@ -135,6 +135,6 @@ CONTESTS = [Contest("TD-*", lambda side, **params: gym_td.parallel_env(**params)
 
 SUITE = [
     SuiteTask(
-        "towers", "long horizons and thousands of actions", "TD-def-hard-v0", {}, 2**21, "level4", -249.5, -188.3, 100
+        "towers", "long horizons and thousands of actions", "TD-def-hard-v0", {}, 2**20, "level4", -249.5, -188.3, 100
     )
 ]

@@ -33,4 +33,4 @@ TRAINING = [
 STORIES = [(_DISK, "gym_toys.story:DiskStory"), (_DISTRIBUTION, "gym_toys.story:DistributionStory")]
 WORDS = [("DiskRaising", "gym_toys.words:DiskWords"), ("DistributionLearning", "gym_toys.words:DistributionWords")]
 
-SUITE = [SuiteTask("disk", "control, with one reward at the end", _DISK, {}, 2**17, "reference", 0.425, 0.902, 100)]
+SUITE = [SuiteTask("disk", "control, with one reward at the end", _DISK, {}, 2**15, "reference", 0.425, 0.902, 100)]

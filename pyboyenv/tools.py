@@ -97,4 +97,4 @@ TRAINING = [
 ]
 
 _DICE = _PARAMS | {"dice": [0xC020, 0xC021]}  # Each seed then has a game of its own.
-SUITE = [SuiteTask("star-catch", "pixels", "Pyboy-v0", _DICE, 2**17, "catcher", 7.53, 92.37, 30)]
+SUITE = [SuiteTask("star-catch", "pixels", "Pyboy-v0", _DICE, 2**16, "catcher", 7.53, 92.37, 30)]

@@ -4,6 +4,7 @@ import contextlib
 import faulthandler
 import importlib
 import inspect
+import itertools
 import os
 import platform
 import random
@@ -25,7 +26,7 @@ from playfield.learn.runs.seeds import EVALUATION
 from playfield.players.called import Called
 from playfield.players.importing import imported
 from playfield.players.names import player_for
-from playfield.players.player import Player
+from playfield.players.player import Agent, Player
 from playfield.players.settings import training_for
 from playfield.suite import results
 from playfield.suite.counting import Overspent
@@ -34,11 +35,23 @@ from playfield.suite.task import Task
 
 LOCK = "lock"  # The parent holds this file, beside the run's, for as long as it lives.
 CURVE_POINTS = 10
-_CURVE_SHARE = 5  # A point of the curve has this many times fewer episodes than the score.
+_CURVE_SHARE = 10  # A point of the curve has this many times fewer episodes than the score.
 
 
 class _PlayerError(Exception):
     """Its arguments are the run's status and its error."""
+
+
+class _Paced(Called):
+    """The user's code, which chooses on every `interval`-th step and waits between."""
+
+    def __init__(self, player: Called, interval: int) -> None:
+        super().__init__(player.code)
+        self._interval = interval
+
+    def agent(self, env: Any, seed: int, seat: int = 0) -> Agent:
+        act, steps = super().agent(env, seed, seat), itertools.count()
+        return lambda *seen: env.unwrapped.empty_action() if next(steps) % self._interval else act(*seen)
 
 
 class Attempt:
@@ -83,13 +96,15 @@ class Attempt:
                 due = part + 1
 
     def _returns(self, given: Any, episodes: int) -> list[float]:
-        """The player gets the form of the last environment that the trainer has made."""
+        """The player gets the form and the interval of the last environment that the trainer has made."""
         try:
             player = player_for(given)
         except ValueError as error:
             raise _PlayerError("no player", f"the trainer must return or yield a player: {error}") from None
         definition, forms, began = self._run.task, self._task.meter.forms, time.process_time()
         self._run.form = self._form_of(player)
+        if isinstance(player, Called):
+            player = _Paced(player, self._task.meter.interval)
         params = {**definition.params, **definition.held_out, **(forms[-1] if forms else {"flat": True})}
         try:
             with _own_randomness(), Table(definition.env_id, params) as table:

@@ -27,6 +27,7 @@ class Meter:
     def __init__(self, steps: int, seed: int) -> None:
         self.steps, self.used = steps, 0
         self.forms: list[dict[str, Any]] = []  # `flat` and `mask_in_info` of each environment that has been made
+        self.interval = 1  # of the last of them
         self._first_seed = first_training_seed(seed, 0)
         self._games = 0
         self._process = os.getpid()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from playfield._engine.candidates import encoder_of
 from playfield._engine.offers import SuiteTask
 from playfield._engine.registry import import_games, offered
-from playfield._util.params import unknown
+from playfield._util.params import integer, unknown
 from playfield.envs.making import make, make_vec
 from playfield.learn.runs.games import game_of
 from playfield.suite.counting import CountedBatch, CountedEnv, Meter
@@ -66,18 +66,21 @@ class Task:
         envs = make_vec(self.env_id, num_envs, **{"num_threads": 1, **self._params_with(options)})
         return CountedBatch(envs, self.meter)
 
-    def make_vec_env(self, n_envs: int, **options: Any) -> "VecEnv":
-        """That batch as a `VecEnv` of Stable-Baselines3."""
+    def make_vec_env(self, n_envs: int, interval: int = 1, **options: Any) -> "VecEnv":
+        """That batch as a `VecEnv` of Stable-Baselines3, whose agent chooses on every `interval`-th step."""
         from stable_baselines3.common.vec_env import VecMonitor
 
         from playfield.learn.libraries.sb3 import BATCH_OPTIONS, NativeVecEnv
 
-        return VecMonitor(NativeVecEnv(self.make_vec(n_envs, **options | BATCH_OPTIONS)))
+        envs = self.make_vec(n_envs, **options | BATCH_OPTIONS)
+        self.meter.interval = integer(1, self.steps)("interval", interval)
+        return VecMonitor(NativeVecEnv(envs, interval))
 
     def _params_with(self, options: dict[str, Any]) -> dict[str, Any]:
         if others := options.keys() - set(_OPTIONS):
             raise ValueError(f"a task's games are fixed: it takes {', '.join(_OPTIONS)}, but not {others.pop()}")
         options = {"flat": True, **options}
+        self.meter.interval = 1
         self.meter.forms.append({name: options[name] for name in _FORM if name in options})
         return {**self.definition.params, **options}
 

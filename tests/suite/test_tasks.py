@@ -110,3 +110,14 @@ def test_stable_baselines3s_batch_is_counted():
     envs.reset()
     envs.step(np.zeros(3, np.int64))
     assert task.steps_used == 3
+
+
+@needs("stable_baselines3")
+def test_an_interval_waits_between_choices_and_counts_every_step():
+    task, twin = disk(), disk()
+    paced, plain = task.make_vec_env(2, interval=3), twin.make_vec(2, autoreset_mode="Disabled")
+    assert_same(paced.reset(), plain.reset()[0])
+    push = 1 - plain.empty_action()
+    steps = [plain.step(action) for action in (push, plain.empty_action(), plain.empty_action())]
+    assert_same(paced.step(push)[0], steps[-1][0])
+    assert task.steps_used == 6

@@ -18,9 +18,12 @@ BATCH_OPTIONS: dict[str, Any] = {"autoreset_mode": AutoresetMode.DISABLED, "copy
 
 
 class NativeVecEnv(VecEnv):
-    def __init__(self, envs: Any) -> None:
-        """`envs` is a batch that was made with `BATCH_OPTIONS`, or a wrapper that stands for one."""
+    def __init__(self, envs: Any, interval: int = 1) -> None:
+        """`envs` is a batch that was made with `BATCH_OPTIONS`. Each step plays `interval` of its, and waits in all
+        but the first.
+        """
         self.envs: GameVectorEnv = envs
+        self._interval, self._waiting = interval, np.array(envs.call("empty_action") if interval > 1 else ())
         super().__init__(self.envs.num_envs, self.envs.single_observation_space, self.envs.single_action_space)
         self.metadata = self.envs.metadata
 
@@ -40,6 +43,9 @@ class NativeVecEnv(VecEnv):
 
     def step_wait(self) -> tuple[Any, Array, Array, list[dict[str, Any]]]:
         observations, rewards, terminated, truncated, columns = self.envs.step(self._actions)
+        for _ in range(self._interval - 1):  # A game that has ended stays as it is, and pays nothing.
+            observations, later, terminated, truncated, columns = self.envs.step(self._waiting)
+            rewards = rewards + later
         over = terminated | truncated
         infos = _by_game({**columns, "TimeLimit.truncated": truncated & ~terminated}, self.num_envs)
         if over.any():
