@@ -22,24 +22,30 @@ class Score(NamedTuple):
 
 
 def match(bot: str, other: str, side: int, games: int = GAMES, swap: bool = True) -> Score:
-    """The score of `bot` with random ties. Game i has the seed i; with `swap`, `bot` is general B where i is odd."""
-    env: Any = self_play_env(
-        games, grid_factory=GridFactory((side, side)), tie_break="random", autoreset_mode="Disabled"
+    """The score of `bot` in the duel, with random ties."""
+    board = GridFactory((side, side))
+    return play(
+        self_play_env(games, grid_factory=board, tie_break="random", autoreset_mode="Disabled"), bot, other, swap
     )
+
+
+def play(env: Any, bot: str, other: str, swap: bool = True) -> Score:
+    """One game in each of a self-play batch. Game i has the seed i; with `swap`, `bot` has seat 1 where i is odd."""
     env.reset(seed=0)
-    own = np.equal.outer(np.arange(games) % 2 * swap, range(2))
-    names = enumerate(itertools.product((bot, other), range(2)))
+    games, seats = env.num_envs, range(len(env.agents))
+    own = np.equal.outer(np.arange(games) % 2 * swap, seats)
+    names = enumerate(itertools.product((bot, other), seats))
     players = [player_for(name).seated(Seat(env.batch, seat), seed) for seed, (name, seat) in names]
     places = [*own.T, *~own.T]  # for each of the players, the games in which it has its seat
-    moves, playing = np.zeros((2, games, 1), np.int64), np.ones(games, np.bool_)
+    moves, playing = np.zeros((len(seats), games, 1), np.int64), np.ones(games, np.bool_)
     while playing.any():
         for player, place in zip(players, places, strict=True):
             if len(asked := np.flatnonzero(place & playing)):
                 moves[player.seat.index, asked] = player.moves(asked)
         actions = {name: env.game.actions_of(moves[seat], seat) for seat, name in enumerate(env.agents)}
-        playing = ~np.logical_or(*env.step(actions)[2:4])
+        playing = ~np.logical_or(*env.step(actions)[2:4]) & ~env.batch.states.players["out"][own]
     env.close()
-    won, lost = (int(env.batch.states.players["won"][seats].sum()) for seats in (own, ~own))
+    won, lost = (int(env.batch.states.players[result][own].sum()) for result in ("won", "out"))
     return Score(won, lost, games - won - lost)
 
 

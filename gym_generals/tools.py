@@ -87,7 +87,7 @@ def _duel_on_the_site(**params: Any) -> Any:
 
 _CANDIDATES: dict[str, Any] = {"steps": 400_000, "n_envs": 128, "n_steps": 16, "batch_size": 512, "n_epochs": 1}
 _CANDIDATES |= {"learning_rate": 0.012, "final_rate": 0, "ent_coef": 0.04, "final_entropy": 0.03}
-_CANDIDATES |= {"width": 24, "gae_lambda": 0.9, "bootstrap": False}
+_CANDIDATES |= {"width": 24, "gae_lambda": 0.9, "bootstrap": False, "free_losses": 0.25}
 _CANDIDATES |= {"shaping": 0.5, "shaping_until": 1.5, "pool_share": 0.125, "pool_every": 40}
 _TACTICS = _CANDIDATES | {"width": 64, "learning_rate": 0.005}
 _DENSE = {"steps": 400_000, "n_steps": 16, "batch_size": 128, "n_epochs": 1, "learning_rate": 5e-3, "width": 16}
@@ -98,7 +98,7 @@ TRAINING = [
     for offer in (
         Training(
             env_id,
-            _CANDIDATES | {"free_losses": 0.25},
+            _CANDIDATES,
             progress=_progress,
             name="candidates",
             encoder=_ENCODER,

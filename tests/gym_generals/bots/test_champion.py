@@ -5,6 +5,7 @@ import copy
 import gymnasium
 import numpy as np
 import pytest
+from learning import needs
 from support import assert_same, output_of, play
 
 from gym_generals import AgentFactory, ChampionAgent, competition_self_play_env, self_play_env
@@ -17,6 +18,7 @@ from gym_generals.bots.view import Sight
 from gym_generals.core.cells import ENEMY, EXPLORED, GENERAL, NEUTRAL, OWN, STRUCTURE, VISIBLE, WORK_ROWS, neighbours
 from gym_generals.core.custom_map import Terrain
 from gym_generals.ladder import match
+from playfield.players import checkpoints
 from playfield.replay import Replay, record
 
 ID = "gym-generals-v0"
@@ -155,3 +157,21 @@ env = gymnasium.make("{ID}", npc="champion")
 env.reset(seed=0)
 print(max(env.step(env.empty_action())[0]["observation"]["opponent_land_count"] for _ in range(50)))"""
     assert int(output_of(code)) > 10
+
+
+@pytest.mark.slow
+@needs("torch")
+def test_the_league_hints_trains_sharpens_and_does_not_train_again(tmp_path, monkeypatch):
+    from gym_generals import league
+
+    small = league.STAGES[0]._replace(settings=league.STAGES[0].settings | {"n_envs": 8, "learning_rate": 0})
+    monkeypatch.setattr(league, "STAGES", [small, small._replace(name="duel", after="small", hints={"is_build": 5})])
+    league.run(tmp_path, 1e-4)
+    first = (tmp_path / "champion.npz").read_bytes()
+    before, after = (
+        checkpoints.load(tmp_path / name).arrays["body.bypass.weight"].view(TACTIC)
+        for name in ("small", "champion.npz")
+    )
+    assert after["is_build"] == pytest.approx(3 * (before["is_build"] + 5))
+    league.run(tmp_path, 1e-4)
+    assert (tmp_path / "champion.npz").read_bytes() == first
