@@ -28,6 +28,16 @@ def test_a_pages_samples_run_in_order(page, tmp_path):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_commands_run_in_every_shell(page):
+    """PowerShell and cmd have their own variables, loops and line breaks, and cmd has no single quotes."""
+    commands = re.findall(
+        r"^(?:    )?((?:playfield|python|pip|pytest|export|for \w+ in .*; do)\b.*)", page.read_text("utf-8"), re.M
+    )
+    unquoted = (re.sub(r'"[^"$]*"| #.*', "", command) for command in commands)
+    assert [command for command in unquoted if re.search(r"[$&;'\\]|^export ", command)] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_pages_links_exist(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
