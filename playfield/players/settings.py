@@ -60,9 +60,7 @@ class Settings(Params):
     cpu_seconds: float | None = param(None, optional(number(0.001, 1e9)))
     final_rate: float = param(0.1, number(0, 1))
     final_entropy: float = param(1.0, number(0, 1))
-    barrier_coef: float = param(0.0, number(0, 100))
     reward_clip: float | None = param(None, optional(number(1e-9)))
-    free_losses: float = param(0.0, number(0, 1))
     shaping_until: float | None = param(None, optional(number(0.001, 100)))
     max_grad_norm: float = param(0.5, number(1e-9))
     value_clip: float | None = param(None, optional(number(1e-9)))
@@ -84,6 +82,8 @@ class Settings(Params):
     clone_epochs: int = param(10, integer(1, 10**4))
     clone_rate: float = param(5e-3, number(0, 1))
     team: bool = param(False, flag)
+    barrier_coef: float = param(0.0, number(0, 100))
+    free_losses: float = param(0.0, number(0, 1))
 
     def shaping_at(self, spent: float) -> float:
         """With this share of the budget `spent`."""

@@ -140,8 +140,8 @@ def test_shaping_fades_and_reaches_the_learner_alone(trainer_for, spent, weight)
 
 @pytest.mark.parametrize(("spent", "cost"), [(0.2, 0), (0.3, 1)])
 def test_a_loss_costs_nothing_in_the_first_part_of_the_budget(trainer_for, spent, cost):
-    params = {"grid": "AB", "opponents": "expander"}
-    trainer = trainer_for(GENERALS, params, n_envs=4, n_steps=24, stagger=False, free_losses=0.25)
+    params = {"grid": "A..\n...\n..B", "opponents": "hunter"}
+    trainer = trainer_for(GENERALS, params, n_envs=8, n_steps=80, stagger=False, free_losses=0.25)
     totals = [episode.total for episode in trainer.advance(spent).episodes]
     assert -1 in totals
     assert trainer.learners["player"].rollout.rewards.sum() == totals.count(1) - cost * totals.count(-1)
