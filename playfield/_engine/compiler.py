@@ -11,14 +11,8 @@ import numba
 import numpy as np
 from numba.extending import register_jitable
 
-from playfield._engine.numba_internals import (
-    OPTIONS,
-    KernelCompiler,
-    Packed,
-    PackedType,
-    machine_code,
-    words_of,
-)
+from playfield._engine.numba_internals.compiling import OPTIONS, KernelCompiler, machine_code
+from playfield._engine.numba_internals.views import Packed, PackedType, words_of
 from playfield._engine.signatures import argument_check, classes_in, type_of
 from playfield._engine.sources import digest, packages_behind, parts_of
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from playfield._engine.compiler import Kernel, inline
 from playfield._engine.layout import Array, record
-from playfield._engine.numba_internals import Packed, fill, row, unpacked
+from playfield._engine.numba_internals.instructions import fill
+from playfield._engine.numba_internals.views import Packed, row, unpacked
 from playfield._engine.sharing import ThreadShare, begin, end, games
 from playfield._engine.table import Turn
 

@@ -14,7 +14,7 @@ from playfield._engine.game import Game
 from playfield._engine.layout import Array
 from playfield._engine.loop import RuleTable, StepBuffers, row_loop, seat_loop
 from playfield._engine.masks import MaskLayout
-from playfield._engine.numba_internals import Packed, row
+from playfield._engine.numba_internals.views import Packed, row
 from playfield._engine.outputs import ObservationBuffers
 from playfield._engine.parameters import rule_table, write_rules
 from playfield._engine.table import Form

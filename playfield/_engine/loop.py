@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from playfield._engine.compiler import Kernel, inline, kernel
 from playfield._engine.layout import Array
-from playfield._engine.numba_internals import Packed, fill, prefetch, row, unpacked
+from playfield._engine.numba_internals.instructions import fill, prefetch
+from playfield._engine.numba_internals.views import Packed, row, unpacked
 from playfield._engine.sharing import ThreadShare, begin, end, games
 
 

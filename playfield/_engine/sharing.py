@@ -14,7 +14,8 @@ import numpy as np
 
 from playfield._engine.compiler import inline, kernel
 from playfield._engine.layout import Array
-from playfield._engine.numba_internals import load, raise_to, relax, row, store
+from playfield._engine.numba_internals.instructions import load, raise_to, relax, store
+from playfield._engine.numba_internals.views import row
 
 MOST_PARTS = 16
 # A member's row of the flags has the last job in which each of its parts was taken, and then, a cache line apart:

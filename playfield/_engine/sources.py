@@ -9,7 +9,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 _LIBRARIES = {"playfield", "numpy", "numba", *sys.stdlib_module_names}
-_OUR_KERNELS = ("kernels/rng", *(f"_engine/{name}" for name in ("fork_loops", "loop", "numba_internals", "sharing")))
+_OUR_KERNELS = ("kernels/rng", *(f"_engine/{name}" for name in ("fork_loops", "loop", "numba_internals/*", "sharing")))
 
 
 def parts_of(function: FunctionType) -> list[FunctionType]:
@@ -46,7 +46,7 @@ def digest(package: str) -> str:
     """A hash of all the source of a package, subfolders included. For a lone module, of the files beside it too."""
     module = sys.modules.get(package)
     if package == "playfield":
-        files = [Path(__file__).parent.parent / f"{name}.py" for name in _OUR_KERNELS]
+        files = [path for name in _OUR_KERNELS for path in Path(__file__).parents[1].glob(f"{name}.py")]
     elif hasattr(module, "__path__"):
         files = [path for folder in vars(module)["__path__"] for path in Path(folder).rglob("*.py")]
     else:

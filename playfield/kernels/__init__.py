@@ -3,7 +3,8 @@
 from playfield._engine.compiler import CompiledFunction, Kernel, compiled, inline, kernel
 from playfield._engine.layout import NO_LIMIT, Array, Field, Layout, Record, filled, record
 from playfield._engine.loop import do_nothing
-from playfield._engine.numba_internals import fill, row, wide
+from playfield._engine.numba_internals.instructions import fill, wide
+from playfield._engine.numba_internals.views import row
 from playfield._engine.seeds import seeded
 from playfield.kernels.rng import below, bits, uniform
 

@@ -5,7 +5,7 @@ The arithmetic is done in 64 bits and masked, so compiled and interpreted runs d
 
 from playfield._engine.compiler import inline
 from playfield._engine.layout import Array
-from playfield._engine.numba_internals import wide
+from playfield._engine.numba_internals.instructions import wide
 from playfield._engine.seeds import seeded
 
 __all__ = ["below", "bits", "seeded", "uniform"]
