@@ -64,7 +64,7 @@ def _train(arguments: argparse.Namespace) -> int:
     runs = launch.plan(arguments.trainer, out, arguments.task, arguments.seed, arguments.budget, arguments.resume)
     for run in launch.run_all(runs, out, arguments.time_limit, arguments.jobs, arguments.ray):
         if run.status == DONE:
-            news = f"{run.score:.2f}, after {run.steps_used:,} steps in {run.cpu_seconds:.0f} CPU seconds"
+            news = f"{run.score:z.2f}, after {run.steps_used:,} steps in {run.cpu_seconds:.0f} CPU seconds"
         else:
             news = f"failed ({run.status}): {run.error.strip()}"
             failures += 1
@@ -106,7 +106,7 @@ def _paragraphs(report: Mapping[str, Any]) -> Iterator[str]:
         if rows := {row["method"]: row for row in report["methods"] if row["form"] == form}:
             yield f"## {heading}"
             lines = [[name, *(_cell(row["tasks"][name]) for row in rows.values())] for name in report["tasks"]]
-            iqms = [interval(row["iqm"], ".2f") if row["iqm"] else "incomplete" for row in rows.values()]
+            iqms = [interval(row["iqm"], "z.2f") if row["iqm"] else "incomplete" for row in rows.values()]
             yield _table([["Task", *rows], *lines, ["Interquartile mean", *iqms]])
         if pairs := [each for each in report["improvements"] if each["method"] in rows]:
             lines = [[f"{each['method']} over {each['over']}", interval(each, ".0%")] for each in pairs]
@@ -120,7 +120,7 @@ def _paragraphs(report: Mapping[str, Any]) -> Iterator[str]:
 
 def _cell(task: Mapping[str, Any]) -> str:
     runs = len(task["scores"]) + task["failed"]
-    mean = [interval(task["mean"], ".2f")] if task["mean"] else []
+    mean = [interval(task["mean"], "z.2f")] if task["mean"] else []
     return ", ".join(mean + [f"{task['failed']} of {runs} failed"] * bool(task["failed"])) or "not run"
 
 

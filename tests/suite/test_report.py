@@ -7,6 +7,7 @@ import json
 import numpy as np
 import pytest
 from learning import command, needs
+from support import ROOT
 
 from playfield.suite import aggregates, comparison
 from playfield.suite.results import Run
@@ -82,6 +83,16 @@ def test_methods_and_stored_baselines_are_compared_within_their_forms(folder, no
         ("mine", "baseline ppo", 0.75)
     ]
     assert len(report("mine", "--no-baselines")["methods"]) == 1
+
+
+def test_the_manuals_leaderboard_is_that_of_the_stored_baselines():
+    found = comparison.report(comparison.methods_in([], [], baselines=True))
+    page = (ROOT / "docs/suite.md").read_text("utf-8")
+    rows = {f"`{task}`": [row["tasks"][task]["mean"] for row in found["methods"]] for task in found["tasks"]}
+    rows["Interquartile mean"] = [row["iqm"] for row in found["methods"]]
+    for name, estimates in rows.items():
+        assert " | ".join([name, *(format(each["value"], "z.2f") for each in estimates)]) in page
+    assert len(rows) == 8 and not found["failures"]
 
 
 def test_a_failed_run_is_shown_and_its_method_has_no_figure_over_all_tasks(folder, no_figures, tmp_path):
