@@ -20,10 +20,10 @@ def choose(env: Any, lines: Any, seed: int) -> int:
     actions = first = games % choices
     totals = np.zeros(lines.num_envs)
     for _ in range(DEPTH):
-        observations, rewards, *_ = lines.step(actions)
+        observations, rewards, over, *_ = lines.step(actions)
         totals += rewards
         height, budget = observations.T
-        promise = totals + height + 0.4 * budget  # What is saved will lift the disk later.
+        promise = totals + height + 0.4 * budget * ~over  # What is saved can lift the disk later.
         _, distinct = np.unique(-promise, return_index=True)  # the best first, and of equal lines only one
         parents = distinct[games // choices % len(distinct)]
         lines.copy_games(parents, games)

@@ -32,6 +32,7 @@ def project(tmp_path):
 
 def start(project, first="", **variables):
     env = environment(PYTHONPATH=str(project), PYTHONDONTWRITEBYTECODE="1", NUMBA_CACHE_DIR="", **variables)
+    env["NUMBA_DISABLE_ERROR_MESSAGE_HIGHLIGHTING"] = "1"  # or Numba resets a terminal's colours when it ends
     command = [sys.executable, "-c", f"{first}\nimport tiny.rules"]
     return subprocess.Popen(command, cwd=project, env=env, stdout=subprocess.PIPE, text=True)
 
