@@ -9,7 +9,7 @@ from playfield.learn import Settings, Trainer, training_for
 from playfield.suite import Task
 
 # By task and model, the learning rate as a multiple of the game's own.
-TUNED = {("disk", "dense"): 3, ("civilization", "dense"): 1 / 3, ("civilization", None): 3}
+TUNED = {("disk", "dense"): 3, ("civilization", "dense"): 1 / 3, ("civilization", "options"): 3}
 
 
 def raw(task: Task, seed: int) -> Iterator[object]:
@@ -17,10 +17,11 @@ def raw(task: Task, seed: int) -> Iterator[object]:
 
 
 def candidates(task: Task, seed: int) -> Iterator[object]:
-    return train(task, seed, None if task.has_candidates else "dense")
+    model = "options" if task.name == "civilization" else "candidates"  # the one that reads flat="candidates"
+    return train(task, seed, model if task.has_candidates else "dense")
 
 
-def train(task: Task, seed: int, model: str | None) -> Iterator[object]:
+def train(task: Task, seed: int, model: str) -> Iterator[object]:
     offer = training_for(task.env_id, model)
     rate = TUNED.get((task.name, model), 1) * Settings.build(offer.settings).learning_rate
     settings = Settings.build({**offer.settings, "learning_rate": rate})

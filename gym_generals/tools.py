@@ -42,6 +42,7 @@ BENCHMARKS = [
     _plan(f"{_ID}, revealed forks, 256 copies", _ID, 25, planning="reveal"),
     _plan(f"{_ID}, playouts of Expander, 256 games", _ID, 1.3, planning="playout", against=_BATCH),
     Benchmark(f"{_ID}, training by self-play, one core", _ID, 0.35, learner={"self_play": True}),
+    Benchmark(f"{_ID}, training the model candidates", _ID, 0.35, learner={"self_play": True, "model": "candidates"}),
     Benchmark(f"{_ID} against Expander, as text", _ID, 0.05, params=_NPC, player="hunter", steps=2000, text=True),
 ]
 BENCHMARKS += [
@@ -98,22 +99,15 @@ TRAINING = [
     for offer in (
         Training(
             env_id,
-            _CANDIDATES,
-            progress=_progress,
-            name="candidates",
-            encoder=_ENCODER,
-            self_play=self_play,
-            eval_opponents=("hunter",),
-            also_plays=_NAMES,
-        ),
-        Training(
-            env_id,
             _TACTICS,
             progress=_progress_with_cities,
             name="tactics",
             encoder="gym_generals.bots.encoder:TacticsEncoder",
+            self_play=self_play,
+            eval_opponents=("hunter",),
             also_plays=_NAMES,
         ),
+        Training(env_id, _CANDIDATES, progress=_progress, name="candidates", encoder=_ENCODER, also_plays=_NAMES),
         Training(env_id, _DENSE, board=_board, progress=_progress),
     )
 ]
