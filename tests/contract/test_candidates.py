@@ -37,7 +37,8 @@ chooser.flat = "candidates"
 @pytest.mark.parametrize("case", GAMES, ids=lambda case: case.env_id)
 def test_a_choice_plays_the_move_that_our_learners_encoder_gives_it(case):
     env, flat = case.make(flat="candidates", mask_in_info=True), case.make(flat=True)
-    encoder, (observation, info) = encoder_for(training_for(case.env_id), flat.game, 0), env.reset(seed=3)
+    offer = training_for(case.env_id, "candidates" if "generals" in case.env_id.lower() else None)
+    encoder, (observation, info) = encoder_for(offer, flat.game, 0), env.reset(seed=3)
     flat.reset(seed=3)
     env.action_space.seed(0)
     choices = set()

@@ -21,7 +21,7 @@ GENERALS = "gym-generals-v0"
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    return trained(tmp_path_factory.mktemp("generals"), GENERALS)
+    return trained(tmp_path_factory.mktemp("generals"), GENERALS, "--learner=model=candidates")
 
 
 @pytest.fixture(scope="module")

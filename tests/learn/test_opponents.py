@@ -15,6 +15,7 @@ from playfield.learn import checkpoints
 pytestmark = needs("torch")
 GENERALS, DISK = "gym-generals-v0", "DiskRaising-v0"
 SMALL = {"grid_factory": {"grid_dims": (5, 5)}, "max_steps": 12}
+FREE_OPENING = "--learner=model=candidates"  # The default model leaves no choice in so short a game.
 MINE = """
 import torch
 from gym_generals import Agent
@@ -43,7 +44,7 @@ def arrays(path):
 
 def test_self_play_resumes_with_its_pool_and_keeps_the_best_and_the_last(tmp_path):
     more = "--self-play", "--learner=pool_share=0.5", "--learner=pool_every=1", "--learner=eval_episodes=2"
-    run = trained(tmp_path, GENERALS, *more, "--eval-every", 16, "--keep", 2, steps=48, **SMALL)
+    run = trained(tmp_path, GENERALS, *more, FREE_OPENING, "--eval-every", 16, "--keep", 2, steps=48, **SMALL)
     before = arrays(run / "resume.npz")
     assert before["pool/scores"].shape == (4, 1)
     assert np.array_equal(before["pool/3/player/body.embed.weight"], before["body.embed.weight"])
@@ -151,6 +152,8 @@ def test_replays_of_two_seats_become_a_dataset_and_are_imitated(tmp_path, monkey
     )
     for episode in minari.load_dataset("two-v0"):
         assert episode.infos["action_mask"][np.arange(12), episode.actions].all() and (episode.actions < 200).any()
-    command("train", GENERALS, "--clone", folder, "--steps", 0, "--out", tmp_path, *TINY, *settings(SMALL))
+    command(
+        "train", GENERALS, "--clone", folder, "--steps", 0, "--out", tmp_path, FREE_OPENING, *TINY, *settings(SMALL)
+    )
     found = json.loads((tmp_path / "seed0/run.json").read_bytes())["imitation"]["sides"]["player"]
     assert found["steps"] == 48 and found["possible"] > 0.8

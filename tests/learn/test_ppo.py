@@ -209,7 +209,7 @@ def test_the_scorer_in_numpy_is_the_one_in_pytorch(trainer_for, depth):
     from playfield.players.checkpoints import under
     from playfield.players.scorer import scores
 
-    trainer = trainer_for(GENERALS, n_envs=4, n_steps=16, depth=depth, learning_rate=0.1)
+    trainer = trainer_for(GENERALS, n_envs=4, n_steps=16, depth=depth, learning_rate=0.1, model="candidates")
     trainer.advance()
     network, encoded = trainer.learners["player"].network, trainer.seated.encoded(trainer.encoders[0])
     logits, weights = network.body(network.tensors(encoded))[0].detach().numpy(), under("body.", network.weights())
