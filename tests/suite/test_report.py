@@ -13,7 +13,7 @@ from playfield.suite import aggregates, comparison
 from playfield.suite.results import Run
 from playfield.suite.task import definition_of
 
-pytestmark = needs("matplotlib")
+pytestmark = needs("loky")
 
 # Five runs on each of four tasks.
 FIRST = np.array(

@@ -12,11 +12,13 @@ import pytest
 from learning import command, needs
 from support import PLAYFIELD, ROOT, environment
 
-from playfield.suite import attempt, launch, results
+from playfield.suite import attempt, results
 from playfield.suite.results import Run
 from playfield.suite.task import definition_of
 
 pytestmark = needs("loky")
+if not pytestmark.args[0]:
+    from playfield.suite import launch
 
 MINE = """
 import os, pathlib, random, time
