@@ -92,7 +92,8 @@ def test_a_games_rules_import_no_api(package):
 
 def test_numbas_private_parts_are_used_in_one_package():
     users = {name for name, used in USES.items() if any(re.match(PRIVATE_APIS, each) for each in used)}
-    assert {name for name in users if not inside(name, "playfield._engine.numba_internals")} == {"pyboyenv.foreign"}
+    ours = {name for name in FILES if name.startswith("playfield._engine.numba_internals")}
+    assert users == {*ours, "pyboyenv.foreign"}
 
 
 def test_the_reference_has_every_public_module_and_each_of_its_names_explains_itself():

@@ -21,7 +21,12 @@ GENERALS = "gym-generals-v0"
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    return trained(tmp_path_factory.mktemp("generals"), GENERALS, "--learner=model=candidates")
+    return trained(tmp_path_factory.mktemp("generals"), GENERALS)
+
+
+@pytest.fixture(scope="module")
+def candidates(tmp_path_factory):
+    return trained(tmp_path_factory.mktemp("candidates"), GENERALS, "--learner=model=candidates")
 
 
 @pytest.fixture(scope="module")
@@ -117,7 +122,7 @@ def test_a_checkpoint_makes_only_legal_moves(run):
     assert env.batch.state().players["land"][0] > 3
 
 
-@pytest.mark.parametrize(("model", "size"), [("run", 10), ("run", 6), ("dense", 6)])
+@pytest.mark.parametrize(("model", "size"), [("run", 10), ("candidates", 6), ("dense", 6)])
 def test_a_checkpoint_is_a_generals_npc(request, tmp_path, model, size):
     run = request.getfixturevalue(model)
 

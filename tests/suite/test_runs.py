@@ -17,8 +17,6 @@ from playfield.suite.results import Run
 from playfield.suite.task import definition_of
 
 pytestmark = needs("loky")
-if not pytestmark.args[0]:
-    from playfield.suite import launch
 
 MINE = """
 import os, pathlib, random, time
@@ -79,6 +77,8 @@ def mine(own_module):
 
 @pytest.fixture
 def in_this_process(monkeypatch):
+    from playfield.suite import launch
+
     monkeypatch.setattr(launch, "_apart", lambda run, *_: attempted(run))
 
 
@@ -169,6 +169,8 @@ def test_runs_in_other_processes_give_the_same_result(where, tmp_path):
 @pytest.mark.slow
 @pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="it needs POSIX signals")
 def test_a_killed_command_leaves_an_unfinished_run_and_no_process(tmp_path):
+    from playfield.suite import launch
+
     arguments = [sys.executable, *PLAYFIELD, "suite", "run", "mine:hangs", "--task=disk", *TRIAL]
     with subprocess.Popen(arguments, env=environment()) as parent:
         while not (tmp_path / "pid").exists() and parent.poll() is None:
