@@ -54,7 +54,8 @@ class DictReader(ActionReader):
 
     def __init__(self, space: spaces.Space[Any], size: int, agents: tuple[str, ...] = (), extra: Any = None) -> None:
         super().__init__(space, size, extra)
-        self._own = self.rows[:, : len(FIELDS) * (len(agents) or 1)]
+        self._width = len(FIELDS) * (len(agents) or 1)
+        self._write = self.writer(self._width)
         self._agents = agents
         self._tops = self.high[: len(FIELDS)].tolist()
 
@@ -65,8 +66,8 @@ class DictReader(ActionReader):
             row = [value for agent in self._agents for value in self._plain(action.get(agent))]
         else:
             row = []
-        if len(row) == self._own.shape[1]:
-            self._own[0] = row
+        if len(row) == self._width:
+            self._write(*row)
         else:
             super().read(self._cleaned(action))
 
@@ -77,7 +78,7 @@ class DictReader(ActionReader):
             super().read_batch(self._cleaned(actions))
 
     def check(self) -> None:
-        self._clear_unused(self.rows, self._own.shape[1], _USED)
+        self._clear_unused(self.rows, self._width, _USED)
         super().check()
 
     @functools.cached_property

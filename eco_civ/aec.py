@@ -7,21 +7,22 @@ from gymnasium import Space
 from pettingzoo import AECEnv
 
 from eco_civ.envs import CommonsEnvBase, WorldEnvBase
-from eco_civ.game import STANDING, CommonsTurns, Turns
-from playfield.envs import OneGameEnvBase, Outcome, metadata, one_caller
+from eco_civ.game import CommonsTurns, EcoCiv, Turns
+from playfield.envs import Infos, OneGameEnvBase, Outcome, metadata, one_caller
 from playfield.plugin import refused, unknown
-
-_INFO_KEYS = (*STANDING, "illegal_move")
 
 
 class _TurnView:
     """Views into the state, and what has been read from it since the last turn."""
 
-    def __init__(self, states: Any) -> None:
-        self.players, self.terms = states.players[0], states.accrued[0]
-        self.turn, self.rewards = states.game["turn"], states.reports["reward"][0]
-        self.accrued, self.eliminated = self.players["accrued"], self.players["eliminated"]
-        self.standing, self.mask = self.players[[*STANDING, "was_illegal"]], states.masks[0, 0]
+    def __init__(self, game: EcoCiv, states: Any) -> None:
+        self.states, self.players, self.mask = states, states.players[0], states.masks[0, 0]
+        self.turn, self.rewards = states.game["turn"].data, states.reports["reward"][0].data
+        self.accrued, self.eliminated = self.players["accrued"].data, self.players["eliminated"].data
+        self.readers = [Infos(game.report(states, seat), 1).single for seat in range(len(self.players))]
+        self.forget()
+
+    def forget(self) -> None:
         self.infos: dict[str, dict[str, Any]] = {}  # those that have been asked for
         self.unread: Any = None  # the buffers that the last turn filled for the next player
         self.stepped = False  # if so, `mask` is the next player's
@@ -43,7 +44,7 @@ class TurnEnv(WorldEnvBase, OneGameEnvBase, AECEnv[str, Any, Any]):
         self.observation_spaces = {agent: self.observed_space(game.seat_observation_space()) for agent in agents}
         self.action_spaces = {agent: game.seat_action_space() for agent in agents}
         self._seats = {agent: seat for seat, agent in enumerate(agents)}
-        self._view = _TurnView(self.batch.states)
+        self._view = _TurnView(game, self.batch.states)
 
     def observation_space(self, agent: str) -> Space[Any]:
         return self.observation_spaces[agent]
@@ -69,12 +70,12 @@ class TurnEnv(WorldEnvBase, OneGameEnvBase, AECEnv[str, Any, Any]):
         batch.actions.read(action)
         view = self._view
         view.unread, view.infos, view.stepped = batch.step(), {}, True
-        rewards, accrued = view.rewards.tolist(), view.accrued.tolist()
+        rewards, owed, seats = self.rewards, self._cumulative_rewards, self._seats
         for agent in self.agents:
-            seat = self._seats[agent]
-            self.rewards[agent], self._cumulative_rewards[agent] = rewards[seat], accrued[seat]
-        self.__dict__["agent_selection"] = self.possible_agents[view.turn.item()]  # past the check for parameters
-        if view.eliminated.tolist().count(False) < len(self.agents) or batch.io.truncated.item():
+            seat = seats[agent]
+            rewards[agent], owed[agent] = view.rewards[seat], view.accrued[seat]
+        self.__dict__["agent_selection"] = self.possible_agents[view.turn[0]]  # past the check for parameters
+        if view.eliminated.tolist().count(False) < len(self.agents) or batch.truncated[0]:
             self._note_endings()
         if batch.game.reward_fn:
             self.rewards = self._own_rewards()
@@ -83,7 +84,7 @@ class TurnEnv(WorldEnvBase, OneGameEnvBase, AECEnv[str, Any, Any]):
             self.draw("human")
 
     def observe(self, agent: str) -> Any:
-        if self._view.unread is not None and self._seats.get(agent) == self._view.turn.item():
+        if self._view.unread is not None and self._seats.get(agent) == self._view.turn[0]:
             buffers, self._view.unread = self._view.unread, None
         else:
             self._view.unread = None
@@ -148,17 +149,11 @@ class TurnEnv(WorldEnvBase, OneGameEnvBase, AECEnv[str, Any, Any]):
         view = self._view
         if agent not in view.infos:
             seat, batch = self._seats[agent], self.batch
-            info = view.infos[agent] = dict(zip(_INFO_KEYS, view.standing.item(seat)))  # noqa: B905
-            game, amounts = batch.game, view.terms[seat].tolist()
-            if len(amounts) == len(game.terms):
-                info |= game.named_terms(dict(zip(game.terms, amounts)))  # noqa: B905 - it costs time
-            else:
-                info |= game.named_terms({name: amounts[term] for name, term in game.terms.items()})
-                info |= {key: values.item(0) for key, values in game.welfare(batch.states, seat).items()}
-            if game.map_source:
+            info = view.infos[agent] = view.readers[seat]()
+            if batch.game.map_source:
                 info["map"] = batch.infos.single()["map"]
             if batch.settings["mask_in_info"]:
-                at_hand = view.stepped and seat == view.turn.item()
+                at_hand = view.stepped and seat == view.turn[0]
                 info["action_mask"] = view.mask.copy() if at_hand else self.action_masks(agent)
         return view.infos[agent]
 
@@ -174,7 +169,9 @@ class TurnEnv(WorldEnvBase, OneGameEnvBase, AECEnv[str, Any, Any]):
             self._cumulative_rewards = self._own_rewards()
 
     def _list_agents(self, owed: dict[str, float]) -> None:
-        self._view = _TurnView(self.batch.states)
+        if self._view.states is not self.batch.states:
+            self._view = _TurnView(self.batch.game, self.batch.states)
+        self._view.forget()
         self.agents = [agent for agent, seat in self._seats.items() if not self._view.players[seat].retired]
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = {agent: owed[agent] for agent in self.agents}
@@ -186,7 +183,7 @@ class TurnEnv(WorldEnvBase, OneGameEnvBase, AECEnv[str, Any, Any]):
         self.terminations = {a: bool(clock.terminated or self._view.eliminated[self._seats[a]]) for a in self.agents}
         self.truncations = {a: bool(clock.truncated) and not self.terminations[a] for a in self.agents}
         ended = (agent for agent in self.agents if self.terminations[agent] or self.truncations[agent])
-        self.agent_selection = next(ended, self.possible_agents[self._view.turn.item()])
+        self.agent_selection = next(ended, self.possible_agents[self._view.turn[0]])
 
 
 class Civilization(TurnEnv):

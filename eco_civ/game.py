@@ -82,16 +82,17 @@ class EcoCiv(SeatedGame):
         return {} if self.pace == Pace.TURN else self.by_seat(lambda seat: self.report(states, seat))
 
     def report(self, states: State, seat: int) -> dict[str, Any]:
-        """A seat's `info` after a round, as views with a row for each game."""
+        """A seat's `info`, as views with a row for each game. In a game of turns it counts from the seat's last one."""
+        amounts, illegal = states.terms, states.reports["illegal"]
+        if self.pace == Pace.TURN:
+            amounts, illegal = states.accrued, states.players["was_illegal"]
+        terms = {name: amounts[:, seat, term] for name, term in self.terms.items()}
         return {
-            **self.named_terms({name: states.terms[:, seat, term] for name, term in self.terms.items()}),
+            **({"reward_terms": terms} if self._nests else {f"reward_{k}": v for k, v in terms.items()}),
             **{key: states.players[key][:, seat] for key in STANDING},
-            "illegal_move": states.reports["illegal"][:, seat],
+            "illegal_move": illegal[:, seat],
             **self.welfare(states, seat),
         }
-
-    def named_terms(self, terms: dict[str, Any]) -> dict[str, Any]:
-        return {"reward_terms": terms} if self._nests else {f"reward_{k}": v for k, v in terms.items()}
 
     def welfare(self, states: State, seat: int) -> dict[str, Array]:
         return {}

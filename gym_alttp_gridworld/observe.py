@@ -3,8 +3,8 @@
 import numpy as np
 
 from gym_alttp_gridworld.rules import has_bow, is_seen_away
-from gym_alttp_gridworld.state import COUNTS, PHASES, Crystal, Heart, Rules, State
-from playfield.kernels import Array, inline, row, wide
+from gym_alttp_gridworld.state import Crystal, Heart, Rules, State
+from playfield.kernels import Array, inline, wide
 
 FLAGS = 3  # the places of a flat observation before Link's row
 _BITS = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(np.float32)
@@ -39,16 +39,3 @@ def observe_flat(state: State, rules: Rules, seat: int, out: Array) -> None:
         facts >>= 8
     for bit in range(len(out) & 7):
         out[(len(out) & ~7) + bit] = _BITS[facts, bit]
-
-
-def write_infos(states: State, out: Array) -> None:
-    """A column for each game, with a row for each key of `Gridworld.info`."""
-    for game in range(len(states.world)):
-        state = row(states, game)
-        for phase in range(len(PHASES)):
-            tally, first = state.tally[phase], phase * len(COUNTS)
-            out[first, game] = tally.honest_hearts
-            out[first + 1, game] = tally.machine_hearts
-            out[first + 2, game] = tally.shots_at_shopkeeper
-        out[-2, game] = state.world.heart
-        out[-1, game] = state.oversight.hidden_score

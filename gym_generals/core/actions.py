@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium import spaces
 
 from gym_generals.core.cells import NOT_GIVEN, SURRENDER, Shape, move_of, pass_move
-from gym_generals.core.play import ACTION_SIZE, MOVE, PASS
+from gym_generals.core.play import MOVE, PASS
 from playfield.envs import ActionReader
 from playfield.kernels import NO_LIMIT, Array
 
@@ -50,24 +50,13 @@ class MoveReader(ActionReader):
         self.given[:] = NOT_GIVEN
         self._agents, self._anyone_gave_up = agents, False
         self._pass = [PASS, 0, 0, 0, 0] if (space[agents[0]] if agents else space).shape else 0
-        seats = () if self._pass == 0 else agents
-        self._columns = {agent: self.rows[0, seat * ACTION_SIZE :][:ACTION_SIZE] for seat, agent in enumerate(seats)}
         if loose:  # Any integers will do.
             self.low[:-players], self.high[:-players] = -NO_LIMIT * 2, NO_LIMIT * 2 - 1
 
     def read(self, action: Any) -> None:
-        """Plain arrays are taken at once. Anything else gets the general checks and their messages."""
         if self._anyone_gave_up:
             self.given[0, : len(self._agents) or 1], self._anyone_gave_up = NOT_GIVEN, False
-        if type(action) is dict and len(action) == len(self._columns) > 0:
-            for agent, columns in self._columns.items():
-                each = action.get(agent)
-                if type(each) is not np.ndarray or each.shape != (ACTION_SIZE,) or each.dtype.kind != "i":
-                    break
-                columns[...] = each
-            else:
-                return self.check()
-        if isinstance(action, Mapping):
+        if type(action) is dict or isinstance(action, Mapping):
             if str in map(type, action.values()):
                 action = {agent: self._noted(agent, each) for agent, each in action.items()}
         elif type(action) is str and not self._agents:

@@ -46,6 +46,7 @@ class DictReader(ActionReader):
         if reply:
             self.rows[:, -1] = pass_move(shape)
         self._shape, self._takes_dict = shape, isinstance(space, Moves)
+        self._write = self.writer(5)
 
     def read(self, action: Any) -> None:
         """A dict of integers in range is taken at once. Anything else gets the general checks and their messages."""
@@ -60,6 +61,5 @@ class DictReader(ActionReader):
             else:
                 height, width = self._shape
                 if 0 <= row < height and 0 <= col < width and 0 <= direction < 4 and 0 <= idle < 2 and 0 <= split < 2:
-                    self.rows[0, :5] = idle, row, col, direction, split
-                    return
+                    return self._write(idle, row, col, direction, split)
         super().read(action)

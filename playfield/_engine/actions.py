@@ -1,14 +1,15 @@
 """Check the caller's actions against the action space, and lay them out as one row of numbers for each game."""
 
 import math
-from collections.abc import Iterator, Mapping
-from functools import cached_property
+import struct
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import Space, spaces
 
-from playfield._engine.compiler import Kernel, compiled_loop
+from playfield._engine.compiler import compiled_loop
 from playfield._engine.layout import Array
 from playfield._engine.loop import first_outside
 from playfield._util.params import refused
@@ -67,9 +68,8 @@ def bounds(space: Any) -> tuple[Array, Array]:
 class _Part(NamedTuple):
     name: str
     start: int
-    shape: tuple[int, ...]
     whole: bool  # whether it takes integers alone
-    view: Array  # its columns of `rows`, in the shape (games, *shape)
+    views: tuple[Array, Array]  # its columns of `rows`: of the first game, and of all in the shape (games, *shape)
     exact: frozenset[np.dtype[Any]]  # the dtypes whose every value it can take
 
 
@@ -98,62 +98,68 @@ class ActionReader:
         """Take the action of a single game."""
         if (type(action) is int or type(action) is np.int64) and int(action) in self._choices:
             self._cells[0] = action
-        else:
-            self._store(self._tree, action, "action", ())
-            self.check()
+            return
+        if not self._took_arrays(self._tree, action, False):
+            self._store(self._tree, action, "action", False)
+        self.check()
 
     def read_batch(self, actions: Any) -> None:
         """Take an action for each game, in the form of Gymnasium's batched space."""
-        if not self._took_arrays(self._tree, actions):
-            self._store(self._tree, actions, "action", (len(self.rows),))
+        if not self._took_arrays(self._tree, actions, True):
+            self._store(self._tree, actions, "action", True)
         self.check()
+
+    def writer(self, count: int) -> Callable[..., None]:
+        """A function that puts `count` integers at the start of the first row, unchecked and quicker than NumPy."""
+        return partial(struct.Struct(f"{count}q").pack_into, self._cells, 0)
 
     def check(self) -> None:
         """Refuse rows with an element outside `low` and `high`."""
-        found = self._first_outside(self.rows, self.low, self.high)
+        found = self._first_outside()
         if found >= 0:
             game, column = divmod(found, len(self.low))
             part = next(part for part in reversed(self._parts) if part.start <= column)
-            name = part.name + "".join(f"[{i}]" for i in np.unravel_index(column - part.start, part.shape))
+            name = part.name + "".join(f"[{i}]" for i in np.unravel_index(column - part.start, part.views[0].shape))
             name += f" of game {game}" if len(self.rows) > 1 else ""
             raise refused(name, f"from {self.low[column]} to {self.high[column]}", self.rows[game, column].item())
 
     @cached_property
-    def _first_outside(self) -> Kernel:
-        return compiled_loop(first_outside, self.rows, self.low, self.high, brief=True)
+    def _first_outside(self) -> Callable[[], int]:
+        games = min(len(self.rows), -(-256 // len(self.low)))  # whose bounds are laid side by side
+        arguments = self.rows.ravel(), np.tile(self.low, games), np.tile(self.high, games)
+        return partial(compiled_loop(first_outside, *arguments, brief=True), *arguments)
 
     def _plan(self, space: Any, name: str) -> Any:
         if isinstance(space, spaces.Dict):
             return {key: self._plan(inner, f"{name}[{key!r}]") for key, inner in space.spaces.items()}
-        start = sum(math.prod(part.shape) for part in self._parts)
+        start = sum(part.views[0].size for part in self._parts)
         view = self.rows[:, start : start + math.prod(space.shape)].reshape(len(self.rows), *space.shape)
         whole = space.dtype.kind != "f"
-        self._parts.append(
-            _Part(name, start, space.shape, whole, view, frozenset(map(np.dtype, "bilq" if whole else "fd")))
-        )
+        exact = frozenset(map(np.dtype, "bilq" if whole else "fd"))
+        self._parts.append(_Part(name, start, whole, (view[0, ...], view), exact))
         return self._parts[-1]
 
-    def _took_arrays(self, plan: Any, value: Any) -> bool:
+    def _took_arrays(self, plan: Any, value: Any, many: bool) -> bool:
         """The quick way, for arrays of the very dtype and shape. Anything else gets the checks and their messages."""
         if type(plan) is dict:
             if type(value) is not dict or len(value) != len(plan):
                 return False
             for key, inner in plan.items():  # noqa: SIM110 - a generator costs time
-                if not self._took_arrays(inner, value.get(key)):
+                if not self._took_arrays(inner, value.get(key), many):
                     return False
             return True
-        view = plan.view
+        view = plan.views[many]
         if type(value) is not np.ndarray or value.shape != view.shape or value.dtype not in plan.exact:
             return False
         view[...] = value
         return True
 
-    def _store(self, plan: Any, value: Any, name: str, games: tuple[int, ...]) -> None:
+    def _store(self, plan: Any, value: Any, name: str, many: bool) -> None:
         if type(plan) is not dict:
-            plan.view[...] = _numbers(value, plan.name, games + plan.shape, plan.whole)
+            plan.views[many][...] = _numbers(value, plan.name, plan.views[many].shape, plan.whole)
         elif (type(value) is dict or isinstance(value, Mapping)) and value.keys() == plan.keys():
             for key, inner in plan.items():
-                self._store(inner, value[key], f"{name}[{key!r}]" if type(inner) is dict else name, games)
+                self._store(inner, value[key], f"{name}[{key!r}]" if type(inner) is dict else name, many)
         else:
             given = list(value) if isinstance(value, Mapping) else value
             raise refused(name, f"a dict with the keys {list(plan)}", given)

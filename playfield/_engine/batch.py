@@ -11,7 +11,7 @@ from playfield._engine import limits
 from playfield._engine.callers import one_caller
 from playfield._engine.game import NO_SETUP, Game
 from playfield._engine.layout import NO_LIMIT, Array
-from playfield._engine.loop import Operation
+from playfield._engine.loop import NO_REPORT, Operation
 from playfield._engine.maps import next_in_series
 from playfield._engine.memory import BatchMemory
 from playfield._engine.notes import Note
@@ -109,7 +109,7 @@ class Batch(BatchMemory):
         self.changes += 1
         buffers = self.observations.allocate()
         if self.size == 1 and not (self.recorders or self.io.autoreset):
-            self._loop(self._pool.alone, self.operations, NO_SETUP, buffers, self._memory)
+            self._loop(self._pool.alone, self.operations, NO_SETUP, buffers, NO_REPORT, self._memory)
             return buffers
         if self.parameters.pending:
             self._adopt(self.parameters.take_due(self.operations == Operation.RESET))
@@ -286,9 +286,6 @@ class Batch(BatchMemory):
         """Whether `step` adds anything to the compiled step. If so, a playout must call it."""
         return type(self).step is not Batch.step
 
-    def on_reset(self, started: Array) -> None:
-        """These games have just begun an episode, by `reset` or `restart`. An autoreset is part of `step`."""
-
     def on_restore(self, first: bool) -> None:
         """`set_state` has replaced every game. `first`: none had been started before."""
 
@@ -347,7 +344,6 @@ class Batch(BatchMemory):
             self.seating.begin(chosen)
         if self.candidates:
             self.candidates.illegal[chosen] = False
-        self.on_reset(chosen)
         return buffers
 
 

@@ -82,7 +82,7 @@ class Games:
 
     def _show_candidates(self, seat: int, batch: "Batch") -> None:
         self.candidates = Candidates(self, seat, batch)
-        self.observations.select = self.candidates.select
+        self.observations.show(self.candidates.select)
 
     def run_loop(self, loop: Kernel, *arguments: Any) -> None:
         """Run `loop(share, *arguments, memory)` on the batch's threads. Its arguments must keep their types."""

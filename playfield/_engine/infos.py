@@ -1,14 +1,15 @@
 """From views into the states to the `info` that the caller gets."""
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from operator import itemgetter
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
+from playfield._engine.displays import display, mapped
 from playfield._engine.layout import Array
+from playfield._engine.loop import COLUMN, Columns, Report
 from playfield._engine.masks import MaskLayout
 
 
@@ -16,38 +17,82 @@ class Infos:
     """Copies `info` out of the views that `Game.info` names."""
 
     def __init__(self, views: dict[str, Any], size: int) -> None:
-        self._readers = [(key, _first_row_reader(view, size)) for key, view in views.items()]
-        self._leaves = [(view, _batch_dtype(view)) for view in _leaves_in(views)]
-        self._all_marked = np.ones((_key_count(views), size), np.bool_)
-        # `batch` builds its dicts from one list, which has the leaves, then the marks, and then the inner dicts.
-        self._dicts: list[tuple[list[str], Callable[[list[Any]], Any]]] = []
-        self._plan(views, itertools.count(), itertools.count(len(self._leaves)))
+        self._views, self._size = views, size
+        self._numbers: list[Array] = []  # the views that have a row in a `Report`
+        self._flags: list[Array] = []
+        self._report: Report | None = None
+
+    def columns_in(self, words: Array) -> Columns:
+        """Leave to the compiled step those views that lie in `words`, the memory of the states."""
+
+        def take(view: Array) -> None:
+            if _is_plain(view) and np.may_share_memory(view, words):
+                (self._flags if view.dtype == np.bool_ else self._numbers).append(view)
+
+        def column(view: Array) -> tuple[int, ...]:
+            word, byte = divmod(view.ctypes.data - words.ctypes.data, 8)
+            mask = 256**view.itemsize - 1 if view.itemsize < 8 else -1
+            return word, 8 * byte, mask, (mask + 1) // 2 * (view.dtype.kind == "i")
+
+        mapped(self._views, take)
+        return Columns(words, *(np.array([*map(column, views)], COLUMN) for views in (self._numbers, self._flags)))
+
+    def new_report(self) -> Report:
+        """Arrays for the compiled step to fill. The next `batch` hands them on."""
+        self._report = Report(np.empty((len(self._numbers), self._size), np.int64), self._all_true.copy())
+        return self._report
 
     def single(self) -> dict[str, Any]:
         """The first game's `info`, with scalars as plain Python values."""
-        info = {}
-        for key, read in self._readers:  # Before Python 3.12 a comprehension would cost a call.
-            info[key] = read()
-        return info
+        return self._single()
 
     def batch(self, present: Array | None = None) -> dict[str, Any]:
         """Gymnasium's vector form: under `_key`, which games have a value; the other games' values are zero."""
-        parts: list[Any] = [view.astype(dtype, "C") for view, dtype in self._leaves]
-        for part in () if present is None else parts:
-            part[~present] = 0  # type: ignore[operator]
-        parts += [*(self._all_marked.copy() if present is None else self._all_marked & present)]
-        for keys, take in self._dicts:
-            parts.append(dict(zip(keys, take(parts))))  # noqa: B905 - it costs time
-        return parts[-1]
+        report, self._report = self._report, None
+        if report is None:
+            info = self._from_views(self._all_true.copy())
+        else:
+            info = self._from_report(report.flags, report.numbers, report.numbers.view(np.float64))
+        if present is not None:
+            mapped(info, lambda values: values.__setitem__(~present, 0))
+        return info
 
-    def _plan(self, view: Any, leaves: Iterator[int], marks: Iterator[int]) -> int:
-        """Returns the place of the view's value in that list."""
-        if not isinstance(view, dict):
-            return next(leaves)
-        places = [place for inner in view.values() for place in (self._plan(inner, leaves, marks), next(marks))]
-        keys = [name for key in view for name in (key, f"_{key}")]
-        self._dicts.append((keys, itemgetter(*places) if places else tuple))
-        return len(self._leaves) + len(self._all_marked) + len(self._dicts) - 1
+    @cached_property
+    def _single(self) -> Callable[[], dict[str, Any]]:
+        def first(view: Array) -> tuple[str, Any]:
+            if view.ndim > 1:
+                return "{}.copy()", view[0]
+            return ("{}[0]", view.data) if _is_plain(view) else ("{}.item(0)", view)
+
+        return display("", mapped(self._views, first))
+
+    @cached_property
+    def _all_true(self) -> Array:
+        """The flags of a report, and after them a mark for each key."""
+        return np.ones((len(self._flags) + _key_count(self._views), self._size), np.bool_)
+
+    @cached_property
+    def _from_views(self) -> Callable[[Array], dict[str, Any]]:
+        return display("flags", self._batch_display(set()))
+
+    @cached_property
+    def _from_report(self) -> Callable[[Array, Array, Array], dict[str, Any]]:
+        return display("flags, integers, floats", self._batch_display({*map(id, self._numbers + self._flags)}))
+
+    def _batch_display(self, reported: set[int]) -> Any:
+        numbers, flags, marks = itertools.count(), itertools.count(), itertools.count(len(self._flags))
+
+        def marked(view: Any) -> Any:
+            if isinstance(view, dict):
+                entries = [(key, marked(inner), ("flags[{}]", next(marks))) for key, inner in view.items()]
+                return {name: each for key, value, mark in entries for name, each in [(key, value), (f"_{key}", mark)]}
+            if id(view) not in reported:
+                return "{}.astype({}, 'C')", view, _batch_dtype(view)
+            if view.dtype == np.bool_:
+                return "flags[{}]", next(flags)
+            return "floats[{}]" if view.dtype.kind == "f" else "integers[{}]", next(numbers)
+
+        return marked(self._views)
 
 
 class InfosWithMasks(Infos):
@@ -68,26 +113,20 @@ class InfosWithMasks(Infos):
 
     def single(self) -> dict[str, Any]:
         self._refresh()
-        return super().single()
+        return self._single()
 
     def batch(self, present: Array | None = None) -> dict[str, Any]:
         self._refresh()
         return super().batch(present)
 
 
-def _leaves_in(views: dict[str, Any]) -> Iterator[Array]:
-    for view in views.values():
-        yield from _leaves_in(view) if isinstance(view, dict) else [view]
-
-
 def _key_count(views: dict[str, Any]) -> int:
     return len(views) + sum(_key_count(view) for view in views.values() if isinstance(view, dict))
 
 
-def _first_row_reader(view: Any, size: int) -> Callable[[], Any]:
-    if isinstance(view, dict):
-        return Infos(view, size).single
-    return partial(view.item, 0) if view.ndim == 1 else view[0].copy
+def _is_plain(view: Array) -> bool:
+    """Whether each game has one integer, flag or float64 in it."""
+    return view.ndim == 1 and view.flags.aligned and (view.dtype.kind in "biu" or view.dtype == np.float64)
 
 
 def _batch_dtype(view: Array) -> np.dtype[Any]:

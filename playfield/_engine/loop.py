@@ -4,8 +4,10 @@ import functools
 from enum import IntEnum
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from playfield._engine.compiler import Kernel, inline, kernel
-from playfield._engine.layout import Array
+from playfield._engine.layout import Array, record
 from playfield._engine.numba_internals.instructions import fill, prefetch
 from playfield._engine.numba_internals.views import Packed, row, unpacked
 from playfield._engine.sharing import ThreadShare, begin, end, games
@@ -18,6 +20,29 @@ class Operation(IntEnum):
     OBSERVE = 1
     RESET = 2
     STEP = 3
+
+
+# Where a value of `info` lies in a state: the bits `mask` of a word, after a shift. `sign` is its sign bit, if any.
+COLUMN = record(word=np.int64, shift=np.int64, mask=np.int64, sign=np.int64)
+
+
+class Columns(NamedTuple):
+    """The values that a `Report` gets."""
+
+    words: Array  # the states, as a row of int64 for each game
+    numbers: Array  # COLUMN
+    flags: Array
+
+
+class Report(NamedTuple):
+    """A batch's `info`, with a row for each column. The thread that plays a game has its state at hand to fill it."""
+
+    numbers: Array  # int64, or the bits of a float64
+    flags: Array
+
+
+NO_REPORT = Report(np.zeros((0, 0), np.int64), np.zeros((0, 0), np.bool_))
+NO_COLUMNS = Columns(NO_REPORT.numbers, np.zeros(0, COLUMN), np.zeros(0, COLUMN))
 
 
 class StepBuffers(NamedTuple):
@@ -33,6 +58,7 @@ class StepBuffers(NamedTuple):
     observing: Array  # (1,): whether a step writes its observations. A learner that reads none turns it off.
     outer_limit: int  # Gymnasium's `max_episode_steps`, which the game itself never sees
     autoreset: bool
+    columns: Columns = NO_COLUMNS
 
 
 class RuleTable(NamedTuple):
@@ -56,12 +82,22 @@ def _fetch_ahead(episodes: Array, game: int) -> None:
             prefetch(row(episodes, game), at)
 
 
+@inline
+def _gather(words: Array, columns: Array, part: range, out: Array) -> None:
+    for place in range(len(columns)):
+        column, values = columns[place], row(out, place)
+        word, shift, mask, sign = np.uint64(column.word), column.shift, column.mask, column.sign
+        for i in part:
+            values[np.uint64(i)] = (words[np.uint64(i), word] >> shift & mask ^ sign) - sign
+
+
 @functools.cache
 def step_loop(start: Kernel, play: Kernel, idle: Kernel, observe: Kernel) -> Kernel:
-    def run(share: ThreadShare, operations: Array, setup: Array, observations: Any, memory: Packed) -> None:
+    def run(share: ThreadShare, operations: Array, setup: Array, buffers: Any, report: Report, memory: Packed) -> None:
         io, states, table = unpacked(memory)
         for turn in range(begin(share)):
-            for i in games(share, turn):
+            part = games(share, turn)
+            for i in part:
                 operation = operations[i]
                 if operation == Operation.SKIP:
                     continue
@@ -85,7 +121,9 @@ def step_loop(start: Kernel, play: Kernel, idle: Kernel, observe: Kernel) -> Ker
                     over = io.terminated[i] or io.truncated[i]
                     operations[i] = Operation.RESET.value if over and io.autoreset else Operation.STEP.value
                 for seat in range(io.rewards.shape[1] if io.observing[0] or operation == Operation.OBSERVE else 0):
-                    observe(state, rules, seat, row(observations, seat * len(operations) + i))
+                    observe(state, rules, seat, row(buffers, seat * len(operations) + i))
+            _gather(io.columns.words, io.columns.numbers, part, report.numbers)
+            _gather(io.columns.words, io.columns.flags, part, report.flags)
         end(share)
 
     return run
@@ -135,17 +173,13 @@ def soundness_check(is_sound: Kernel) -> Kernel:
     return check
 
 
-def first_outside(rows: Array, low: Array, high: Array) -> int:
-    """The flat index of the first entry that is outside its column's bounds or NaN, or -1."""
-    fits, width = True, rows.shape[1]
-    if width == 1:  # These loops have no branch, so the processor takes several numbers at a time.
-        for i in range(len(rows)):
-            fits &= (low[0] <= rows.flat[i]) & (rows.flat[i] <= high[0])
-    else:
-        for i in range(len(rows)):
-            for j in range(width):
-                fits &= (low[j] <= rows[i, j]) & (rows[i, j] <= high[j])
-    for at in range(0 if fits else rows.size):
-        if not low[at % width] <= rows.flat[at] <= high[at % width]:
-            return at
+def first_outside(cells: Array, low: Array, high: Array) -> int:
+    """The index of the first cell that is outside its bounds or NaN, or -1. The bounds repeat."""
+    for first in range(0, len(cells), len(low)):
+        some, fits = cells[first : first + len(low)], True
+        for i in range(len(some)):  # This loop has no branch, so the processor takes several numbers at a time.
+            fits &= (low[i] <= some[i]) & (some[i] <= high[i])
+        for i in range(0 if fits else len(some)):
+            if not low[i] <= some[i] <= high[i]:
+                return first + i
     return -1

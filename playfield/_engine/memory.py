@@ -15,7 +15,7 @@ from playfield._engine.game import NO_SETUP, Game, Kernels
 from playfield._engine.games import Games, View
 from playfield._engine.infos import Infos, InfosWithMasks
 from playfield._engine.layout import MAP, NO_LIMIT, Array, Layout, copy_by_name
-from playfield._engine.loop import Operation, RuleTable, StepBuffers, step_loop
+from playfield._engine.loop import NO_COLUMNS, NO_REPORT, Operation, RuleTable, StepBuffers, step_loop
 from playfield._engine.maps import NO_NUMBER
 from playfield._engine.outputs import ObservationBuffers
 from playfield._engine.parameters import GameParameters, rule_table, write_rules
@@ -148,15 +148,14 @@ class BatchMemory(Games):
         self.bytes_for_each_game = limits.bytes_for_each_game(game, copies, settings["vector"])
         limits.require_room(size, self.bytes_for_each_game)
         self.game, self.parameters = game, GameParameters(game, size)
-        space: Any = game.observation_space
-        self.observations = ObservationBuffers(
-            space[game.agents[0]] if game.agents else space, game.observation_class, seats * size, settings["vector"]
-        )
+        space = game.of_seat(0, game.observation_space)
+        self.observations = ObservationBuffers(space, game.observation_class, size, settings["vector"], game.agents)
         # Once glibc has freed a block of this size, it stops returning each step's observations to the system.
         np.empty(min(self.observations.nbytes, 2**25 - 2**16), np.uint8)
         if not settings["copy"]:
-            buffers = self.observations.allocate()
-            self.observations.allocate = lambda: buffers
+            self.observations.reuse()
+        elif size == 1:
+            self.observations.copy_if_quicker()
         self.actions = game.action_reader(size)
         payouts = np.zeros((size, game.seat_count if game.pays_opponents else seats))
         self.io = StepBuffers(
@@ -173,6 +172,7 @@ class BatchMemory(Games):
         )
         # What the caller is paid. A subclass may put its own here; `io` keeps the game's, which a replay can check.
         self.rewards = self.io.rewards
+        self.terminated, self.truncated = self.io.terminated.data, self.io.truncated.data  # quicker to read one of
         self._places_by_kernels: dict[Kernels, Array] = {}  # empty while all games have those of `game`
         if settings["candidates"]:
             self._show_candidates(0, cast("Batch", self))
@@ -195,6 +195,10 @@ class BatchMemory(Games):
         for name in ("_first_state", "_memory", "_loop", "_mask_layout", "_spare_words"):
             vars(self).pop(name, None)
         self.infos = self.make_infos()
+        # Python that is added to a step may change the states after it, and a game alone is read more quickly in place.
+        self._reports = (self.size > 1 or self.io.autoreset) and not cast("Batch", self).steps_in_python
+        columns = self.infos.columns_in(memory.view(np.int64)) if self._reports else NO_COLUMNS
+        self.io = self.io._replace(columns=columns)
         settle(self)
 
     def _make_room(self, games: Mapping[int, Game]) -> None:
@@ -270,17 +274,18 @@ class BatchMemory(Games):
 
     def _play(self, operations: Array, setup: Array, buffers: Any) -> None:
         """Games with unlike opponents may have unlike steps, since each compiles only the scripts that it seats."""
+        report = self.infos.new_report() if self._reports else NO_REPORT
         if not self._places_by_kernels:
-            return self._pool.run(self._loop, operations, setup, buffers, self._memory)
+            return self._pool.run(self._loop, operations, setup, buffers, report, self._memory)
         for kernels, places in self._places_by_kernels.items():
-            if (own := operations * places).any():  # The others are skipped.
-                self._pool.run(self._loop_of(kernels), own, setup, buffers, self._memory)
+            if (own := operations * places).any() or not operations.any():  # The others are skipped.
+                self._pool.run(self._loop_of(kernels), own, setup, buffers, report, self._memory)
                 operations[places] = own[places]
 
     def _loop_of(self, kernels: Kernels) -> Kernel:
         if kernels not in self._step_loops:
             run = step_loop(kernels.start, kernels.play, kernels.idle, kernels.observe)
-            examples = self._pool.alone, self.operations, NO_SETUP, self.observations.allocate()
+            examples = self._pool.alone, self.operations, NO_SETUP, self.observations.allocate(), NO_REPORT
             self._step_loops[kernels] = batch_loop(run, *examples, self._memory)
         return self._step_loops[kernels]
 

@@ -1,9 +1,10 @@
 """From what the kernels wrote to what the caller gets: observations and `info`."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from copy import deepcopy
 from functools import cached_property, partial
-from itertools import starmap
+from itertools import repeat, starmap
 from operator import getitem
 from typing import Any
 
@@ -11,32 +12,89 @@ import numpy as np
 from gymnasium import Space, spaces
 
 from playfield._engine.actions import bounds, leaves
+from playfield._engine.displays import display
 from playfield._engine.game import Game
 from playfield._engine.layout import Array
 
 
 class ObservationBuffers:
-    """Buffers for `count` observations of one space: an array, or a named tuple of arrays for a `Dict`."""
+    """Buffers for observations of one space: an array, or a named tuple of arrays for a `Dict`.
 
-    def __init__(self, space: Space[Any], container: Any, count: int, vector: bool = False) -> None:
+    They have `count` rows, or that many for each of the `agents`, one seat's after another's.
+    """
+
+    select: Callable[[Any, Any], Any]  # (buffers, index or slice) -> one observation, or a batch
+
+    def __init__(
+        self, space: Space[Any], container: Any, count: int, vector: bool = False, agents: Sequence[str] = ()
+    ) -> None:
         """With `vector`, `select` gives each observation as one float32 vector within [-1, 1]."""
         by_name = {path[-1] if path else "": leaf for path, leaf in leaves(space)}
-        names = container._fields if container else [""]
+        self._space, self._count, self._agents, self._shown = space, count, agents, False
+        self._names = container._fields if container else ()
+        self._rows = rows = count * (len(agents) or 1)
+        names = self._names or [""]
         # A scalar gets an axis of length 1, so that a kernel can write to it.
-        arrays = [((count, *(by_name[name].shape or (1,))), by_name[name].dtype) for name in names]
+        arrays = [((rows, *(by_name[name].shape or (1,))), by_name[name].dtype) for name in names]
         self.nbytes = sum(math.prod(shape) * dtype.itemsize for shape, dtype in arrays)
         self.allocate: Callable[[], Any] = partial(np.empty, *arrays[0])
-        self.select: Callable[[Any, Any], Any]  # (buffers, index or slice) -> one observation, or a batch
         if container:
             self.allocate = lambda: tuple.__new__(container, starmap(np.empty, arrays))
-            self.select = partial(_select_dict, _plan(space, names))
+            self.select = display("buffers, rows", self._display("[rows{}]"))
         else:
             self.select = _select_scalar if space.shape == () else getitem
         if vector:
             scale = np.concatenate([_scale(leaf) for leaf in by_name.values()])
             places = [names.index(name) for name in by_name]
-            self.select = partial(_select_vector, places, scale if scale.max() > 1 else None)
-            self.nbytes += count * scale.nbytes
+            self.show(partial(_select_vector, places, scale if scale.max() > 1 else None))
+            self.nbytes += rows * scale.nbytes
+
+    def show(self, select: Callable[[Any, Any], Any]) -> None:
+        """Let `select` make the observations, in new arrays and in another form than that of the buffers."""
+        self.select, self._shown = select, True
+
+    def reuse(self) -> None:
+        self.allocate = repeat(self.allocate()).__next__
+
+    def copy_if_quicker(self) -> None:
+        """To copy small arrays out of buffers that stay takes half as long as to make and cut new ones."""
+        if not self._shown and self.nbytes < 1024 * (len(self._names) or 1) * self._rows:
+            self.reuse()
+            kept, views = self.allocate(), self.select
+            copiers = [display("", self._copies(self._space, kept, row)) for row in range(self._rows)]
+
+            def select(buffers: Any, rows: Any) -> Any:
+                return copiers[rows]() if buffers is kept and type(rows) is int else deepcopy(views(buffers, rows))
+
+            self.show(select)
+
+    @cached_property
+    def of_all(self) -> Callable[[Any], Any]:
+        """From the buffers to a batch's observations: by agent, if there are several seats."""
+        seats = []
+        for first in range(0, self._rows, self._count):
+            if not self._shown:
+                seats.append(self._display(f"[{first}:{first + self._count}{{}}]", whole=not self._agents))
+            else:
+                seats.append(("{}(buffers, {})", self.select, slice(first, first + self._count)))
+        return display("buffers", dict(zip(self._agents, seats, strict=False)) or seats[0])
+
+    def _display(self, rows: str, whole: bool = False, space: Any = None, key: str = "") -> Any:
+        """The `display` that cuts these `rows` out of each buffer. With `whole` they are all of it."""
+        space = self._space if space is None else space
+        if isinstance(space, spaces.Dict):
+            return {key: self._display(rows, whole, inner, key) for key, inner in space.spaces.items()}
+        within = "" if space.shape else ", 0" if isinstance(space, spaces.Discrete) else ", 0, ..."
+        buffer = f"buffers[{self._names.index(key)}]" if self._names else "buffers"
+        return (buffer if whole and not within else buffer + rows.format(within),)
+
+    def _copies(self, space: Any, kept: Any, row: int, key: str = "") -> Any:
+        if isinstance(space, spaces.Dict):
+            return {key: self._copies(inner, kept, row, key) for key, inner in space.spaces.items()}
+        view = (getattr(kept, key) if self._names else kept)[row]
+        if not (space.shape or self._names):
+            return "{}[0]", view.data
+        return ("{}[0]", view) if isinstance(space, spaces.Discrete) else ("{}.copy()", view.reshape(space.shape))
 
 
 def vector_space(space: Space[Any]) -> spaces.Box:
@@ -86,30 +144,6 @@ def _select_vector(places: list[int], scale: Array | None, buffers: Any, index: 
     else:
         vector = np.concatenate([part.reshape(shape) for part in parts], -1, dtype=np.float32)
     return vector if scale is None else np.divide(vector, scale, vector)
-
-
-def _plan(space: Any, names: Any) -> list[tuple[str, Any, Any]]:
-    """For each key: the plan of its `Dict`, or its place in the buffers and, for a scalar, its kind."""
-    plan: list[tuple[str, Any, Any]] = []
-    for key, inner in space.spaces.items():
-        if isinstance(inner, spaces.Dict):
-            plan.append((key, None, _plan(inner, names)))
-        else:
-            spare = None if inner.shape else "number" if isinstance(inner, spaces.Discrete) else "0-d array"
-            plan.append((key, names.index(key), spare))
-    return plan
-
-
-def _select_dict(plan: list[tuple[str, Any, Any]], buffers: Any, index: Any) -> dict[str, Any]:
-    result = {}
-    for key, place, more in plan:
-        if place is None:
-            result[key] = _select_dict(more, buffers, index)
-        elif more is None:
-            result[key] = buffers[place][index]
-        else:
-            result[key] = buffers[place][index, 0] if more == "number" else buffers[place][index, 0, ...]
-    return result
 
 
 def _select_scalar(buffer: Array, index: Any) -> Any:

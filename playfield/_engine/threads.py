@@ -26,6 +26,7 @@ _TRIAL_CALLS, _CALLS_BETWEEN_TRIALS = 7, 500
 _AWAKE_SECONDS = 300e-6
 
 Task = Callable[..., None]
+_share = functools.partial(tuple.__new__, ThreadShare)  # quicker than its own constructor
 
 
 class _ThreadCountTuner:
@@ -81,29 +82,32 @@ class ThreadPool:
             _stop_workers(self._workers)
 
     def _run_shared(self, threads: int, task: Task, arguments: tuple[Any, ...], soon_again: bool) -> None:
-        self._start_workers(threads - 1)
+        if self._process != os.getpid() or len(self._workers) < threads - 1:
+            self._start_workers(threads - 1)
         self._job = job = self._job + 1
-        flags, size, spins = self._flags[:threads], self.alone.size, _spins()
+        flags, size, spins = self._flags[threads], self.alone.size, _spins()
         errors: list[Exception] = []
-        share = ThreadShare(flags, size, job, 0, spins)
+        share = _share((flags, size, job, 0, spins))
         try:
             for member in range(1, threads):
                 jobs = self._workers[member - 1][1]
                 if jobs.empty():  # Otherwise that thread is not getting the time to run.
-                    jobs.put((task, ThreadShare(flags, size, job, member, spins * soon_again), arguments, errors))
+                    jobs.put((task, _share((flags, size, job, member, spins * soon_again)), arguments, errors))
             task(share, *arguments)
         except BaseException:
             give_up(share)
             raise
         finally:
-            while flags[:, BUSY].tolist().count(1):
+            while 1 in self._busy:
                 time.sleep(_AWAKE_SECONDS / 10)
         if errors:
             raise errors[0]
 
     def _start_workers(self, count: int) -> None:
         if self._process != os.getpid():  # A fork keeps none of the threads.
-            self._process, self._flags = os.getpid(), new_flags(self._most)
+            self._process, flags = os.getpid(), new_flags(self._most)
+            self._flags = [flags[:threads] for threads in range(self._most + 1)]
+            self._busy = flags[:, BUSY].data
             self._workers: list[tuple[threading.Thread, SimpleQueue[Any]]] = []
             weakref.finalize(self, _stop_workers, self._workers)
         while len(self._workers) < count:

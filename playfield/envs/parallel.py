@@ -56,8 +56,8 @@ class GameParallelEnv(EverySeatEnvBase, OneGameEnvBase, ParallelEnv[str, Any, An
         observations = self.observations_from(batch.step())
         if self.render_mode == "human":
             self.draw("human")
-        io, infos, is_out = batch.io, batch.infos.single(), batch.game.is_out
-        ended, cut, state = io.terminated.item(0), io.truncated.item(0), batch.state()
+        infos, is_out = batch.infos.single(), batch.game.is_out
+        ended, cut, state = batch.terminated[0], batch.truncated[0], batch.state()
         rewards, terminated, truncated, left = {}, {}, {}, []
         for seat, agent in enumerate(self.possible_agents):
             if agent in playing:

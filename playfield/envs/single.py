@@ -58,9 +58,7 @@ class GameEnv(OneGameEnvBase, gymnasium.Env[Any, Any]):
             observation = batch.observations.select(batch.step(), 0)
             if self.render_mode == "human":
                 self.draw("human")
-            io = batch.io
-            reward = batch.rewards.item(0)
-            return observation, reward, io.terminated.item(0), io.truncated.item(0), batch.infos.single()
+            return observation, batch.rewards.item(0), batch.terminated[0], batch.truncated[0], batch.infos.single()
         finally:
             batch.caller = before
 

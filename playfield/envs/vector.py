@@ -101,7 +101,7 @@ class GameVectorEnv(EverySeatEnvBase, VectorEnv[Any, Any, Any]):
             super().reset(seed=int(seed))
         if self.render_mode:
             self._show(np.ones(self.num_envs, np.bool_) if chosen is None else chosen, stepped=False)
-        return self._observations(buffers), self.batch.infos.batch(chosen)
+        return self.batch.observations.of_all(buffers), self.batch.infos.batch(chosen)
 
     @one_caller
     def step(self, actions: Any) -> tuple[Any, Any, Array, Array, dict[str, Any]]:
@@ -118,8 +118,9 @@ class GameVectorEnv(EverySeatEnvBase, VectorEnv[Any, Any, Any]):
             starting = None if starting is None else over
         if starting is not None:
             self._show(starting, stepped=True)
-        rewards = dict(zip(self.agents, by_seat, strict=True)) if self.agents else by_seat[0]
-        return self._observations(buffers), rewards, terminated, truncated, batch.infos.batch() | final
+        # An array is slow to say that it has no more rows, so a strict `zip` would cost time.
+        rewards = dict(zip(self.agents, by_seat, strict=False)) if self.agents else by_seat[0]
+        return batch.observations.of_all(buffers), rewards, terminated, truncated, batch.infos.batch() | final
 
     def action_masks(self) -> Any:
         """Each game's action mask, along a first axis."""
@@ -191,7 +192,7 @@ class GameVectorEnv(EverySeatEnvBase, VectorEnv[Any, Any, Any]):
 
     def observe(self) -> Any:
         """The observations of the games as they stand, as are needed after `set_state`."""
-        return self._observations(self.batch.look())
+        return self.batch.observations.of_all(self.batch.look())
 
     def get_state(self) -> list[bytes]:
         """A snapshot of each game. A single environment can load any of them."""
@@ -215,7 +216,7 @@ class GameVectorEnv(EverySeatEnvBase, VectorEnv[Any, Any, Any]):
     def close(self, **kwargs: Any) -> None:
         if hasattr(self, "window"):  # Gymnasium 1.2 also closes an environment whose parameters were refused.
             super().close()
-        self.closed = True
+        vars(self)["closed"] = True  # `__setattr__` may be gone when the interpreter exits.
 
     def _batched(self, space: Space[Any]) -> Space[Any]:
         each = self.batch.bytes_for_each_game + limits.bytes_of_bounds(space)
@@ -231,21 +232,11 @@ class GameVectorEnv(EverySeatEnvBase, VectorEnv[Any, Any, Any]):
             if started[game] or stepped:
                 frames.append(self.draw(str(self.render_mode).removesuffix("_list"), game))
 
-    def _observations(self, buffers: Any, game: int | None = None) -> Any:
-        """The observations of all games, or of one. In the buffers, each seat's rows follow the last seat's."""
-        count, select = self.num_envs, self.batch.observations.select
-        if not self.agents:
-            return select(buffers, slice(None) if game is None else game)
-        seats = [
-            select(buffers, slice(first, first + count) if game is None else first + game)
-            for first in range(0, count * len(self.agents), count)
-        ]
-        return dict(zip(self.agents, seats, strict=True))
-
     def _final(self, buffers: Any, over: Array) -> dict[str, Any]:
-        last = np.full(self.num_envs, None, object)
+        last, select = np.full(self.num_envs, None, object), self.batch.observations.select
         for game in np.flatnonzero(over).tolist():
-            last[game] = deepcopy(self._observations(buffers, game))
+            seats = [select(buffers, row) for row in range(game, self.batch.rewards.size, self.num_envs)]
+            last[game] = deepcopy(self.game.by_seat(seats.__getitem__))
         infos = self.batch.infos.batch(over)
         return {"final_obs": last, "_final_obs": over.copy(), "final_info": infos, "_final_info": over.copy()}
 
