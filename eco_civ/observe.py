@@ -5,6 +5,8 @@ owner (n) | city, warrior, settler of each player (3n) | energy, material, water
 
 from typing import NamedTuple
 
+import numpy as np
+
 from eco_civ.board import has_built, sees
 from eco_civ.config import HEALTH, TERRITORY, World
 from eco_civ.moves import write_mask
@@ -115,12 +117,11 @@ def draw_map(state: State, seat: int, out: Array) -> None:
 
 @inline
 def draw_tile(tile: Record, n: int, out: Array, at: int) -> None:
-    if tile.owner != NOBODY:
-        out[at + wide(tile.owner)] = 1
-    if tile.piece != Piece.NONE:
-        out[at + n + 3 * wide(tile.side) + wide(tile.piece) - 1] = 1
-    if tile.resource != Resource.NONE:
-        out[at + 4 * n + wide(tile.resource) - 1] = 1
+    """Where there is nothing to show, a 0 goes to the first place of its group: a branch would cost more."""
+    owner, piece, resource = wide(tile.owner), wide(tile.piece), wide(tile.resource)
+    out[np.uint64(at + max(owner, 0))] = owner != NOBODY
+    out[np.uint64(at + n + (3 * wide(tile.side) + piece - 1) * (piece != Piece.NONE))] = piece != Piece.NONE
+    out[np.uint64(at + 4 * n + max(resource - 1, 0))] = resource != Resource.NONE
 
 
 @kernel

@@ -1,17 +1,16 @@
 """The scripted players. Each turns a `View`, and a `PLAN` that it may keep, into the number of a move."""
 
-from typing import Any
-
 import numpy as np
 
 from gym_generals.bots import SCRIPTS
 from gym_generals.bots.hunter import hunt
 from gym_generals.bots.raider import build, raid
-from gym_generals.bots.view import View, no_move
-from gym_generals.core.cells import ENEMY, NEUTRAL, OWN, is_mountain, move_of
+from gym_generals.bots.view import View, can_move, no_move
+from gym_generals.core.cells import ENEMY, NEUTRAL, is_mountain, move_of
 from playfield.kernels import Record, below, inline, row, uniform, wide
 
-SPARE, LISTED = 0, 1  # rows of `view.work`: the army that each own cell can send, and a list of cells
+STACKS = 0  # the row of `view.work` that lists the cells which can send an army
+_SECOND_BEST = 1 << 20  # in the order of captures, what puts a neutral cell after every enemy one
 # A cell that can be left at all can be left in one direction of four, so this many draws do not all fail.
 _DRAWS = 256
 
@@ -20,16 +19,15 @@ _DRAWS = 256
 def wander(view: View, plan: Record) -> int:
     if uniform(view.rng) < view.idle_prob:
         return no_move(view)
-    _count_spare(view)
-    move = _any_move(view)
+    move = _any_move(view, _list_stacks(view))
     return move + int(move != no_move(view) and uniform(view.rng) < view.split_prob)
 
 
 @inline
 def expand(view: View, plan: Record) -> int:
-    _count_spare(view)
-    move = _any_capture(view)
-    return move if move != no_move(view) else _any_move(view)
+    stacks = _list_stacks(view)
+    move = _any_capture(view, stacks)
+    return move if move != no_move(view) else _any_move(view, stacks)
 
 
 @inline
@@ -41,46 +39,46 @@ SCRIPT_NAMED = dict(zip(SCRIPTS, (wander, expand, hunt, raid, build), strict=Tru
 
 
 @inline
-def _count_spare(view: View) -> None:
-    known, army, spare = view.known, view.army, row(view.work, SPARE)
-    for cell in range(len(known)):
-        sent = np.int32(army[cell] - 1)
-        spare[cell] = sent if known[cell] & OWN else np.int32(0)
+def _list_stacks(view: View) -> int:
+    stacks, count = row(view.work, STACKS), np.uint64(0)  # Unsigned, so that no index is checked for a sign.
+    for cell in range(len(view.known) - 1):
+        stacks[count] = cell  # Each cell is written down, and kept only if it counts: a branch would cost more.
+        count += np.uint64(can_move(view, cell))
+    return wide(count)
 
 
 @inline
-def _any_move(view: View) -> int:
+def _any_move(view: View, stacks: int) -> int:
     """One of the legal moves, all equally likely."""
-    spare, sources, count = row(view.work, SPARE), row(view.work, LISTED), np.uint64(0)
-    for cell in range(len(spare) - 1):
-        sources[count] = cell  # Each cell is written down, and kept only if it counts: a branch would cost more.
-        count += np.uint64(spare[cell] > 0)
-    for _ in range(_DRAWS if count else 0):
-        lot = below(view.rng, 4 * wide(count))
-        cell, direction = wide(sources[lot >> 2]), lot & 3
+    for _ in range(_DRAWS if stacks else 0):
+        lot = below(view.rng, 4 * stacks)
+        cell, direction = wide(view.work[STACKS, lot >> 2]), lot & 3
         if not is_mountain(view.known[view.neighbours[cell, direction]]):
             return move_of(cell, direction, 0)
     return no_move(view)
 
 
 @inline
-def _any_capture(view: View) -> int:
-    """One of the moves that take an enemy cell, or else one of those that take a neutral cell."""
-    known, spare, neighbours = view.known, row(view.work, SPARE), view.neighbours
-    targets, target_count = row(view.work, LISTED), np.uint64(0)
-    for cell in range(len(known) - 1):
-        targets[target_count] = cell
-        target_count += np.uint64(known[cell] & (NEUTRAL | ENEMY) != 0)
-    best, count = 0, 0
-    for i in range(wide(target_count)):
-        target: Any = np.uint32(targets[i])  # Unsigned, so that no index is checked for a sign.
-        around, defenders = row(neighbours, target), view.army[target]
-        if max(spare[around[0]], spare[around[1]], spare[around[2]], spare[around[3]]) <= defenders:
-            continue
-        hostile = int(known[target] & ENEMY != 0)
-        if hostile > best:
-            best, count = hostile, 0
+def _any_capture(view: View, stacks: int) -> int:
+    """One of the moves that take an enemy cell, or else one of those that take a neutral cell.
+
+    Each is listed as its target and the direction from there to the stack. The draw is among them in that order.
+    """
+    captures, count, hostile = view.moves, 0, 0
+    for i in range(stacks):
+        cell = np.uint32(view.work[STACKS, i])
         for direction in range(4):
-            view.moves[count] = move_of(wide(around[direction]), direction ^ 1, 0)
-            count += int(hostile == best) & int(spare[around[direction]] > defenders)
-    return wide(view.moves[below(view.rng, count)]) if count else no_move(view)
+            target = view.neighbours[cell, direction]
+            is_enemy = int(view.known[target] & ENEMY != 0)
+            takes = int(view.known[target] & (NEUTRAL | ENEMY) != 0) & int(view.army[cell] - 1 > view.army[target])
+            captures[np.uint64(count)] = (1 - is_enemy) * _SECOND_BEST + 4 * wide(target) + (direction ^ 1)
+            count += takes
+            hostile += takes & is_enemy
+    if not count:
+        return no_move(view)
+    for i in range(1, count):
+        while i and captures[i] < captures[i - 1]:
+            captures[i - 1], captures[i] = captures[i], captures[i - 1]
+            i -= 1
+    chosen = wide(captures[below(view.rng, hostile if hostile else count)]) % _SECOND_BEST
+    return move_of(wide(view.neighbours[chosen >> 2, chosen & 3]), (chosen & 3) ^ 1, 0)

@@ -72,9 +72,15 @@ class _Library(JITCodeLibrary):
 
 class _EntryLibrary(_Library):
     def _optimize_final_module(self) -> None:
-        """Numba would optimise it twice, to remove reference counts that we do not have."""
-        passes, builder = self._codegen._module_pass_manager()
-        passes.run(self._final_module, builder)
+        """Numba would optimise it twice, to remove reference counts that we do not have.
+
+        A game's loops are short. To unroll them takes a tenth of the time of compiling, and makes them no faster.
+        """
+        tuning = binding.create_pipeline_tuning_options(numba.config.OPT)
+        tuning.loop_vectorization, tuning.slp_vectorization = True, False
+        tuning.loop_interleaving = tuning.loop_unrolling = False
+        builder = binding.create_pass_builder(self._codegen._tm, tuning)
+        builder.getModulePassManager().run(self._final_module, builder)
 
 
 class _KernelLibrary(_Library):
