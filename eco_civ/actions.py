@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Mapping
+from operator import index
 from typing import Any
 
 import numpy as np
@@ -89,15 +90,15 @@ class DictReader(ActionReader):
         """The quick way, for a dict of integers in range. For anything else the list is empty."""
         if type(action) is not dict or not action.keys() <= _KEYS:
             return []
-        kind = action.get("action_type")
-        if not ((type(kind) is int or type(kind) is np.int64) and 0 <= kind < len(_USES)):
+        try:
+            row = [kind := index(action["action_type"]), 0, 0, 0, 0]
+            for place in _USES[kind]:
+                value = row[place] = index(action[FIELDS[place]])
+                if not 0 <= value <= self._tops[place]:
+                    return []
+        except (LookupError, TypeError):
             return []
-        row: list[Any] = [kind, 0, 0, 0, 0]
-        for place in _USES[kind]:
-            value = row[place] = action.get(FIELDS[place])
-            if not ((type(value) is int or type(value) is np.int64) and 0 <= value <= self._tops[place]):
-                return []
-        return row
+        return row if kind >= 0 else []
 
     def _cleaned(self, action: Any) -> Any:
         if self._agents and isinstance(action, Mapping):

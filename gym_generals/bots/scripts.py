@@ -5,7 +5,7 @@ import numpy as np
 from gym_generals.bots import SCRIPTS
 from gym_generals.bots.hunter import hunt
 from gym_generals.bots.raider import build, raid
-from gym_generals.bots.view import View, can_move, no_move
+from gym_generals.bots.view import View, list_stacks, no_move
 from gym_generals.core.cells import ENEMY, NEUTRAL, is_mountain, move_of
 from playfield.kernels import Record, below, inline, row, uniform, wide
 
@@ -19,13 +19,13 @@ _DRAWS = 256
 def wander(view: View, plan: Record) -> int:
     if uniform(view.rng) < view.idle_prob:
         return no_move(view)
-    move = _any_move(view, _list_stacks(view))
+    move = _any_move(view, list_stacks(view, row(view.work, STACKS)))
     return move + int(move != no_move(view) and uniform(view.rng) < view.split_prob)
 
 
 @inline
 def expand(view: View, plan: Record) -> int:
-    stacks = _list_stacks(view)
+    stacks = list_stacks(view, row(view.work, STACKS))
     move = _any_capture(view, stacks)
     return move if move != no_move(view) else _any_move(view, stacks)
 
@@ -36,15 +36,6 @@ def sit_out(view: View, plan: Record) -> int:
 
 
 SCRIPT_NAMED = dict(zip(SCRIPTS, (wander, expand, hunt, raid, build), strict=True))
-
-
-@inline
-def _list_stacks(view: View) -> int:
-    stacks, count = row(view.work, STACKS), np.uint64(0)  # Unsigned, so that no index is checked for a sign.
-    for cell in range(len(view.known) - 1):
-        stacks[count] = cell  # Each cell is written down, and kept only if it counts: a branch would cost more.
-        count += np.uint64(can_move(view, cell))
-    return wide(count)
 
 
 @inline

@@ -108,8 +108,9 @@ class Batch(BatchMemory):
             self.seating.ask()
         self.changes += 1
         buffers = self.observations.allocate()
-        if self.size == 1 and not (self.recorders or self.io.autoreset):
-            self._loop(self._pool.alone, self.operations, NO_SETUP, buffers, NO_REPORT, self._memory)
+        if self._alone and not self.recorders:
+            loop, share, memory = self._call or self._prepare_call()
+            loop(share, self.operations, NO_SETUP, buffers, NO_REPORT, memory)
             return buffers
         if self.parameters.pending:
             self._adopt(self.parameters.take_due(self.operations == Operation.RESET))

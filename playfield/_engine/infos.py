@@ -21,6 +21,7 @@ class Infos:
         self._numbers: list[Array] = []  # the views that have a row in a `Report`
         self._flags: list[Array] = []
         self._report: Report | None = None
+        self._single = display("", mapped(views, _first_of))
 
     def columns_in(self, words: Array) -> Columns:
         """Leave to the compiled step those views that lie in `words`, the memory of the states."""
@@ -56,15 +57,6 @@ class Infos:
         if present is not None:
             mapped(info, lambda values: values.__setitem__(~present, 0))
         return info
-
-    @cached_property
-    def _single(self) -> Callable[[], dict[str, Any]]:
-        def first(view: Array) -> tuple[str, Any]:
-            if view.ndim > 1:
-                return "{}.copy()", view[0]
-            return ("{}[0]", view.data) if _is_plain(view) else ("{}.item(0)", view)
-
-        return display("", mapped(self._views, first))
 
     @cached_property
     def _all_true(self) -> Array:
@@ -122,6 +114,12 @@ class InfosWithMasks(Infos):
 
 def _key_count(views: dict[str, Any]) -> int:
     return len(views) + sum(_key_count(view) for view in views.values() if isinstance(view, dict))
+
+
+def _first_of(view: Array) -> tuple[str, Any]:
+    if view.ndim > 1:
+        return "{}.copy()", view[0]
+    return ("{}[0]", view.data) if _is_plain(view) else ("{}.item(0)", view)
 
 
 def _is_plain(view: Array) -> bool:

@@ -17,6 +17,7 @@ from playfield._engine.infos import Infos, InfosWithMasks
 from playfield._engine.layout import MAP, NO_LIMIT, Array, Layout, copy_by_name
 from playfield._engine.loop import NO_COLUMNS, NO_REPORT, Operation, RuleTable, StepBuffers, step_loop
 from playfield._engine.maps import NO_NUMBER
+from playfield._engine.numba_internals.views import Packed
 from playfield._engine.outputs import ObservationBuffers
 from playfield._engine.parameters import GameParameters, rule_table, write_rules
 from playfield._engine.seating import Seating
@@ -39,6 +40,7 @@ class BatchMemory(Games):
     changes = 0  # rises whenever a state may have changed, so that candidates are worked out once for each
     _bytes: Array
     _layout: Layout
+    _call: tuple[Kernel, ThreadShare, Packed] | None
 
     def view(self, seat: int, form: Form) -> View:
         """The games as a seat sees them in this form. A reset that changes parameters may replace the view."""
@@ -192,11 +194,12 @@ class BatchMemory(Games):
         self._row_loops = {}
         self._step_loops: dict[Kernels, Kernel] = {}
         self._views: dict[tuple[int, Form], View] = {}
-        for name in ("_first_state", "_memory", "_loop", "_mask_layout", "_spare_words"):
+        for name in ("_first_state", "_memory", "_mask_layout", "_spare_words"):
             vars(self).pop(name, None)
         self.infos = self.make_infos()
         # Python that is added to a step may change the states after it, and a game alone is read more quickly in place.
-        self._reports = (self.size > 1 or self.io.autoreset) and not cast("Batch", self).steps_in_python
+        self._alone, self._call = self.size == 1 and not self.io.autoreset, None
+        self._reports = not self._alone and not cast("Batch", self).steps_in_python
         columns = self.infos.columns_in(memory.view(np.int64)) if self._reports else NO_COLUMNS
         self.io = self.io._replace(columns=columns)
         settle(self)
@@ -276,7 +279,8 @@ class BatchMemory(Games):
         """Games with unlike opponents may have unlike steps, since each compiles only the scripts that it seats."""
         report = self.infos.new_report() if self._reports else NO_REPORT
         if not self._places_by_kernels:
-            return self._pool.run(self._loop, operations, setup, buffers, report, self._memory)
+            loop, _, memory = self._call or self._prepare_call()
+            return self._pool.run(loop, operations, setup, buffers, report, memory)
         for kernels, places in self._places_by_kernels.items():
             if (own := operations * places).any() or not operations.any():  # The others are skipped.
                 self._pool.run(self._loop_of(kernels), own, setup, buffers, report, self._memory)
@@ -289,9 +293,10 @@ class BatchMemory(Games):
             self._step_loops[kernels] = batch_loop(run, *examples, self._memory)
         return self._step_loops[kernels]
 
-    @functools.cached_property
-    def _loop(self) -> Kernel:
-        return self._loop_of(self.game.kernels)
+    def _prepare_call(self) -> tuple[Kernel, ThreadShare, Packed]:
+        """What every step needs. CPython reads a cached property several times slower than `_call`."""
+        self._call = self._loop_of(self.game.kernels), self._pool.alone, self._memory
+        return self._call
 
 
 @functools.cache

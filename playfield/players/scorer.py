@@ -5,16 +5,24 @@ from typing import Any
 
 import numpy as np
 
+_GAMES_AT_ONCE = 32  # whose layers stay in the processor's cache
+
 
 def scores(weights: Mapping[str, Any], inputs: Mapping[str, Any]) -> Any:
     """The logits of each game. Each game has products of its own, so its logits do not depend on the batch's size."""
     candidates, overall = inputs["candidates"], inputs["overall"][:, None]
+    parts = [slice(first, first + _GAMES_AT_ONCE) for first in range(0, len(overall), _GAMES_AT_ONCE)]
+    return np.concatenate([_scores(weights, candidates[part], overall[part]) for part in parts])
+
+
+def _scores(weights: Mapping[str, Any], candidates: Any, overall: Any) -> Any:
     hidden = candidates @ weights["embed.weight"].T
     hidden += overall @ weights["context.weight"].T + weights["context.bias"]
+    zeros = np.zeros_like(hidden)  # NumPy compares two arrays five times as fast as an array and a number.
     for layer in range(sum(name.startswith("layers.") for name in weights) // 2):
-        hidden = np.maximum(hidden, 0, out=hidden) @ weights[f"layers.{layer}.weight"].T
+        hidden = np.maximum(hidden, zeros, out=hidden) @ weights[f"layers.{layer}.weight"].T
         hidden += weights[f"layers.{layer}.bias"]
-    logits = np.maximum(hidden, 0, out=hidden) @ weights["score.weight"].T + weights["score.bias"]
+    logits = np.maximum(hidden, zeros, out=hidden) @ weights["score.weight"].T + weights["score.bias"]
     return (logits + candidates @ weights["bypass.weight"].T).reshape(len(logits), -1)
 
 
