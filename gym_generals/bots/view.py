@@ -9,9 +9,8 @@ from gym_generals.core.state import Rules, State, rival_of
 from playfield.kernels import Array, inline, row, wide
 
 NOWHERE = -1  # in place of a cell, or of a move
-_BITS, _PRIME = 56, 59  # Each of these bits leaves another remainder.
-_PLACE_OF_BIT = np.zeros(_PRIME, np.uint8)
-_PLACE_OF_BIT[2 ** np.arange(_BITS) % _PRIME] = np.arange(_BITS)
+_BITS, _PRIME = 56, 59  # Each bit below the 58th leaves a remainder of its own, from 1 to 58.
+_PLACE_OF_BIT = np.argsort(2 ** np.arange(_PRIME - 1) % _PRIME)
 
 
 class View(NamedTuple):
@@ -94,7 +93,7 @@ def list_stacks(view: View | Sight, out: Array) -> int:
         for i in range(len(known)):
             found |= wide((known[i] & OWN != 0) & (army[i] >= 2)) << i
         while found:
-            out[count] = first + wide(_PLACE_OF_BIT[(found & -found) % _PRIME])
+            out[count] = first + wide(_PLACE_OF_BIT[(found & -found) % _PRIME - 1])
             found &= found - 1
             count += 1
     return count

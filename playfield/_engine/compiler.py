@@ -125,7 +125,8 @@ def _entry_point(
         packages = packages_behind(function)
         parts = [f"{part.__module__}.{part.__qualname__}" for part in parts_of(function)]
         kinds = [*map(str, signature), *classes_in(signature)]
-        inputs = (parts, kinds, brief, numba.config.BOUNDSCHECK, digest("playfield"), *map(digest, packages))
+        options = numba.config.BOUNDSCHECK, int(numba.config.OPT)
+        inputs = (parts, kinds, brief, options, digest("playfield"), *map(digest, packages))
         twin = types.FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
         twin.__qualname__ = f"{function.__name__}_{hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]}"
         _entry_points[key] = machine_code(twin, signature, not brief, functools.partial(on_compile, packages))

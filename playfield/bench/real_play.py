@@ -20,7 +20,7 @@ _SINGLE_STEPS, _BATCH_STEPS = 10_000, 1_250
 
 @contextlib.contextmanager
 def replayed(env: Any, row: Benchmark) -> Iterator[list[Timer]]:
-    """Timers of the public API and, for a batch, of its compiled loop alone. A call plays the whole recording.
+    """Timers of the public API and, if the row has a target, of its compiled loop alone. A call plays the whole recording.
 
     The seeded reset that rewinds it is not timed; those between episodes are.
     """
@@ -42,6 +42,8 @@ def replayed(env: Any, row: Benchmark) -> Iterator[list[Timer]]:
                     batch.masks(slice(None))
                 batch.actions.rows[:] = rows
                 batch.step()
+                if not many and (batch.terminated[0] or batch.truncated[0]):
+                    env.reset()
 
         def timed(replay: Callable[[], None], calls: int) -> tuple[int, float]:
             seconds = 0.0
@@ -53,7 +55,7 @@ def replayed(env: Any, row: Benchmark) -> Iterator[list[Timer]]:
             return calls * len(actions) * batch.size, seconds
 
         timers: list[Timer] = [functools.partial(timed, functools.partial(play, actions))]
-        if many and row.target and not batch.candidates:
+        if row.target and not batch.candidates:
             timers.append(functools.partial(timed, loop_alone))
         for timer in timers:
             timer(1)

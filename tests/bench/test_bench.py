@@ -20,7 +20,7 @@ def test_each_row_is_a_multiple_of_the_yardstick_from_the_same_run(capsys):
     assert main(["bench", "td-ATK-middle-v0, bytes", "--rounds", "1", "--seconds", "0.01", "--json"]) == 0
     yardstick, *rows = json.loads(capsys.readouterr().out)
     assert [row["target"] for row in rows] == [1.1, 14]
-    assert rows[0]["loop_alone"] is None and rows[1]["loop_alone"] > 0
+    assert all(row["loop_alone"] > 0 for row in rows)
     assert all(row["multiple"] == row["steps_per_second"] / yardstick["steps_per_second"] for row in rows)
 
 
