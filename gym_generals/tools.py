@@ -1,5 +1,7 @@
 """What generals offers to the `playfield` command."""
 
+import contextlib
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -13,8 +15,9 @@ from gym_generals import (
     site_env,
     site_self_play_env,
 )
+from gym_generals.bots import CHAMPION_FILE
 from gym_generals.core.cells import CITY, OWN
-from playfield.plugin import Array, Benchmark, Board, Contest, Scaling, SuiteTask, Training
+from playfield.plugin import Array, Benchmark, Board, Contest, Run, Scaling, SuiteTask, Training
 
 if TYPE_CHECKING:
     from gym_generals.core.game import GeneralsGame
@@ -28,6 +31,20 @@ _BOARDS = ({"grid_factory": {"grid_dims": (20, 20)}}, {"grid_factory": {"grid_di
 
 SCALING = [Scaling(_ID, 4096, _NPC, _BOARDS, player="expander")]
 
+
+@contextlib.contextmanager
+def _scoring() -> Iterator[Run]:
+    """A step against Champion cannot take less than its network does, once the candidates have been described."""
+    from playfield import make_vec
+    from playfield.learn import TrainedPolicy, checkpoints
+
+    with contextlib.closing(make_vec(_ID, 256, flat=True)) as envs:
+        envs.reset(seed=0)
+        policy, rng = TrainedPolicy(checkpoints.load(CHAMPION_FILE), envs.game), np.random.default_rng(0)
+        encoded = policy.encoder.encode(envs.batch, None)
+    yield lambda calls: sum(len(policy.choose(encoded, rng)) for _ in range(calls))
+
+
 _row = partial(Benchmark, player="hunter")
 _BATCH = f"{_ID} against Expander, 256 games"
 _plan = partial(Benchmark, num_envs=256, params=_NPC, player="expander", steps=75)
@@ -38,6 +55,7 @@ BENCHMARKS = [
     _row(f"{_ID}, both seats, 256 games", _ID, 25, 256, make=partial(self_play_env, 256)),
     _row(f"{_ID} against Hunter, 256 games", _ID, 3, 256, {"npc": "hunter"}, steps=500),
     _row(f"{_ID} against Champion, 256 games", _ID, 1, 256, {"npc": "champion"}, steps=500),
+    Benchmark("limit: Champion's network alone, 256 games", _ID, workload=_scoring),
     _plan(f"{_ID}, fair forks, 256 copies", _ID, 5, planning="fork"),
     _plan(f"{_ID}, revealed forks, 256 copies", _ID, 25, planning="reveal"),
     _plan(f"{_ID}, playouts of Expander, 256 games", _ID, 1.3, planning="playout", against=_BATCH),

@@ -174,7 +174,8 @@ class BatchMemory(Games):
         )
         # What the caller is paid. A subclass may put its own here; `io` keeps the game's, which a replay can check.
         self.rewards = self.io.rewards
-        self.terminated, self.truncated = self.io.terminated.data, self.io.truncated.data  # quicker to read one of
+        self.terminated: Any = self.io.terminated.data  # One value is quicker to read from these than from an array.
+        self.truncated: Any = self.io.truncated.data
         self._places_by_kernels: dict[Kernels, Array] = {}  # empty while all games have those of `game`
         if settings["candidates"]:
             self._show_candidates(0, cast("Batch", self))

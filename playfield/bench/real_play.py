@@ -20,9 +20,9 @@ _SINGLE_STEPS, _BATCH_STEPS = 10_000, 1_250
 
 @contextlib.contextmanager
 def replayed(env: Any, row: Benchmark) -> Iterator[list[Timer]]:
-    """Timers of the public API and, if the row has a target, of its compiled loop alone. A call plays the whole recording.
+    """Timers of the public API and, if the row has a target, of its floor: the compiled loop alone.
 
-    The seeded reset that rewinds it is not timed; those between episodes are.
+    A call plays the whole recording. The seeded reset that rewinds it is not timed; those between episodes are.
     """
     with contextlib.closing(env):
         play, actions, numbers = step_through(env, row.masks), list[Any](), list[Array]()

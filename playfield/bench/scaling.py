@@ -1,6 +1,7 @@
 """The costs beside steps a second: start-up, snapshots, threads, growth and memory."""
 
 import contextlib
+import dataclasses
 import itertools
 import json
 import mmap
@@ -11,12 +12,16 @@ import sys
 import tempfile
 import tracemalloc
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
 
 from playfield._engine.offers import Benchmark, Run, Scaling
 from playfield._engine.registry import IDS
 from playfield.bench import throughput
+from playfield.bench.throughput import FLOOR
 
 _RECORDED_STEPS = 300  # of a batch
 _START = """
@@ -43,14 +48,15 @@ class Figure(NamedTuple):
     value: float
     at_most: float | None = None
     at_least: float | None = None
+    floor: str = ""  # the same figure for a part that cannot be done without
 
     def __str__(self) -> str:
         line = f"{self.name:46} {self.value:7.2f}"
         if self.at_most is not None:
-            return f"{line}  at most {self.at_most:g}: {'met' if self.value <= self.at_most else 'MISSED'}"
+            line += f"  at most {self.at_most:g}: {'met' if self.value <= self.at_most else 'MISSED'}"
         if self.at_least is not None:
-            return f"{line}  at least {self.at_least:g}: {'met' if self.value >= self.at_least else 'MISSED'}"
-        return line
+            line += f"  at least {self.at_least:g}: {'met' if self.value >= self.at_least else 'MISSED'}"
+        return f"{line} ({self.floor})" if self.floor else line
 
 
 def measure(game: Scaling, rounds: int, seconds: float) -> Iterator[Figure]:
@@ -63,20 +69,24 @@ def measure(game: Scaling, rounds: int, seconds: float) -> Iterator[Figure]:
     rows = [
         single,
         Benchmark("snapshot", game.env_id, workload=lambda: _snapshots(single)),
-        row("one thread", game.num_envs, num_threads=1),
-        row("two threads", game.num_envs, num_threads=2),
+        dataclasses.replace(row("one thread", game.num_envs, num_threads=1), target=1),
+        dataclasses.replace(row("two threads", game.num_envs, num_threads=2), target=1),
     ]
     growths = {"games": (row("few games", few, num_threads=1), row("many games", 10 * few, num_threads=1))}
     if game.boards:
-        small, large = game.boards
-        growths["cells"] = row("few cells", few, num_threads=1, **small), row("many cells", few, num_threads=1, **large)
-    speeds = throughput.measure([*rows, *(each for pair in growths.values() for each in pair)], rounds, seconds)
+        least, most = game.boards
+        growths["cells"] = row("few cells", few, num_threads=1, **least), row("many cells", few, num_threads=1, **most)
+    peaks = {each.name: _peak_bytes(each) for pair in growths.values() for each in pair}
+    fills = [Benchmark(name + FLOOR, "", workload=partial(_filling, size)) for name, size in peaks.items()]
+    speeds = throughput.measure([*rows, *itertools.chain(*growths.values()), *fills], rounds, seconds)
     yield Figure("snapshot and restore, in steps", speeds["single"] / speeds["snapshot"], game.snapshot_limit)
-    yield Figure("two threads over one", speeds["two threads"] / speeds["one thread"], at_least=1.6)
-    for what, pair in growths.items():
-        short, long = ((each.num_envs or 1) / speeds[each.name] for each in pair)
-        yield Figure(f"time for ten times the {what}", long / short, 12)
-        yield Figure(f"memory for ten times the {what}", _peak_bytes(pair[1]) / _peak_bytes(pair[0]), 12)
+    gain, floor = (speeds["two threads" + part] / speeds["one thread" + part] for part in ("", FLOOR))
+    yield Figure("two threads over one", gain, at_least=1.6, floor=f"the loop alone: {floor:.2f}")
+    for what, (small, large) in growths.items():
+        short, long = ((each.num_envs or 1) / speeds[each.name] for each in (small, large))
+        floor = speeds[small.name + FLOOR] / speeds[large.name + FLOOR]
+        yield Figure(f"time for ten times the {what}", long / short, 12, floor=f"a fill of that memory: {floor:.2f}")
+        yield Figure(f"memory for ten times the {what}", peaks[large.name] / peaks[small.name], 12)
     if Path("/proc/self/statm").exists():
         yield Figure(f"MiB gained over {game.long_run:,} steps", _gained(row("long", game.num_envs), game.long_run), 1)
 
@@ -85,11 +95,15 @@ def _start_up(game: Scaling) -> Iterator[Figure]:
     """Each start is a new process. The first has an empty compile cache, and fills it for the others."""
     command = [sys.executable, "-c", _START, json.dumps([IDS[game.env_id], game.env_id, dict(game.params)])]
     with tempfile.TemporaryDirectory() as cache:
-        where = {"env": os.environ | {"NUMBA_CACHE_DIR": cache}, "cwd": Path(__file__).parents[2]}
-        cold, *warm = [json.loads(subprocess.check_output(command, **where)) for _ in range(4)]  # type: ignore[call-overload]
+
+        def start(**more: str) -> list[float]:
+            variables = os.environ | {"NUMBA_CACHE_DIR": cache} | more
+            return json.loads(subprocess.check_output(command, env=variables, cwd=Path(__file__).parents[2]))
+
+        cold, *warm, crude = *(start() for _ in range(4)), start(NUMBA_OPT="0")
     yield Figure("seconds that the import adds to Gymnasium's", statistics.median(each[0] for each in warm), 0.1)
     yield Figure("seconds to the first step, warm cache", statistics.median(each[1] for each in warm), 1.2)
-    yield Figure("seconds to the first step, cold cache", cold[1], 5)
+    yield Figure("seconds to the first step, cold cache", cold[1], 5, floor=f"not optimised: {crude[1]:.2f}")
     yield Figure("seconds to a batch's first step, cold cache", cold[2], 10)
 
 
@@ -107,6 +121,18 @@ def _snapshots(row: Benchmark) -> Iterator[Run]:
             return calls
 
         yield run
+
+
+@contextlib.contextmanager
+def _filling(size: int) -> Iterator[Run]:
+    memory = np.ones(size, np.uint8)
+
+    def run(calls: int) -> int:
+        for _ in range(calls):
+            memory.fill(0)
+        return calls
+
+    yield run
 
 
 def _peak_bytes(row: Benchmark) -> int:

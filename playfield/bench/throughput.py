@@ -5,7 +5,8 @@ import itertools
 import statistics
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,19 +18,19 @@ from playfield.bench.real_play import Timer, replayed, step_through
 from playfield.text import make_text
 
 YARDSTICK = Benchmark("CartPole-v1 (yardstick)", "CartPole-v1")
-LOOP_ALONE = ", the loop alone"
+FLOOR = ", its floor"
 _SINGLE_ACTIONS, _BATCH_ACTIONS = 997, 61  # primes, so that episodes of a round length do not repeat each other
 
 
 def measure(rows: Sequence[Benchmark], rounds: int, seconds: float) -> dict[str, float]:
     """Each row's median speed over `rounds`. In a round, each row runs for about `seconds`.
 
-    The speed of a batch's compiled loop is under the row's name with `LOOP_ALONE` added.
+    A row's floor is the speed of the one part that it cannot do without. That is under its name with `FLOOR` added.
     """
     with contextlib.ExitStack() as stack:
         timers: dict[str, Timer] = {}
         for row in rows:
-            timers |= zip([row.name, row.name + LOOP_ALONE], stack.enter_context(_timers(row)), strict=False)
+            timers |= zip([row.name, row.name + FLOOR], stack.enter_context(_timers(row)), strict=False)
         calls = {name: _calls_in(timer, seconds) for name, timer in timers.items()}
         speeds: dict[str, list[float]] = {name: [] for name in timers}
         for _ in range(rounds):
@@ -42,20 +43,23 @@ def measure(rows: Sequence[Benchmark], rounds: int, seconds: float) -> dict[str,
 @contextlib.contextmanager
 def _timers(row: Benchmark) -> Iterator[list[Timer]]:
     if row.planning:
-        yield [planned(row)]
+        yield planned(row)
         return
-    if row.player:
-        with replayed(make(row), row) as timers:
+    if row.player or row.learner is not None:
+        with replayed(make(row), row) if row.player else _training(row) as timers:
             yield timers
         return
-    with row.workload() if row.workload else workload(row) as run:
+    with contextlib.ExitStack() as stack:
+        runs = [row.workload() if row.workload else workload(row)]
+        runs += [workload(row, loop_alone=True)] if row.target and row.num_envs and not row.workload else []
+        timers = [partial(_timed, stack.enter_context(run)) for run in runs]
+        timers[0](2)  # compiles what the first steps need
+        yield timers
 
-        def timed(calls: int) -> tuple[int, float]:
-            began = time.perf_counter()
-            return run(calls), time.perf_counter() - began
 
-        run(2)  # compiles what the first steps need
-        yield [timed]
+def _timed(run: Run, calls: int) -> tuple[int, float]:
+    began = time.perf_counter()
+    return run(calls), time.perf_counter() - began
 
 
 def _calls_in(timer: Timer, seconds: float) -> int:
@@ -76,12 +80,8 @@ def make(row: Benchmark) -> Any:
 
 
 @contextlib.contextmanager
-def workload(row: Benchmark) -> Iterator[Run]:
-    """Training, or actions drawn blindly from the space."""
-    if row.learner is not None:
-        with _training(row, row.learner) as train:
-            yield train
-        return
+def workload(row: Benchmark, loop_alone: bool = False) -> Iterator[Run]:
+    """Actions drawn blindly from the space. A batch's loop alone plays the first of them again and again."""
     env = make(row)
     env.reset(seed=0)
     env.action_space.seed(0)
@@ -89,8 +89,13 @@ def workload(row: Benchmark) -> Iterator[Run]:
     actions = itertools.cycle([env.action_space.sample() for _ in range(count)])
     play = step_through(env, row.masks)
 
+    if loop_alone:
+        env.step(next(actions))
+
     def run(calls: int) -> int:
-        play(itertools.islice(actions, calls))
+        for _ in range(calls if loop_alone else 0):
+            env.batch.step()
+        play(itertools.islice(actions, 0 if loop_alone else calls))
         return calls * (row.num_envs or 1)
 
     try:
@@ -100,21 +105,25 @@ def workload(row: Benchmark) -> Iterator[Run]:
 
 
 @contextlib.contextmanager
-def _training(row: Benchmark, settings: Mapping[str, Any]) -> Iterator[Run]:
-    """A call is a rollout with its update, and a step is a choice that the learner makes and learns from."""
+def _training(row: Benchmark) -> Iterator[list[Timer]]:
+    """A call is a rollout with its update, and a step is a choice that the learner makes and learns from.
+
+    The floor counts the time of the updates alone.
+    """
     from playfield.learn.runs import plans
     from playfield.learn.runs.run import Machine, opened
 
     with tempfile.TemporaryDirectory() as unused:
-        plan = plans.plan(plans.Request(row.env_id, row.params, settings), 0, Path(unused))
+        plan = plans.plan(plans.Request(row.env_id, row.params, row.learner or {}), 0, Path(unused))
     with opened(plan, Machine()) as training:
         trainer = training.trainer
 
-        def run(calls: int) -> int:
-            steps = 0
+        def timed(clock: Callable[[], float], calls: int) -> tuple[int, float]:
+            steps, began = 0, clock()
             for _ in range(calls):
                 trainer.advance()
                 steps += sum(int(learner.rollout.playing.sum()) for learner in trainer.learners.values())
-            return steps
+            return steps, clock() - began
 
-        yield run
+        trainer.advance()  # compiles
+        yield [partial(timed, time.perf_counter), partial(timed, lambda: trainer.seconds["update"])]

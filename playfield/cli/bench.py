@@ -1,7 +1,7 @@
 """Measure steps a second, as multiples of Gymnasium's CartPole-v1 in the same run.
 
 Each figure is the median of interleaved rounds through the public API, with the recorded actions of scripted players,
-resets and fresh observation arrays. Run it on an idle machine.
+resets and fresh observation arrays. Its floor is the speed of its compiled part alone. Run it on an idle machine.
 """
 
 import argparse
@@ -15,7 +15,7 @@ from playfield._engine.registry import IDS, offered
 from playfield._util.command import at_least
 from playfield._util.params import number, unknown
 from playfield.bench import scaling
-from playfield.bench.throughput import LOOP_ALONE, YARDSTICK, measure
+from playfield.bench.throughput import FLOOR, YARDSTICK, measure
 
 _BATCH = 256
 
@@ -57,19 +57,19 @@ def _throughput(arguments: argparse.Namespace) -> None:
     speeds = measure(rows, arguments.rounds, arguments.seconds)
     results: list[dict[str, Any]] = []
     for row in rows:
-        of, alone = row.against or YARDSTICK.name, speeds.get(row.name + LOOP_ALONE)
+        of, floor = row.against or YARDSTICK.name, speeds.get(row.name + FLOOR)
         figures = {"steps_per_second": speeds[row.name], "multiple": speeds[row.name] / speeds[of], "of": of}
-        results.append({"name": row.name, **figures, "target": row.target, "loop_alone": alone and alone / speeds[of]})
+        results.append({"name": row.name, **figures, "target": row.target, "floor": floor and floor / speeds[of]})
     if arguments.json:
         print(json.dumps(results, indent=2))
         return
     width = max(len(row.name) for row in rows)
-    print(f"{'':{width}} {'steps/s':>12} {'multiple':>9} {'loop alone':>11} {'target':>7}")
+    print(f"{'':{width}} {'steps/s':>12} {'multiple':>9} {'floor':>9} {'target':>7}")
     for row, result in zip(rows, results, strict=True):
-        multiple, floor = result["multiple"], f"{result['loop_alone']:.2f}" if result["loop_alone"] else ""
+        multiple, shown = result["multiple"], f"{result['floor']:.2f}" if result["floor"] else ""
         verdict = f" {row.target:7g}  {'met' if multiple >= row.target else 'MISSED'}" if row.target else ""
         against = f" (of {row.against})" if row.against else ""
-        print(f"{row.name:{width}} {speeds[row.name]:12,.0f} {multiple:9.2f} {floor:>11}{verdict}{against}".rstrip())
+        print(f"{row.name:{width}} {speeds[row.name]:12,.0f} {multiple:9.2f} {shown:>9}{verdict}{against}".rstrip())
 
 
 def _chosen(kind: str, label: str, names: list[str]) -> list[Any]:

@@ -10,7 +10,7 @@ import playfield
 from gym_generals import parallel_env
 from playfield._engine.offers import Benchmark
 from playfield.bench.real_play import replayed
-from playfield.bench.throughput import workload
+from playfield.bench.throughput import _training, workload
 from playfield.cli import main
 
 _DUEL = "gym-generals-v0"
@@ -20,7 +20,7 @@ def test_each_row_is_a_multiple_of_the_yardstick_from_the_same_run(capsys):
     assert main(["bench", "td-ATK-middle-v0, bytes", "--rounds", "1", "--seconds", "0.01", "--json"]) == 0
     yardstick, *rows = json.loads(capsys.readouterr().out)
     assert [row["target"] for row in rows] == [1.1, 14]
-    assert all(row["loop_alone"] > 0 for row in rows)
+    assert all(row["floor"] > 0 for row in rows)
     assert all(row["multiple"] == row["steps_per_second"] / yardstick["steps_per_second"] for row in rows)
 
 
@@ -39,8 +39,8 @@ def test_a_workload_resets_finished_games_and_counts_every_game_of_a_batch(monke
 @needs("torch")
 def test_a_training_row_counts_the_choices_of_the_learners_own_seats():
     settings = {"self_play": True, "n_envs": 4, "n_steps": 2, "pool_share": 0.25}
-    with workload(Benchmark("", "gym-generals-v0", learner=settings)) as run:
-        assert run(2) == 2 * 2 * 7
+    with _training(Benchmark("", "gym-generals-v0", learner=settings)) as timers:
+        assert [timer(2)[0] for timer in timers] == [2 * 2 * 7] * 2
 
 
 def test_an_unknown_row_gets_the_nearest(capsys):
