@@ -1,5 +1,7 @@
 """The scripted players. Each turns a `View`, and a `PLAN` that it may keep, into the number of a move."""
 
+from typing import Any
+
 import numpy as np
 
 from gym_generals.bots import SCRIPTS
@@ -55,13 +57,16 @@ def _any_capture(view: View, stacks: int) -> int:
 
     Each is listed as its target and the direction from there to the stack. The draw is among them in that order.
     """
-    captures, count, hostile = view.moves, 0, 0
+    known, captures, count, hostile = view.known, view.moves, 0, 0
     for i in range(stacks):
-        cell = np.uint32(view.work[STACKS, i])
+        cell: Any = np.uint32(view.work[STACKS, i])
+        around = row(view.neighbours, cell)
+        if not (known[around[0]] | known[around[1]] | known[around[2]] | known[around[3]]) & (NEUTRAL | ENEMY):
+            continue
         for direction in range(4):
-            target = view.neighbours[cell, direction]
-            is_enemy = int(view.known[target] & ENEMY != 0)
-            takes = int(view.known[target] & (NEUTRAL | ENEMY) != 0) & int(view.army[cell] - 1 > view.army[target])
+            target = around[direction]
+            is_enemy = int(known[target] & ENEMY != 0)
+            takes = int(known[target] & (NEUTRAL | ENEMY) != 0) & int(view.army[cell] - 1 > view.army[target])
             captures[np.uint64(count)] = (1 - is_enemy) * _SECOND_BEST + 4 * wide(target) + (direction ^ 1)
             count += takes
             hostile += takes & is_enemy

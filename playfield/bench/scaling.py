@@ -78,7 +78,8 @@ def measure(game: Scaling, rounds: int, seconds: float) -> Iterator[Figure]:
         growths["cells"] = row("few cells", few, num_threads=1, **least), row("many cells", few, num_threads=1, **most)
     peaks = {each.name: _peak_bytes(each) for pair in growths.values() for each in pair}
     fills = [Benchmark(name + FLOOR, "", workload=partial(_filling, size)) for name, size in peaks.items()]
-    speeds = throughput.measure([*rows, *itertools.chain(*growths.values()), *fills], rounds, seconds)
+    measured = throughput.measure([*rows, *itertools.chain(*growths.values()), *fills], rounds, seconds)
+    speeds = {name: speed.multiple for name, speed in measured.items()}
     yield Figure("snapshot and restore, in steps", speeds["single"] / speeds["snapshot"], game.snapshot_limit)
     gain, floor = (speeds["two threads" + part] / speeds["one thread" + part] for part in ("", FLOOR))
     yield Figure("two threads over one", gain, at_least=1.6, floor=f"the loop alone: {floor:.2f}")

@@ -2,13 +2,14 @@
 
 import contextlib
 import itertools
+import operator
 import statistics
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import gymnasium
 
@@ -22,22 +23,30 @@ FLOOR = ", its floor"
 _SINGLE_ACTIONS, _BATCH_ACTIONS = 997, 61  # primes, so that episodes of a round length do not repeat each other
 
 
-def measure(rows: Sequence[Benchmark], rounds: int, seconds: float) -> dict[str, float]:
-    """Each row's median speed over `rounds`. In a round, each row runs for about `seconds`.
+class Speed(NamedTuple):
+    steps_per_second: float
+    multiple: float  # of the yardstick
 
+
+def measure(rows: Sequence[Benchmark], rounds: int, seconds: float) -> dict[str, Speed]:
+    """The medians over `rounds`, for the rows and for `YARDSTICK`. In a round, each row runs for about `seconds`.
+
+    A shared machine changes its pace within seconds, so the yardstick is timed before and after each run of a row.
     A row's floor is the speed of the one part that it cannot do without. That is under its name with `FLOOR` added.
     """
     with contextlib.ExitStack() as stack:
         timers: dict[str, Timer] = {}
         for row in rows:
             timers |= zip([row.name, row.name + FLOOR], stack.enter_context(_timers(row)), strict=False)
-        calls = {name: _calls_in(timer, seconds) for name, timer in timers.items()}
-        speeds: dict[str, list[float]] = {name: [] for name in timers}
-        for _ in range(rounds):
-            for name, timer in timers.items():
-                steps, taken = timer(calls[name])
-                speeds[name].append(steps / taken)
-    return {name: statistics.median(found) for name, found in speeds.items()}
+        yardstick = _sampler(stack.enter_context(_timers(YARDSTICK))[0], seconds / 2)
+        samplers = {name: _sampler(timer, seconds) for name, timer in timers.items()}
+        paces, found = [yardstick()], {name: list[Speed]() for name in timers}
+        for name in [*timers] * rounds:
+            speed = samplers[name]()
+            paces.append(yardstick())
+            found[name].append(Speed(speed, speed / statistics.fmean(paces[-2:])))
+    medians = {name: Speed(*map(statistics.median, zip(*each, strict=True))) for name, each in found.items()}
+    return {YARDSTICK.name: Speed(statistics.median(paces), 1.0), **medians}
 
 
 @contextlib.contextmanager
@@ -62,11 +71,13 @@ def _timed(run: Run, calls: int) -> tuple[int, float]:
     return run(calls), time.perf_counter() - began
 
 
-def _calls_in(timer: Timer, seconds: float) -> int:
+def _sampler(timer: Timer, seconds: float) -> Callable[[], float]:
+    """A function that runs for about `seconds`, and returns the steps a second."""
     calls = 1
     while (taken := timer(calls)[1]) < seconds / 4:
         calls *= 4
-    return max(1, round(calls * seconds / taken))
+    calls = max(1, round(calls * seconds / taken))
+    return lambda: operator.truediv(*timer(calls))
 
 
 def make(row: Benchmark) -> Any:

@@ -54,12 +54,13 @@ def _throughput(arguments: argparse.Namespace) -> None:
     if find_spec("torch") is None and any(row.learner is not None for row in rows):
         print('note: the training rows are left out; they need pip install ".[train]"', file=sys.stderr)
         rows = [row for row in rows if row.learner is None]
-    speeds = measure(rows, arguments.rounds, arguments.seconds)
+    speeds = measure(rows[1:], arguments.rounds, arguments.seconds)
     results: list[dict[str, Any]] = []
     for row in rows:
         of, floor = row.against or YARDSTICK.name, speeds.get(row.name + FLOOR)
-        figures = {"steps_per_second": speeds[row.name], "multiple": speeds[row.name] / speeds[of], "of": of}
-        results.append({"name": row.name, **figures, "target": row.target, "floor": floor and floor / speeds[of]})
+        speed, unit = speeds[row.name], speeds[of].multiple
+        figures = {"steps_per_second": speed.steps_per_second, "multiple": speed.multiple / unit, "of": of}
+        results.append({"name": row.name, **figures, "target": row.target, "floor": floor and floor.multiple / unit})
     if arguments.json:
         print(json.dumps(results, indent=2))
         return
@@ -69,7 +70,8 @@ def _throughput(arguments: argparse.Namespace) -> None:
         multiple, shown = result["multiple"], f"{result['floor']:.2f}" if result["floor"] else ""
         verdict = f" {row.target:7g}  {'met' if multiple >= row.target else 'MISSED'}" if row.target else ""
         against = f" (of {row.against})" if row.against else ""
-        print(f"{row.name:{width}} {speeds[row.name]:12,.0f} {multiple:9.2f} {shown:>9}{verdict}{against}".rstrip())
+        figures_shown = f"{result['steps_per_second']:12,.0f} {multiple:9.3f} {shown:>9}"
+        print(f"{row.name:{width}} {figures_shown}{verdict}{against}".rstrip())
 
 
 def _chosen(kind: str, label: str, names: list[str]) -> list[Any]:

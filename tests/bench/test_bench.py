@@ -9,6 +9,7 @@ from learning import needs
 import playfield
 from gym_generals import parallel_env
 from playfield._engine.offers import Benchmark
+from playfield.bench import throughput
 from playfield.bench.real_play import replayed
 from playfield.bench.throughput import _training, workload
 from playfield.cli import main
@@ -21,7 +22,14 @@ def test_each_row_is_a_multiple_of_the_yardstick_from_the_same_run(capsys):
     yardstick, *rows = json.loads(capsys.readouterr().out)
     assert [row["target"] for row in rows] == [1.1, 14]
     assert all(row["floor"] > 0 for row in rows)
-    assert all(row["multiple"] == row["steps_per_second"] / yardstick["steps_per_second"] for row in rows)
+    assert yardstick["multiple"] == 1 and {row["of"] for row in rows} == {yardstick["name"]}
+
+
+def test_a_row_is_compared_with_the_yardstick_just_before_and_after_it(monkeypatch):
+    speeds = iter([100, 50, 100, 100, 300, 900, 300])  # the yardstick's and the row's, by turns
+    monkeypatch.setattr(throughput, "_sampler", lambda timer, seconds: speeds.__next__)
+    found = throughput.measure([Benchmark("row", "CartPole-v1")], 3, 1)
+    assert found == {throughput.YARDSTICK.name: (200, 1), "row": (100, 0.5)}
 
 
 def test_a_workload_resets_finished_games_and_counts_every_game_of_a_batch(monkeypatch):

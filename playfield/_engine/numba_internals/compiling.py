@@ -74,11 +74,11 @@ class _EntryLibrary(_Library):
     def _optimize_final_module(self) -> None:
         """Numba would optimise it twice, to remove reference counts that we do not have.
 
-        A game's loops are short. To unroll them takes a tenth of the time of compiling, and makes them no faster.
+        A game's loops are short, so a vector loop that is interleaved would leave most of the work to its remainder.
         """
         tuning = binding.create_pipeline_tuning_options(numba.config.OPT)
         tuning.loop_vectorization, tuning.slp_vectorization = True, False
-        tuning.loop_interleaving = tuning.loop_unrolling = False
+        tuning.loop_interleaving = False
         builder = binding.create_pass_builder(self._codegen._tm, tuning)
         builder.getModulePassManager().run(self._final_module, builder)
 
