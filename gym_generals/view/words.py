@@ -82,9 +82,10 @@ an enemy general or a city that is out of sight.
         labels = list(map(_as_seen, *(plane.tolist() for plane in planes), swamps_show))
         width, shown = game.shape[1], int(state.map.width)
         rows = [labels[start : start + shown] for start in range(0, state.map.height * width, width)]
+        totals = zip(state.players["army"].tolist(), state.players["land"].tolist(), strict=True)
         scores = (
             f"{_letter(seat)}{' (you)' * (seat == self.seat)}: army {army}, land {land}, {standing(game, state, seat)}"
-            for seat, (army, land) in enumerate(state.players[["army", "land"]].tolist())
+            for seat, (army, land) in enumerate(totals)
         )
         armies = "; ".join(f"{state.army[cell]} at {self._place(cell)}" for cell in self._largest(state)) or "none"
         return "\n".join(

@@ -55,7 +55,8 @@ class Games:
         if self.game.kernels.mask is None:
             raise NotImplementedError(f"{self.game.name} has no action masks: every action is legal")
         layout = self._mask_layout
-        return layout.split(self.rows_of(self.game.kernels.mask, layout.width, np.int8)[index])
+        self._fill(self.game.kernels.mask, rows := np.empty((self.size, layout.width), np.int8))
+        return layout.split(rows[index])
 
     def rows_of(self, write: Kernel, width: int, dtype: DTypeLike, seat: int | None = None) -> Array:
         """A new array with a row for each game, which `write(state, rules, out)` fills.
@@ -92,12 +93,12 @@ class Games:
 
     def _fill(self, write: Kernel, rows: Array) -> None:
         key = write, rows.dtype
-        if key not in self._row_loops:
-            self._row_loops[key] = batch_loop(row_loop(write), self._pool.alone, rows, self._memory)
+        if (loop := self._row_loops.get(key)) is None:
+            loop = self._row_loops[key] = batch_loop(row_loop(write), self._pool.alone, rows, self._memory)
         if self.size == 1:
-            self._row_loops[key](self._pool.alone, rows, self._memory)
+            loop(self._pool.alone, rows, self._memory)
         else:
-            self._run_on_pool(self._row_loops[key], rows)
+            self._run_on_pool(loop, rows)
 
     @one_caller
     def _run_on_pool(self, loop: Kernel, *arguments: Any) -> None:

@@ -58,7 +58,7 @@ class ObservationBuffers:
 
     def copy_if_quicker(self) -> None:
         """To copy small arrays out of buffers that stay takes half as long as to make and cut new ones."""
-        if not self._shown and self.nbytes < 1024 * (len(self._names) or 1) * self._rows:
+        if not self._shown and self.nbytes < 8192 * (len(self._names) or 1) * self._rows:
             self.reuse()
             kept, views = self.allocate(), self.select
             copiers = [display("", self._copies(self._space, kept, row)) for row in range(self._rows)]

@@ -76,6 +76,7 @@ def measure(game: Scaling, rounds: int, seconds: float) -> Iterator[Figure]:
     if game.boards:
         least, most = game.boards
         growths["cells"] = row("few cells", few, num_threads=1, **least), row("many cells", few, num_threads=1, **most)
+    _peak_bytes(growths["games"][0])  # This loads the machine code, which is no part of a batch's memory.
     peaks = {each.name: _peak_bytes(each) for pair in growths.values() for each in pair}
     fills = [Benchmark(name + FLOOR, "", workload=partial(_filling, size)) for name, size in peaks.items()]
     measured = throughput.measure([*rows, *itertools.chain(*growths.values()), *fills], rounds, seconds)
