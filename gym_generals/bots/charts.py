@@ -35,7 +35,7 @@ from gym_generals.bots.fields import (
     steps_from,
     want,
 )
-from gym_generals.bots.view import NOWHERE, Sight, Table, list_stacks
+from gym_generals.bots.view import NOWHERE, Sight, Table
 from gym_generals.competition.rules import DEATHTOUCH
 from gym_generals.core.cells import CITY, ENEMY, EXPLORED, GENERAL, OWN, STRUCTURE, VISIBLE
 from gym_generals.core.state import LIKELY
@@ -75,8 +75,7 @@ def chart(sight: Sight, table: Table, charts: Array, overall: Record) -> Scene:
     spread(sight, goal_at(sight, home), wide(EVERYWHERE), row(charts, HOME))
     _measure_runs(sight, charts)
     threat = worst_threat(sight, row(charts, HOME), 0 if touch else wide(sight.army[home]))
-    stacks = list_stacks(sight, row(sight.work, STACKS))
-    _list_castles(sight, row(charts, CASTLES))
+    stacks = _list_stacks(sight, charts)
     wanted = want(sight, home) + want(sight, spear)
     for i in range(stacks):
         cell = wide(sight.work[STACKS, i])
@@ -116,13 +115,17 @@ def _measure_runs(sight: Sight, charts: Array) -> None:
 
 
 @inline
-def _list_castles(sight: Sight, castles: Array) -> None:
-    """The count of the cells that crowd a castle, and then those cells."""
+def _list_stacks(sight: Sight, charts: Array) -> int:
+    """Returns how many can move. The row CASTLES gets the count of the cells that crowd a castle, and those cells."""
+    stacks, castles, count = row(sight.work, STACKS), row(charts, CASTLES), 0
     castles[0] = 0
     for cell in range(len(sight.known) - 1):
+        stacks[count] = cell
+        count += int(sight.known[cell] & OWN != 0) & int(sight.army[cell] >= 2)
         if sight.known[cell] & (GENERAL | CITY) and sight.known[cell] & OWN:
             castles[0] += 1
             castles[castles[0]] = cell
+    return count
 
 
 @inline

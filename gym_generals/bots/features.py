@@ -38,7 +38,7 @@ from gym_generals.bots.fields import (
     steps_from,
     want,
 )
-from gym_generals.bots.view import NOWHERE, Sight, list_stacks
+from gym_generals.bots.view import NOWHERE, Sight
 from gym_generals.core.cells import (
     CITY,
     ENEMY,
@@ -141,8 +141,11 @@ def add_totals(sight: Sight, largest: int, out: Record) -> None:
 @kernel
 def list_moves(sight: Sight, out: Array) -> int:
     """The moves of the stack that moved last and of the largest, and some captures by others. Returns their count."""
-    stacks, marching, count = row(sight.work, STACKS), target_of(sight, sight.last_move), 1
-    left = list_stacks(sight, stacks)
+    stacks, left, count = row(sight.work, STACKS), 0, 1
+    marching = target_of(sight, sight.last_move)
+    for cell in range(len(sight.known) - 1):
+        stacks[left] = cell
+        left += int(sight.known[cell] & OWN != 0) & int(sight.army[cell] >= 2)
     for room in (len(out) - CAPTURES - 3, len(out)):
         while left and count < room:
             best = 0

@@ -7,12 +7,11 @@ import numpy as np
 from gym_generals.bots import SCRIPTS
 from gym_generals.bots.hunter import hunt
 from gym_generals.bots.raider import build, raid
-from gym_generals.bots.view import View, list_stacks, no_move
-from gym_generals.core.cells import ENEMY, NEUTRAL, is_mountain, move_of
-from playfield.kernels import Record, below, inline, row, uniform, wide
+from gym_generals.bots.view import View, no_move
+from gym_generals.core.cells import ENEMY, NEUTRAL, OWN, is_mountain, move_of
+from playfield.kernels import Array, Record, below, inline, row, uniform, wide
 
-STACKS = 0  # the row of `view.work` that lists the cells which can send an army
-_SECOND_BEST = 1 << 20  # in the order of captures, what puts a neutral cell after every enemy one
+SPARE, LISTED = 0, 1  # rows of `view.work`: the army that each own cell can send, and a list of cells
 # A cell that can be left at all can be left in one direction of four, so this many draws do not all fail.
 _DRAWS = 256
 
@@ -21,15 +20,16 @@ _DRAWS = 256
 def wander(view: View, plan: Record) -> int:
     if uniform(view.rng) < view.idle_prob:
         return no_move(view)
-    move = _any_move(view, list_stacks(view, row(view.work, STACKS)))
+    _count_spare(view)
+    move = _any_move(view)
     return move + int(move != no_move(view) and uniform(view.rng) < view.split_prob)
 
 
 @inline
 def expand(view: View, plan: Record) -> int:
-    stacks = list_stacks(view, row(view.work, STACKS))
-    move = _any_capture(view, stacks)
-    return move if move != no_move(view) else _any_move(view, stacks)
+    _count_spare(view)
+    move = _any_capture(view)
+    return move if move != no_move(view) else _any_move(view)
 
 
 @inline
@@ -41,40 +41,66 @@ SCRIPT_NAMED = dict(zip(SCRIPTS, (wander, expand, hunt, raid, build), strict=Tru
 
 
 @inline
-def _any_move(view: View, stacks: int) -> int:
+def _count_spare(view: View) -> None:
+    known, army, spare = view.known, view.army, row(view.work, SPARE)
+    for cell in range(len(known)):
+        sent = np.int32(army[cell] - 1)
+        spare[cell] = sent if known[cell] & OWN else np.int32(0)
+
+
+@inline
+def _any_move(view: View) -> int:
     """One of the legal moves, all equally likely."""
-    for _ in range(_DRAWS if stacks else 0):
-        lot = below(view.rng, 4 * stacks)
-        cell, direction = wide(view.work[STACKS, lot >> 2]), lot & 3
+    spare = row(view.work, SPARE)
+    count = _stacks_among(spare)
+    for _ in range(_DRAWS if count else 0):
+        lot = below(view.rng, 4 * count)
+        cell, direction = _stack_after(spare, lot >> 2), lot & 3
         if not is_mountain(view.known[view.neighbours[cell, direction]]):
             return move_of(cell, direction, 0)
     return no_move(view)
 
 
 @inline
-def _any_capture(view: View, stacks: int) -> int:
-    """One of the moves that take an enemy cell, or else one of those that take a neutral cell.
+def _stacks_among(spare: Array) -> int:
+    count = 0
+    for cell in range(len(spare)):
+        count += wide(spare[cell] > 0)
+    return count
 
-    Each is listed as its target and the direction from there to the stack. The draw is among them in that order.
-    """
-    known, captures, count, hostile = view.known, view.moves, 0, 0
-    for i in range(stacks):
-        cell: Any = np.uint32(view.work[STACKS, i])
-        around = row(view.neighbours, cell)
-        if not (known[around[0]] | known[around[1]] | known[around[2]] | known[around[3]]) & (NEUTRAL | ENEMY):
+
+@inline
+def _stack_after(spare: Array, others: int) -> int:
+    """The cell that can send an army, and has this many such `others` before it. To count is quicker than to list."""
+    for first in range(0, len(spare), 32):
+        some = spare[first : first + 32]
+        count = _stacks_among(some)
+        for place in range(len(some) if count > others else 0):
+            others -= wide(some[place] > 0)
+            if others < 0:
+                return first + place
+        others -= count
+    return 0
+
+
+@inline
+def _any_capture(view: View) -> int:
+    """One of the moves that take an enemy cell, or else one of those that take a neutral cell."""
+    known, spare, neighbours = view.known, row(view.work, SPARE), view.neighbours
+    targets, target_count = row(view.work, LISTED), np.uint64(0)
+    for cell in range(len(known) - 1):
+        targets[target_count] = cell  # Each is written down, and kept only if it counts: a branch would cost more.
+        target_count += np.uint64(known[cell] & (NEUTRAL | ENEMY) != 0)
+    best, count = 0, 0
+    for i in range(wide(target_count)):
+        target: Any = np.uint32(targets[i])  # Unsigned, so that no index is checked for a sign.
+        around, defenders = row(neighbours, target), view.army[target]
+        if max(spare[around[0]], spare[around[1]], spare[around[2]], spare[around[3]]) <= defenders:
             continue
+        hostile = int(known[target] & ENEMY != 0)
+        if hostile > best:
+            best, count = hostile, 0
         for direction in range(4):
-            target = around[direction]
-            is_enemy = int(known[target] & ENEMY != 0)
-            takes = int(known[target] & (NEUTRAL | ENEMY) != 0) & int(view.army[cell] - 1 > view.army[target])
-            captures[np.uint64(count)] = (1 - is_enemy) * _SECOND_BEST + 4 * wide(target) + (direction ^ 1)
-            count += takes
-            hostile += takes & is_enemy
-    if not count:
-        return no_move(view)
-    for i in range(1, count):
-        while i and captures[i] < captures[i - 1]:
-            captures[i - 1], captures[i] = captures[i], captures[i - 1]
-            i -= 1
-    chosen = wide(captures[below(view.rng, hostile if hostile else count)]) % _SECOND_BEST
-    return move_of(wide(view.neighbours[chosen >> 2, chosen & 3]), (chosen & 3) ^ 1, 0)
+            view.moves[count] = move_of(wide(around[direction]), direction ^ 1, 0)
+            count += int(hostile == best) & int(spare[around[direction]] > defenders)
+    return wide(view.moves[below(view.rng, count)]) if count else no_move(view)

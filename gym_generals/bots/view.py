@@ -2,15 +2,11 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from gym_generals.core.cells import OWN
 from gym_generals.core.state import Rules, State, rival_of
-from playfield.kernels import Array, inline, row, wide
+from playfield.kernels import Array, inline, row
 
 NOWHERE = -1  # in place of a cell, or of a move
-_BITS, _PRIME = 56, 59  # Each bit below the 58th leaves a remainder of its own, from 1 to 58.
-_PLACE_OF_BIT = np.argsort(2 ** np.arange(_PRIME - 1) % _PRIME)
 
 
 class View(NamedTuple):
@@ -82,18 +78,3 @@ def no_move(view: View) -> int:
 @inline
 def can_move(view: View, cell: int) -> bool:
     return (view.known[cell] & OWN != 0) & (view.army[cell] >= 2)
-
-
-@inline
-def list_stacks(view: View | Sight, out: Array) -> int:
-    """Write down the cells that can send an army, and return how many. They are found as bits, several at a time."""
-    count = 0
-    for first in range(0, len(view.known) - 1, _BITS):
-        known, army, found = view.known[first : first + _BITS], view.army[first : first + _BITS], 0
-        for i in range(len(known)):
-            found |= wide((known[i] & OWN != 0) & (army[i] >= 2)) << i
-        while found:
-            out[count] = first + wide(_PLACE_OF_BIT[(found & -found) % _PRIME - 1])
-            found &= found - 1
-            count += 1
-    return count

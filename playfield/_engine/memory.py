@@ -156,7 +156,7 @@ class BatchMemory(Games):
         np.empty(min(self.observations.nbytes, 2**25 - 2**16), np.uint8)
         if not settings["copy"]:
             self.observations.reuse()
-        elif size == 1:
+        elif size == 1 and not settings["autoreset"]:
             self.observations.copy_if_quicker()
         self.actions = game.action_reader(size)
         payouts = np.zeros((size, game.seat_count if game.pays_opponents else seats))

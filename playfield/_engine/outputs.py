@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from copy import deepcopy
 from functools import cached_property, partial
 from itertools import repeat, starmap
 from operator import getitem
@@ -60,11 +59,11 @@ class ObservationBuffers:
         """To copy small arrays out of buffers that stay takes half as long as to make and cut new ones."""
         if not self._shown and self.nbytes < 8192 * (len(self._names) or 1) * self._rows:
             self.reuse()
-            kept, views = self.allocate(), self.select
+            kept, general = self.allocate(), display("buffers, rows", self._display("[rows{}].copy()"))
             copiers = [display("", self._copies(self._space, kept, row)) for row in range(self._rows)]
 
             def select(buffers: Any, rows: Any) -> Any:
-                return copiers[rows]() if buffers is kept and type(rows) is int else deepcopy(views(buffers, rows))
+                return copiers[rows]() if buffers is kept and type(rows) is int else general(buffers, rows)
 
             self.show(select)
 
