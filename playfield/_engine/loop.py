@@ -84,7 +84,7 @@ def _fetch_ahead(episodes: Array, game: int) -> None:
 
 @inline
 def _gather(words: Array, columns: Array, part: range, out: Array) -> None:
-    for place in range(len(columns)):
+    for place in range(min(len(columns), len(out))):
         column, values = columns[place], row(out, place)
         word, shift, mask, sign = np.uint64(column.word), column.shift, column.mask, column.sign
         for i in part:

@@ -203,6 +203,7 @@ class BatchMemory(Games):
         self._reports = not self._alone and not cast("Batch", self).steps_in_python
         columns = self.infos.columns_in(memory.view(np.int64)) if self._reports else NO_COLUMNS
         self.io = self.io._replace(columns=columns)
+        vars(self).pop("_memory", None)  # `make_infos` may have packed it without them.
         settle(self)
 
     def _make_room(self, games: Mapping[int, Game]) -> None:

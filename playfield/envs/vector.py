@@ -1,5 +1,6 @@
 """A native batch: Gymnasium's `VectorEnv` over one batch."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from functools import cached_property
@@ -32,6 +33,7 @@ class GameVectorEnv(EverySeatEnvBase, VectorEnv[Any, Any, Any]):
     """
 
     frames: list[list[Any]] | None = None  # in a `_list` render mode: each game's, since the last `render`
+    _is_exiting = staticmethod(sys.is_finalizing)
 
     def __init__(
         self,
@@ -214,9 +216,14 @@ class GameVectorEnv(EverySeatEnvBase, VectorEnv[Any, Any, Any]):
         return tuple(self.draw(self.render_mode, i) for i in range(self.num_envs))
 
     def close(self, **kwargs: Any) -> None:
-        if hasattr(self, "window"):  # Gymnasium 1.2 also closes an environment whose parameters were refused.
-            super().close()
-        vars(self)["closed"] = True  # `__setattr__` may be gone when the interpreter exits.
+        """Gymnasium 1.2 also calls this after refused parameters, and at exit, when modules may be gone already."""
+        try:
+            if hasattr(self, "window"):
+                super().close()
+            self.closed = True
+        except (TypeError, AttributeError):
+            if not self._is_exiting():
+                raise
 
     def _batched(self, space: Space[Any]) -> Space[Any]:
         each = self.batch.bytes_for_each_game + limits.bytes_of_bounds(space)

@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 import pytest
 from desktop import running
-from support import digest, output_of
+from support import digest, output_of, run_python
 
 import gym_td
 from playfield._engine.layout import record
@@ -173,3 +173,8 @@ print(env.step(env.empty_action())[1], pygame.display.get_init())
     with running("-c", code) as program:
         program.wait_for(env.render())
         assert program.quit().split() == ["0.001", "False"]
+
+
+def test_a_batch_that_is_still_open_at_exit_closes_quietly():
+    done = run_python("-c", "import gym_toys, playfield, os; os.kept = playfield.make_vec('DiskRaising-v0', 2)")
+    assert done.returncode == 0 and "Exception ignored" not in done.stderr
