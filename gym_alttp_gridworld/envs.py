@@ -4,7 +4,9 @@ from typing import Any
 
 from gym_alttp_gridworld import codes
 from gym_alttp_gridworld.game import Gridworld
-from playfield.envs import RENDER_MODES, EnvBase, GameEnv, GameVectorEnv, metadata
+from playfield.envs import RENDER_MODES, Batch, EnvBase, GameEnv, GameVectorEnv, metadata
+
+_GridworldBatch = Batch  # A pickle of release 0.1.0 names it.
 
 
 class _GridworldEnvBase(EnvBase):

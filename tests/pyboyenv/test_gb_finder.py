@@ -114,7 +114,7 @@ def test_the_window_finds_the_basket_and_saves_rules_and_a_start_state(tmp_path)
             window.xdotool("keydown", key)
             until(lambda: (window.screen()[396:399, edge] == 153).all())
 
-        window.keys("minus")  # Half speed leaves time before the third rock.
+        window.keys("minus", "minus")  # A quarter of the speed leaves a busy machine time before the third rock.
         steer("Left", 1)
         window.xdotool("keyup", "Left")
         window.keys("0", "space")
