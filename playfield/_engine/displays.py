@@ -1,4 +1,4 @@
-"""Nested dicts that every step builds anew. One generated expression does that in half the time of a loop."""
+"""Nested dicts that every step builds anew. One generated expression does that more quickly than a loop."""
 
 from collections.abc import Callable
 from typing import Any

@@ -55,8 +55,7 @@ class Games:
         if self.game.kernels.mask is None:
             raise NotImplementedError(f"{self.game.name} has no action masks: every action is legal")
         layout = self._mask_layout
-        self._fill(self.game.kernels.mask, rows := np.empty((self.size, layout.width), np.int8))
-        return layout.split(rows[index])
+        return layout.split(self.rows_of(self.game.kernels.mask, layout.width, np.int8)[index])
 
     def rows_of(self, write: Kernel, width: int, dtype: DTypeLike, seat: int | None = None) -> Array:
         """A new array with a row for each game, which `write(state, rules, out)` fills.

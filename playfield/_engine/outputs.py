@@ -56,7 +56,7 @@ class ObservationBuffers:
         self.allocate = repeat(self.allocate()).__next__
 
     def copy_if_quicker(self) -> None:
-        """To copy small arrays out of buffers that stay takes half as long as to make and cut new ones."""
+        """To copy small arrays out of buffers that stay is quicker than to make and cut new ones."""
         if not self._shown and self.nbytes < 8192 * (len(self._names) or 1) * self._rows:
             self.reuse()
             kept, general = self.allocate(), display("buffers, rows", self._display("[rows{}].copy()"))

@@ -82,8 +82,7 @@ class ThreadPool:
             _stop_workers(self._workers)
 
     def _run_shared(self, threads: int, task: Task, arguments: tuple[Any, ...], soon_again: bool) -> None:
-        if self._process != os.getpid() or len(self._workers) < threads - 1:
-            self._start_workers(threads - 1)
+        self._start_workers(threads - 1)
         self._job = job = self._job + 1
         flags, size, spins = self._flags[threads], self.alone.size, _spins()
         errors: list[Exception] = []

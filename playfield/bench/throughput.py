@@ -104,9 +104,11 @@ def workload(row: Benchmark, loop_alone: bool = False) -> Iterator[Run]:
         env.step(next(actions))
 
     def run(calls: int) -> int:
-        for _ in range(calls if loop_alone else 0):
-            env.batch.step()
-        play(itertools.islice(actions, 0 if loop_alone else calls))
+        if loop_alone:
+            for _ in range(calls):
+                env.batch.step()
+        else:
+            play(itertools.islice(actions, calls))
         return calls * (row.num_envs or 1)
 
     try:
