@@ -10,7 +10,7 @@ from eco_civ import board
 from eco_civ.board import sees
 from eco_civ.config import CLAIM_RANGE, DAMAGE, HEALTH, RESOURCE_PERCENT, SETTLER_PRICE
 from eco_civ.state import NOBODY, NONE, Piece, Resource, Rules, State, Work
-from playfield.kernels import Array, Record, below, fill, inline, kernel, uniform, wide
+from playfield.kernels import Array, Record, below, fill, inline, kernel, uniform, viewed, wide
 
 _ATTEMPTS = 20
 _MOST_BLOWS = (HEALTH - 1) // DAMAGE
@@ -78,7 +78,7 @@ def _forget_accounts(player: Record, rules: Rules) -> None:
 
 @inline
 def _wipe(records: Array) -> None:
-    fill(records.view(np.uint8), 0)
+    fill(viewed(records, np.uint8), 0)
 
 
 @kernel

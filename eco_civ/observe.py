@@ -11,7 +11,7 @@ from eco_civ.board import has_built, sees
 from eco_civ.config import HEALTH, TERRITORY, World
 from eco_civ.moves import write_mask
 from eco_civ.state import LONGEST_PROJECT, NOBODY, NONE, Pace, Piece, Resource, Rules, State
-from playfield.kernels import Array, Record, fill, inline, kernel, wide
+from playfield.kernels import Array, Record, fill, inline, kernel, viewed, wide
 
 # Money and impact have no natural top, so the flat form shows x / (x + half).
 _HALF_MONEY, _HALF_IMPACT = 100, 50
@@ -54,8 +54,8 @@ def viewer(state: State, rules: Rules, seat: int) -> int:
 @kernel
 def observe(state: State, rules: Rules, seat: int, out: Observation) -> None:
     seat = viewer(state, rules, seat)
-    draw_map(state, seat, out.map.reshape(out.map.size))
-    list_pieces(state, seat, out.units.reshape(out.units.size), out.cities.reshape(out.cities.size), False)
+    draw_map(state, seat, viewed(out.map, np.float32))
+    list_pieces(state, seat, viewed(out.units, np.float32), viewed(out.cities, np.float32), False)
     out.money[0] = state.players[seat].money
 
 

@@ -52,7 +52,7 @@ from gym_generals.core.cells import (
     is_mountain,
     move_of,
 )
-from playfield.kernels import Array, Record, fill, inline, kernel, row, wide
+from playfield.kernels import Array, Record, fill, inline, kernel, row, viewed, wide
 
 CAPTURES = 4  # of the candidates are kept for small stacks that can take a cell
 KINDS = (NEUTRAL | CITY, NEUTRAL), (EXPLORED | STRUCTURE, 0), (CITY | OWN, CITY), (ENEMY, ENEMY)  # see `goals_like`
@@ -73,13 +73,13 @@ def describe_pass(cells: int, out: Array) -> None:
     fill(out, 0)
     fill(out[MOVES_AT:], NO_MOVE)
     out[MOVES_AT] = cells * 8
-    out[:OVERALL_AT].view(CANDIDATE)[0].is_pass = 1
+    viewed(out[:OVERALL_AT], CANDIDATE)[0].is_pass = 1
 
 
 @kernel
 def describe(sight: Sight, out: Array) -> None:
     describe_pass(len(sight.known) - 1, out)
-    candidates, overall = out[:OVERALL_AT].view(CANDIDATE), out[OVERALL_AT:MOVES_AT].view(OVERALL)[0]
+    candidates, overall = viewed(out[:OVERALL_AT], CANDIDATE), viewed(out[OVERALL_AT:MOVES_AT], OVERALL)[0]
     moves, distance = out[MOVES_AT : MOVES_AT + list_moves(sight, out[MOVES_AT:])], row(sight.work, DISTANCE)
     home, largest, prey = largest_of(sight, OWN | GENERAL), largest_of(sight, OWN), largest_of(sight, ENEMY | GENERAL)
     price_cells(sight)

@@ -48,7 +48,7 @@ from gym_generals.bots.opening import keep_best_openings
 from gym_generals.bots.view import NOWHERE, Sight, Table
 from gym_generals.competition.rules import CROWDING, DEATHTOUCH, PRICE
 from gym_generals.core.cells import CITY, ENEMY, GENERAL, OWN, ROUND, apart
-from playfield.kernels import Array, Record, fill, inline, kernel, row, wide
+from playfield.kernels import Array, Record, fill, inline, kernel, row, viewed, wide
 
 # For each field, the most army that is of use at its goal. With a low one, the nearest stack that suffices is the best.
 _OF_USE = (9999, 9999, 2, 4, 6, 3, 9999, 20)
@@ -62,7 +62,7 @@ def survey(sight: Sight, table: Table, sheet: Sheet) -> None:
     fill(sheet.candidates, 0)
     fill(sheet.overall, 0)
     fill(sheet.moves, NO_MOVE)
-    candidates, overall, moves = sheet.candidates.view(TACTIC), sheet.overall.view(CAMPAIGN)[0], sheet.moves
+    candidates, overall, moves = viewed(sheet.candidates, TACTIC), viewed(sheet.overall, CAMPAIGN)[0], sheet.moves
     moves[0], candidates[0].is_pass = (len(sight.known) - 1) * 8, 1
     if not table.enemies:
         return
@@ -91,7 +91,7 @@ def survey(sight: Sight, table: Table, sheet: Sheet) -> None:
 @kernel
 def _propose(sight: Sight, scene: Scene, sheet: Sheet, count: int) -> int:
     """For each goal, the march that brings the most army for each move. A defence has to be in time."""
-    candidates, overall = sheet.candidates.view(TACTIC), sheet.overall.view(CAMPAIGN)[0]
+    candidates, overall = viewed(sheet.candidates, TACTIC), viewed(sheet.overall, CAMPAIGN)[0]
     for field in range(FIELDS):
         distance, best, best_rate = row(sheet.charts, field), NOWHERE, 0.0
         reach = scene.threat.steps if field == HOME and scene.threat.deficit > 0 else UNREACHED - 1
@@ -124,7 +124,7 @@ def _propose_castle(sight: Sight, table: Table, scene: Scene, sheet: Sheet, plac
                 site, least = cell, price
     if site == NOWHERE:
         return
-    out, left = sheet.candidates.view(TACTIC)[place], wide(sight.army[site]) - least
+    out, left = viewed(sheet.candidates, TACTIC)[place], wide(sight.army[site]) - least
     sheet.moves[2 * place] = sheet.moves[0] + 1 + site
     out.is_build, out.surcharge, out.affords_castle = 1, (least - PRICE) / CROWDING, squashed(left, 10)
     out.from_largest, out.exposes_general = site == scene.largest, squashed(scene.threat.force, 5)
@@ -194,8 +194,8 @@ def _add_safety(sight: Sight, scene: Scene, sheet: Sheet, kind: int, force: int,
                 away = steps_from(from_home, target) > steps_from(from_home, source) > 0  # Its way back is `source`.
                 relief = max(relief, haul_from(from_home, source) if away else sent + haul_from(from_home, target))
         margin = (0 if scene.touch else garrison + time // 2) + relief - force
-        sheet.candidates.view(TACTIC)[i].safety[kind, 0] = squashed(margin, 4)
-        sheet.candidates.view(TACTIC)[i].safety[kind, 1] = squashed(margin, 25)
+        viewed(sheet.candidates, TACTIC)[i].safety[kind, 0] = squashed(margin, 4)
+        viewed(sheet.candidates, TACTIC)[i].safety[kind, 1] = squashed(margin, 25)
 
 
 @kernel

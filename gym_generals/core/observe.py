@@ -9,7 +9,7 @@ from gym_generals.core.board import is_teammates
 from gym_generals.core.cells import CITY, ENEMY, EXPLORED, GENERAL, OWN, OWNED, ROUND, STRUCTURE, VISIBLE
 from gym_generals.core.custom_map import NOBODY, Terrain
 from gym_generals.core.state import Rules, State, no_move, rival_of
-from playfield.kernels import Array, fill, inline, kernel, row, wide
+from playfield.kernels import Array, fill, inline, kernel, row, viewed, wide
 
 # The planes of the flat observation. Those of the totals and the clocks have one value all over.
 PLANES = 18
@@ -86,7 +86,7 @@ def write_mask(state: State, rules: Rules, seat: int, out: Array) -> None:
 def write_exits(state: State, seat: int, out: Array) -> None:
     """The mask of a game without teams: four bytes for each cell, written as one word."""
     known, army = row(state.known, seat), row(state.known_army, seat)
-    exits, words = state.exits, out.view(np.uint32).flat
+    exits, words = state.exits, viewed(out, np.uint32)
     movable = np.uint8(OWN if can_act(state, seat) else 0)
     for cell in range(len(exits)):
         ways = exits[cell]

@@ -4,7 +4,7 @@ from playfield._engine.compiler import CompiledFunction, Kernel, compiled, inlin
 from playfield._engine.layout import NO_LIMIT, Array, Field, Layout, Record, filled, record
 from playfield._engine.loop import do_nothing
 from playfield._engine.numba_internals.instructions import fill, wide
-from playfield._engine.numba_internals.views import row
+from playfield._engine.numba_internals.views import row, viewed
 from playfield._engine.seeds import seeded
 from playfield.kernels.rng import below, bits, uniform
 
@@ -28,5 +28,6 @@ __all__ = [
     "row",
     "seeded",
     "uniform",
+    "viewed",
     "wide",
 ]

@@ -5,14 +5,23 @@ from typing import Any
 
 import numpy as np
 
-_GAMES_AT_ONCE = 32  # whose layers stay in the processor's cache
+_GAMES_AT_ONCE = 64  # whose layers stay in the processor's cache
 
 
 def scores(weights: Mapping[str, Any], inputs: Mapping[str, Any]) -> Any:
-    """The logits of each game. Each game has products of its own, so its logits do not depend on the batch's size."""
+    """The logits of each game. Each game has products of its own, so its logits do not depend on the batch's size.
+
+    Most places hold no candidate, so games are scored in groups, as far as their last candidates.
+    """
     candidates, overall = inputs["candidates"], inputs["overall"][:, None]
-    parts = [slice(first, first + _GAMES_AT_ONCE) for first in range(0, len(overall), _GAMES_AT_ONCE)]
-    return np.concatenate([_scores(weights, candidates[part], overall[part]) for part in parts])
+    logits = np.zeros((*candidates.shape[:2], len(weights["score.bias"])), np.float32)
+    unused = inputs["mask"][:, ::-1].argmax(1) // logits.shape[2] if "mask" in inputs else np.zeros(len(logits), int)
+    lengths = (logits.shape[1] - unused + 3) // 4 * 4
+    for length in set(lengths.tolist()):
+        alike = np.flatnonzero(lengths == length)
+        for games in (alike[first : first + _GAMES_AT_ONCE] for first in range(0, len(alike), _GAMES_AT_ONCE)):
+            logits[games, :length] = _scores(weights, candidates[games, :length], overall[games])
+    return logits.reshape(len(logits), -1)
 
 
 def _scores(weights: Mapping[str, Any], candidates: Any, overall: Any) -> Any:
@@ -23,7 +32,7 @@ def _scores(weights: Mapping[str, Any], candidates: Any, overall: Any) -> Any:
         hidden = np.maximum(hidden, zeros, out=hidden) @ weights[f"layers.{layer}.weight"].T
         hidden += weights[f"layers.{layer}.bias"]
     logits = np.maximum(hidden, zeros, out=hidden) @ weights["score.weight"].T + weights["score.bias"]
-    return (logits + candidates @ weights["bypass.weight"].T).reshape(len(logits), -1)
+    return logits + candidates @ weights["bypass.weight"].T
 
 
 def values(weights: Mapping[str, Any], inputs: Mapping[str, Any], secrets: Iterable[str]) -> Any:

@@ -128,7 +128,9 @@ def _forward(checkpoint: Checkpoint, weights: Encoded, offer: Training, encoder:
     settings, scored = checkpoint.settings, not (offer.network or isinstance(encoder, FlatEncoder))
     checkpoint.require_network()
     if (in_numpy := scores if scored else offer.forward) and not settings.network:
-        own, bias = under("body.", weights), idle_logits(encoder, settings)
+        bias = idle_logits(encoder, settings)
+        # In this order, a product with a layer's transpose is quicker.
+        own = {name: np.asfortranarray(array) for name, array in under("body.", weights).items()}
         blank = {key: np.zeros((1, *shape), np.float32) for key, shape in encoder.shapes.items()}
         try:
             (in_numpy(own, blank | {"mask": np.ones((1, len(bias)), np.bool_)}) + bias).reshape(bias.shape)

@@ -4,7 +4,7 @@ import contextlib
 import gc
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from types import SimpleNamespace
+from types import CodeType, SimpleNamespace
 from typing import Any
 
 import numba
@@ -20,6 +20,10 @@ with private_api():
     from numba.core.cpu import CPUTargetOptions
     from numba.core.event import Listener, install_listener
     from numba.core.serialize import dumps
+    from numba.core.targetconfig import ConfigStack
+    from numba.core.typed_passes import NopythonRewrites
+    from numba.core.types.functions import BaseFunction
+    from numba.core.untyped_passes import InlineClosureLikes
 
     # Without Numba's runtime a kernel cannot allocate, and in return arrays carry no reference counts: passing a
     # state around costs nothing, and threads do not contend.
@@ -52,6 +56,9 @@ def _without_collection() -> Iterator[None]:
     try:
         yield
     finally:
+        if not gc.get_freeze_count():  # This makes them old at once, or the next collection would still walk them all.
+            gc.freeze()
+            gc.unfreeze()
         if collecting:
             gc.enable()
 
@@ -113,17 +120,51 @@ class _KernelLibrary(_Library):
         return SimpleNamespace(set_env=lambda name, environment: None) if self._finalized else self._codegen
 
 
-class KernelCompiler(Compiler):
+class _Compiler(Compiler):
+    def define_pipelines(self) -> list[Any]:
+        """Without two slow passes: one fuses array arithmetic, which no kernel has, and one inlines inner functions."""
+        (pipeline,) = super().define_pipelines()
+        has_inner = any(isinstance(constant, CodeType) for constant in self.state.func_id.code.co_consts)
+        idle = [NopythonRewrites] if has_inner else [NopythonRewrites, InlineClosureLikes]
+        pipeline.passes = [step for step in pipeline.passes if step[0] not in idle]
+        return [pipeline]
+
+
+class KernelCompiler(_Compiler):
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _KernelLibrary(self.state.targetctx.codegen(), function.__qualname__)
         return super().compile_extra(function)
 
 
-class _EntryCompiler(Compiler):
+class _EntryCompiler(_Compiler):
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _EntryLibrary(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
-        return super().compile_extra(function)
+        with _remembering_calls():
+            return super().compile_extra(function)
+
+
+@contextlib.contextmanager
+def _remembering_calls() -> Iterator[None]:
+    """Numba tries all its templates at each use of an operator, and compiles a kernel anew for each kind of caller.
+
+    We hold the compiler's lock. A user's own `njit` function has Numba's runtime, and is left to Numba.
+    """
+    resolve, known = BaseFunction.get_call_type, {}
+
+    def remembered(function: Any, context: Any, arguments: Any, named: Any) -> Any:
+        if named or ConfigStack().top().nrt:
+            return resolve(function, context, arguments, named)
+        key = function, *arguments
+        if key not in known:
+            known[key] = resolve(function, context, arguments, named)
+        return known[key]
+
+    BaseFunction.get_call_type = remembered
+    try:
+        yield
+    finally:
+        BaseFunction.get_call_type = resolve
 
 
 class _Cache(FunctionCache):

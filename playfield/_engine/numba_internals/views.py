@@ -71,12 +71,34 @@ def _emit_row(context: Any, builder: Any, batch: Any, value: Any, index: Any) ->
     return _emit_array(context, builder, result, data, shape[1:], strides[1:])
 
 
+def viewed(array: Any, dtype: Any) -> Any:
+    """A contiguous array's memory as one row of `dtype`. NumPy's `view` and `reshape` are slow to compile."""
+    return array.reshape(-1).view(dtype)
+
+
+@type_callable(viewed)
+def _type_viewed(context: Any) -> Any:
+    return lambda array, dtype: array.copy(dtype=dtype.dtype, ndim=1) if array.is_c_contig else None
+
+
+@lower_builtin(viewed, types.Array, types.Any)
+def _compiled_view(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    old, new = signature.args[0], signature.return_type
+    array, size = context.make_array(old)(context, builder, arguments[0]), _item_size(new)
+    count = builder.udiv(builder.mul(array.nitems, _item_size(old)), size)
+    return _emit_array(context, builder, new, array.data, [count], [size])
+
+
+def _item_size(kind: Any) -> Any:
+    return WORD(kind.dtype.size if isinstance(kind.dtype, types.Record) else as_dtype(kind.dtype).itemsize)
+
+
 def _emit_array(context: Any, builder: Any, kind: Any, data: Any, shape: list[Any], strides: list[Any]) -> Any:
     """In far fewer instructions than Numba's `populate_array`."""
     model, array = context.data_model_manager[kind], ir.Constant(context.get_value_type(kind), None)
     members = {
         "nitems": functools.reduce(builder.mul, shape),
-        "itemsize": WORD(kind.dtype.size if isinstance(kind.dtype, types.Record) else as_dtype(kind.dtype).itemsize),
+        "itemsize": _item_size(kind),
         "data": builder.bitcast(data, context.get_data_type(kind.dtype).as_pointer()),
     }
     for name, value in members.items():
