@@ -105,7 +105,8 @@ def step_loop(start: Kernel, play: Kernel, idle: Kernel, observe: Kernel) -> Ker
                 state, rules = row(states, i), row(table.rules, i * table.stride)
                 clock, rewards = state.clock, row(io.payouts, i)
                 if operation != Operation.OBSERVE:
-                    fill(rewards, 0.0)
+                    rewards[0] = 0.0  # To fill even one element is a call of `memset`.
+                    fill(rewards[1:], 0.0)
                     if operation == Operation.RESET:
                         fill(row(io.episodes, i), 0)
                         start(state, rules, setup)
