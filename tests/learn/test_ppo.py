@@ -220,6 +220,23 @@ def test_the_scorer_in_numpy_is_the_one_in_pytorch(trainer_for, depth):
     )
 
 
+@pytest.mark.parametrize("options", [1, 2])
+def test_games_with_few_candidates_are_scored_as_if_every_place_had_one(options):
+    from playfield.players.scorer import scores
+
+    rng, games, places = np.random.default_rng(0), 300, 10
+    shapes = {"embed.weight": (8, 5), "context.weight": (8, 3), "context.bias": (8,), "score.weight": (options, 8)}
+    shapes |= {"score.bias": (options,), "bypass.weight": (options, 5)}
+    weights = {name: rng.standard_normal(shape, np.float32) for name, shape in shapes.items()}
+    inputs = {"candidates": rng.random((games, places, 5), np.float32), "overall": rng.random((games, 3), np.float32)}
+    mask = np.arange(places * options) <= rng.integers(places * options, size=(games, 1))
+    found = scores(weights, inputs | {"mask": mask})
+    assert found[mask] == pytest.approx(scores(weights, inputs)[mask], abs=1e-5)
+    for game in range(0, games, 7):
+        alone = {key: rows[game : game + 1] for key, rows in (inputs | {"mask": mask}).items()}
+        assert np.array_equal(scores(weights, alone)[0], found[game])
+
+
 def test_the_barrier_lifts_a_choice_that_has_died_out_and_no_forbidden_one():
     import torch
 

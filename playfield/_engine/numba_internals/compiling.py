@@ -56,9 +56,6 @@ def _without_collection() -> Iterator[None]:
     try:
         yield
     finally:
-        if not gc.get_freeze_count():  # This makes them old at once, or the next collection would still walk them all.
-            gc.freeze()
-            gc.unfreeze()
         if collecting:
             gc.enable()
 
@@ -148,12 +145,13 @@ class _EntryCompiler(_Compiler):
 def _remembering_calls() -> Iterator[None]:
     """Numba tries all its templates at each use of an operator, and compiles a kernel anew for each kind of caller.
 
-    We hold the compiler's lock. A user's own `njit` function has Numba's runtime, and is left to Numba.
+    We hold the compiler's lock. A user's own `njit` function with other options than ours is left to Numba.
     """
     resolve, known = BaseFunction.get_call_type, {}
 
     def remembered(function: Any, context: Any, arguments: Any, named: Any) -> Any:
-        if named or ConfigStack().top().nrt:
+        flags = ConfigStack().top()
+        if named or flags.nrt or flags.fastmath:
             return resolve(function, context, arguments, named)
         key = function, *arguments
         if key not in known:
