@@ -3,7 +3,7 @@
 from gym_td import bots, experts, maps
 from gym_td.rules import advance, defend, defend_everywhere, earn, fire, no_move, sort_enemies, summon, survey
 from gym_td.state import CALLER, Fail, Rules, State
-from playfield.kernels import Array, fill, inline, kernel, wide
+from playfield.kernels import Array, fill, inline, kernel
 
 
 @kernel
@@ -29,7 +29,7 @@ def play_defender(state: State, rules: Rules, action: Array, rewards: Array) -> 
 
 @kernel
 def play_defender_against_expert(state: State, rules: Rules, action: Array, rewards: Array) -> None:
-    experts.attack(state, rules, state.rng, wide(experts.ANY_TYPE), state.reply)
+    experts.attack(state, rules, state.rng, experts.ANY_TYPE, state.reply)
     play(state, rules, state.reply, action, rewards)
 
 
@@ -42,7 +42,7 @@ def play_attacker(state: State, rules: Rules, action: Array, rewards: Array) -> 
 
 @kernel
 def play_attacker_against_expert(state: State, rules: Rules, action: Array, rewards: Array) -> None:
-    experts.defense(state, rules, state.rng, wide(experts.ANY_TYPE), state.reply)
+    experts.defense(state, rules, state.rng, experts.ANY_TYPE, state.reply)
     play(state, rules, action, state.reply, rewards)
 
 

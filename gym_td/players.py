@@ -2,7 +2,7 @@
 
 from gym_td import bots, experts
 from gym_td.state import Rules, State
-from playfield.kernels import Array, inline, kernel, wide
+from playfield.kernels import Array, inline, kernel
 from playfield.players import Turn
 
 
@@ -19,12 +19,12 @@ def defense(state: State, rules: Rules, seat: int, turn: Turn) -> None:
 
 @kernel
 def expert_attack(state: State, rules: Rules, seat: int, turn: Turn) -> None:
-    experts.attack(state, rules, turn.rng, wide(experts.ANY_TYPE), turn.move)
+    experts.attack(state, rules, turn.rng, experts.ANY_TYPE, turn.move)
 
 
 @kernel
 def expert_defense(state: State, rules: Rules, seat: int, turn: Turn) -> None:
-    experts.defense(state, rules, turn.rng, wide(experts.ANY_TYPE), state.reply)
+    experts.defense(state, rules, turn.rng, experts.ANY_TYPE, state.reply)
     _write_defense(state.reply[0], turn.move)
 
 

@@ -15,7 +15,7 @@ from gym_td.forecast import TINY, affordable, journey, wave_count
 from gym_td.rehearsal import NOBODY, Stage, Wave, rehearse, set_stage
 from gym_td.rules import attacker_income, enemy_level
 from gym_td.state import Rules, State
-from playfield.kernels import Array, fill, inline, kernel, wide
+from playfield.kernels import Array, fill, inline, kernel
 
 # Where the board's figures begin: its own, the best prospects now, the best after waiting, and those of `features`.
 OWN, BEST_NOW, BEST_LATER, FORECAST = 0, 4, 8, 12
@@ -77,7 +77,7 @@ def describe_mixed(state: State, rules: Rules, stage: Stage, leader: Wave, befor
             best, second = leaks, wave
     if second.size > 0:
         row = out[len(out) - WIDTH :]
-        describe_wave(state, rules, stage.groups, leader.group, leader.size, wide(0), out[FORECAST:], row)
+        describe_wave(state, rules, stage.groups, leader.group, leader.size, 0, out[FORECAST:], row)
         add_prospects(rules, row, compared(state, before, best, best), spent + price(state, rules, second))
         row[MIXED] = 1
         row[SECOND_MOVE] = wave_move(rules, second.group, second.size)

@@ -72,7 +72,7 @@ def chart(sight: Sight, table: Table, charts: Array, overall: Record) -> Scene:
     price_cells(sight)
     if touch and prey != NOWHERE:
         sight.work[COST, prey] = STEP
-    spread(sight, goal_at(sight, home), wide(EVERYWHERE), row(charts, HOME))
+    spread(sight, goal_at(sight, home), EVERYWHERE, row(charts, HOME))
     _measure_runs(sight, charts)
     threat = worst_threat(sight, row(charts, HOME), 0 if touch else wide(sight.army[home]))
     stacks = _list_stacks(sight, charts)
@@ -93,7 +93,7 @@ def chart(sight: Sight, table: Table, charts: Array, overall: Record) -> Scene:
         elif prey == NOWHERE:
             goals = _likeliest_hideouts(sight, table, row(charts, ENEMY_LAND))
         else:
-            goals = goals_like(sight, wide(ENEMY | GENERAL), wide(ENEMY | GENERAL))
+            goals = goals_like(sight, ENEMY | GENERAL, ENEMY | GENERAL)
         spread(sight, goals, EVERYWHERE if field == ENEMY_LAND and prey == NOWHERE else wanted, row(charts, field))
     hidden = max(sight.enemy_total - sight.enemy_land - census(sight, ENEMY | VISIBLE), 0)
     front = steps_from(row(charts, ENEMY_LAND), home)
@@ -141,7 +141,7 @@ def _all_hideouts(sight: Sight, table: Table) -> int:
     for cell in range(len(sight.known) - 1):
         sight.work[ORDER, goals] = cell
         goals += int(is_hideout(sight, table, cell))
-    return goals if goals else goals_like(sight, wide(EXPLORED | STRUCTURE), wide(0))
+    return goals if goals else goals_like(sight, EXPLORED | STRUCTURE, 0)
 
 
 @kernel

@@ -20,13 +20,13 @@ def invest(view: View, kept: int) -> int:
         return NOWHERE
     if view.builds and view.army[site] >= price:
         return no_move(view) + 1 + site
-    return gather(view, site, kept, wide(FAR)) if spare >= RESERVE * price else NOWHERE
+    return gather(view, site, kept, FAR) if spare >= RESERVE * price else NOWHERE
 
 
 @kernel
 def _best_site(view: View) -> tuple[int, int]:
     """An own plain and its price. It is cheap, far from the enemy, and above all has much of the price already."""
-    trace_enemy(view, wide(0), wide(SAFE))
+    trace_enemy(view, 0, SAFE)
     towns = 0
     for cell in range(len(view.known) - 1):
         if view.known[cell] & OWN and view.known[cell] & TERRAIN:

@@ -64,7 +64,7 @@ def hunt(view: View, plan: Record) -> int:
 def _attack(view: View, prey: int, kept: int) -> int:
     unseen_growth = 0 if view.known[prey] & VISIBLE else 5
     needed = wide(view.army[prey]) + unseen_growth
-    return strike(view, prey, kept, needed, 0.5, wide(FAR)) if spare_army(view) > needed else NOWHERE
+    return strike(view, prey, kept, needed, 0.5, FAR) if spare_army(view) > needed else NOWHERE
 
 
 @kernel
@@ -74,7 +74,7 @@ def _campaign(view: View, plan: Record, prey: int, kept: int) -> int:
         plan.spear = largest(view, kept)
     if plan.gathering > 0 or prey != NOWHERE:
         plan.gathering -= 1
-        move = gather(view, plan.spear, kept, wide(FAR))
+        move = gather(view, plan.spear, kept, FAR)
         if move != NOWHERE:
             return move
     return march(view, plan.spear, _likeliest(view, plan.spear), kept)

@@ -101,7 +101,7 @@ def march(view: View, source: int, goal: int, kept: int) -> int:
 def defend(view: View, home: int, threat: int, distance: int) -> int:
     """Destroy the stack if that can be done in time, or else bring army home."""
     move = strike(view, threat, home, wide(view.army[threat]), 0.0, distance)
-    return move if move != NOWHERE else gather(view, home, wide(NOWHERE), distance + 1)
+    return move if move != NOWHERE else gather(view, home, NOWHERE, distance + 1)
 
 
 @kernel

@@ -50,12 +50,12 @@ DEFICIT = 5  # the most army by which Builder may be behind, and still invest
 
 @inline
 def raid(view: View, plan: Record) -> int:
-    return _play(view, plan, wide(NO_LIMIT))
+    return _play(view, plan, NO_LIMIT)
 
 
 @inline
 def build(view: View, plan: Record) -> int:
-    return _play(view, plan, wide(FIRST_INVESTMENT))
+    return _play(view, plan, FIRST_INVESTMENT)
 
 
 @kernel
@@ -74,7 +74,7 @@ def _play(view: View, plan: Record, invests_from: int) -> int:
     if move == NOWHERE and endangered and guards:
         move = defend(view, home, threat, distance)
     if move == NOWHERE and force > 0:
-        move = strike(view, threat, kept, wide(view.army[threat]), 0.0, wide(POUNCE))
+        move = strike(view, threat, kept, wide(view.army[threat]), 0.0, POUNCE)
     if move == NOWHERE and view.tick >= ROUND:
         move = _grow(view, plan, kept, invests_from)
     if move == NOWHERE and view.tick >= ROUND:
@@ -82,7 +82,7 @@ def _play(view: View, plan: Record, invests_from: int) -> int:
     if move == NOWHERE:
         move = expand(view, kept, FAR)
     if move == NOWHERE:  # All that can be reached is taken, so the way on must lead through a city.
-        move = take_city(view, kept, wide(FAR))
+        move = take_city(view, kept, FAR)
     return commit(view, plan, move)
 
 
@@ -105,7 +105,7 @@ def _is_spent(view: View, plan: Record) -> bool:
 @kernel
 def _attack(view: View, prey: int, kept: int, reach: int) -> int:
     if _is_deathtouch(view):
-        return strike(view, prey, kept, wide(0), 0.0, reach)
+        return strike(view, prey, kept, 0, 0.0, reach)
     needed = wide(view.army[prey]) + (0 if view.known[prey] & VISIBLE else MARGIN)
     return strike(view, prey, kept, needed, 0.5, reach) if spare_army(view) > needed else NOWHERE
 
@@ -116,7 +116,7 @@ def _grow(view: View, plan: Record, kept: int, invests_from: int) -> int:
     is_free = plan.gathering > 0 or _is_spent(view, plan)
     move = _snatch(view, kept) if is_free and view.tick % ROUND >= LAND_GRAB else NOWHERE
     if move == NOWHERE:
-        move = take_city(view, kept, wide(CITY_REACH))
+        move = take_city(view, kept, CITY_REACH)
     can_afford = view.tick >= invests_from and view.enemy_total - view.total <= DEFICIT
     if move == NOWHERE and is_free and can_afford and not _is_deathtouch(view):
         move = invest(view, kept)
@@ -149,7 +149,7 @@ def _campaign(view: View, plan: Record, home: int, prey: int, kept: int) -> int:
         plan.spear = largest(view, kept)
     if plan.gathering > 0 or prey != NOWHERE:
         plan.gathering -= 1
-        move = gather(view, plan.spear, kept, wide(FAR))
+        move = gather(view, plan.spear, kept, FAR)
         if move != NOWHERE:
             rate = view.work[HAUL, move >> 3] / (view.work[STEPS, move >> 3] + 2.0)
             if prey != NOWHERE or rate > WORTHWHILE * view.army[plan.spear]:
@@ -162,11 +162,11 @@ def _campaign(view: View, plan: Record, home: int, prey: int, kept: int) -> int:
 def _likeliest(view: View, spear: int, home: int) -> int:
     """The unexplored cell to visit next: near the spear, behind the enemy's land, and where a general may start."""
     view.work[ORDER, 0] = home
-    spread(view, wide(HAUL), wide(1), wide(0), LEAST_WALK - 1 if view.builds else 0)
-    trace_enemy(view, wide(EXPLORED), wide(DEEPEST))
+    spread(view, HAUL, 1, 0, LEAST_WALK - 1 if view.builds else 0)
+    trace_enemy(view, EXPLORED, DEEPEST)
     view.work[ORDER, 0] = spear
     best, best_score = NOWHERE, 0.0
-    for i in range(spread(view, wide(STEPS), wide(1), wide(0), wide(FAR))):
+    for i in range(spread(view, STEPS, 1, 0, FAR)):
         cell = wide(view.work[ORDER, i])
         if view.known[cell] == 0:
             scent = 1 + 18 / (1 + 0.4 * abs(view.work[SCENT, cell] - BEHIND))

@@ -81,8 +81,8 @@ def survey(sight: Sight, table: Table, sheet: Sheet) -> None:
         add_local(sight, move, scene.largest, scene.threat.force, candidates[i])
         _add_fighting(sight, table, scene, sheet.charts, move, candidates[i])
         _add_growth(sight, table, sheet.charts, move, candidates[i])
-    _add_safety(sight, scene, sheet, wide(0), scene.threat.force, scene.threat.steps)
-    _add_safety(sight, scene, sheet, wide(1), 2 * scene.hidden // 3 - 2 * scene.front, scene.front + _WARNING)
+    _add_safety(sight, scene, sheet, 0, scene.threat.force, scene.threat.steps)
+    _add_safety(sight, scene, sheet, 1, 2 * scene.hidden // 3 - 2 * scene.front, scene.front + _WARNING)
     _add_campaign(sight, table, scene, sheet.charts, overall)
     if sight.tick < ROUND and scene.front == UNREACHED and sight.total <= 1 + sight.tick // 2:
         keep_best_openings(sight, sheet.charts, scene.home, moves)

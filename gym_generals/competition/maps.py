@@ -18,18 +18,18 @@ def generate(state: State, rules: Rules) -> None:
     first = second = 0
     while first == second:  # All eight candidates may be walled in.
         reopened = _scatter(state, rules)
-        near = walk(state, rules, reopened, wide(CANDIDATE_REACH))
+        near = walk(state, rules, reopened, CANDIDATE_REACH)
         for i in range(near):
             state.work[NEAR, i] = state.work[ORDER, i]
         for cell in range(rules.params.cells):
             if state.terrain[cell] == Terrain.PLAIN:
-                state.work[ROOM, cell] = _walk_from(state, rules, cell, wide(ROOM_REACH)) - 1
+                state.work[ROOM, cell] = _walk_from(state, rules, cell, ROOM_REACH) - 1
         first = _best_candidate(state, rules, near)
         second = _partner(state, rules, first)
     coin = below(state.rng, 2)
     state.players[coin].general, state.players[1 - coin].general = first, second
-    _note_partners(state, rules, wide(0))
-    _note_partners(state, rules, wide(1))
+    _note_partners(state, rules, 0)
+    _note_partners(state, rules, 1)
 
 
 @kernel
@@ -40,9 +40,9 @@ def _scatter(state: State, rules: Rules) -> int:
     clear(state, rules, height, width)
     area, reopened = height * width, between(rng, 9, 11)
     for _ in range(min(between(rng, area * 24 // 100, area * 26 // 100), area // 4)):
-        state.terrain[any_cell(state, rules, wide(Terrain.PLAIN.value))] = Terrain.MOUNTAIN.value
+        state.terrain[any_cell(state, rules, Terrain.PLAIN.value)] = Terrain.MOUNTAIN.value
     for i in range(reopened):
-        state.work[ORDER, i] = any_cell(state, rules, wide(Terrain.MOUNTAIN.value))
+        state.work[ORDER, i] = any_cell(state, rules, Terrain.MOUNTAIN.value)
         state.terrain[state.work[ORDER, i]] = Terrain.PLAIN.value
     return reopened
 
@@ -50,17 +50,17 @@ def _scatter(state: State, rules: Rules) -> int:
 @inline
 def _walk_from(state: State, rules: Rules, cell: int, farthest: int) -> int:
     state.work[ORDER, 0] = cell
-    return walk(state, rules, wide(1), farthest)
+    return walk(state, rules, 1, farthest)
 
 
 @kernel
 def _best_candidate(state: State, rules: Rules, near: int) -> int:
     """The one with the least difference in room to any partner; among equals, with the longest walk to any cell."""
-    pool, best, best_key = row(state.work, NEAR), 0, (wide(FAR + 1), wide(0))
+    pool, best, best_key = row(state.work, NEAR), 0, (FAR + 1, 0)
     for i in range(CANDIDATES):
         pick = i + below(state.rng, near - i)
         cell, pool[pick] = wide(pool[pick]), pool[i]
-        reached = _walk_from(state, rules, cell, wide(FAR))
+        reached = _walk_from(state, rules, cell, FAR)
         key = _least_gap(state, reached), -wide(state.work[STEPS, state.work[ORDER, reached - 1]])
         if key < best_key:
             best, best_key = cell, key
@@ -76,7 +76,7 @@ def _gap(state: State, i: int) -> int:
 
 @inline
 def _least_gap(state: State, reached: int) -> int:
-    least = wide(FAR)
+    least = FAR
     for i in range(reached):
         least = min(least, _gap(state, i))
     return least
@@ -85,7 +85,7 @@ def _least_gap(state: State, reached: int) -> int:
 @kernel
 def _partner(state: State, rules: Rules, first: int) -> int:
     """A random fair partner; failing that one closest in room; failing that a farthest cell."""
-    reached = _walk_from(state, rules, first, wide(FAR))
+    reached = _walk_from(state, rules, first, FAR)
     order, steps, allowed = row(state.work, ORDER), row(state.work, STEPS), max(_least_gap(state, reached), FAIR)
     chosen, count = first, 0
     for i in range(reached):
@@ -97,7 +97,7 @@ def _partner(state: State, rules: Rules, first: int) -> int:
 
 @kernel
 def _note_partners(state: State, rules: Rules, seat: int) -> None:
-    doubt, reached = row(state.doubt, seat), _walk_from(state, rules, state.players[seat].general, wide(FAR))
+    doubt, reached = row(state.doubt, seat), _walk_from(state, rules, state.players[seat].general, FAR)
     fill(doubt, RULED_OUT)
     for i in range(reached):
         gap = _gap(state, i)

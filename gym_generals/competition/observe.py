@@ -3,7 +3,7 @@
 from gym_generals.competition.rules import can_build
 from gym_generals.core.observe import Observation, can_act, mark_moves, write_flat_mask, write_view
 from gym_generals.core.state import Rules, State, no_move
-from playfield.kernels import Array, fill, inline, kernel, wide
+from playfield.kernels import Array, fill, inline, kernel
 
 ENTRIES = 5  # of a cell in the mask: four directions, and the build
 
@@ -18,7 +18,7 @@ def observe(state: State, rules: Rules, seat: int, out: Observation) -> None:
 def mask(state: State, rules: Rules, seat: int, out: Array) -> None:
     fill(out, 0)
     entries = out.flat
-    mark_moves(state, rules, seat, entries, wide(ENTRIES), wide(1))
+    mark_moves(state, rules, seat, entries, ENTRIES, 1)
     for cell in range(rules.params.cells if can_act(state, seat) else 0):
         entries[cell * ENTRIES + 4] = can_build(state, rules, seat, cell)
 

@@ -15,7 +15,7 @@ DEATHTOUCH = 800  # from this clock on, to move onto the general is enough
 def tick(state: State, rules: Rules) -> None:
     for seat in range(2):
         _check(state, rules, seat)
-    taker, scorers, first = wide(NOBODY), 0, _first(state, rules)
+    taker, scorers, first = NOBODY, 0, _first(state, rules)
     for seat in (first, 1 - first):
         move, general = _march(state, rules, seat), state.players[1 - seat].general
         if is_legal(state, rules, seat, move):
@@ -28,12 +28,12 @@ def tick(state: State, rules: Rules) -> None:
     if taker == NOBODY:
         grow(state, rules, False)
     if state.players[0].dead or state.players[1].dead:
-        conclude(state, rules, wide(NOBODY))
+        conclude(state, rules, NOBODY)
     elif scorers:
         state.players[0].dead, state.players[1].dead = scorers & 2 != 0, scorers & 1 != 0
         # The land goes to a lone scorer, or else to the last who took a general.
         conclude(state, rules, taker if scorers == 3 else scorers >> 1)
-    look(state, rules, wide(2))
+    look(state, rules, 2)
 
 
 @inline

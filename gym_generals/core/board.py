@@ -25,9 +25,9 @@ def set_owner(state: State, rules: Rules, cell: int, owner: int) -> None:
 def _change_owner(state: State, rules: Rules, cell: int, owner: int) -> None:
     """Of a cell that is marked already."""
     if state.owner[cell] != NOBODY:
-        _count_cell(state, rules, wide(state.owner[cell]), cell, wide(-1))
+        _count_cell(state, rules, wide(state.owner[cell]), cell, -1)
     if owner != NOBODY:
-        _count_cell(state, rules, owner, cell, wide(1))
+        _count_cell(state, rules, owner, cell, 1)
     state.owner[cell] = owner
 
 
@@ -126,7 +126,7 @@ def grow(state: State, rules: Rules, neutral_cities_too: bool) -> None:
 @inline
 def _abandon_if_empty(state: State, rules: Rules, cell: int) -> None:
     if state.army[cell] == 0:
-        set_owner(state, rules, cell, wide(NOBODY))
+        set_owner(state, rules, cell, NOBODY)
 
 
 @kernel

@@ -79,7 +79,7 @@ def can_act(state: State, seat: int) -> bool:
 def write_mask(state: State, rules: Rules, seat: int, out: Array) -> None:
     write_exits(state, seat, out)
     if rules.params.has_teams:
-        mark_moves(state, rules, seat, out.flat, wide(4), wide(1))
+        mark_moves(state, rules, seat, out.flat, 4, 1)
 
 
 @inline
@@ -98,7 +98,7 @@ def write_flat_mask(state: State, rules: Rules, seat: int, out: Array) -> None:
     """1 for each legal move, by its number. The pass is always one."""
     fill(out, 0)
     out[no_move(rules)] = 1
-    mark_moves(state, rules, seat, out, wide(8), wide(2))
+    mark_moves(state, rules, seat, out, 8, 2)
 
 
 @inline
@@ -128,12 +128,12 @@ def observe_flat(state: State, rules: Rules, seat: int, out: Array) -> None:
         neutral_army[cell] = 0 if bits & OWNED else army
         mountains[cell] = bits & (STRUCTURE | CITY | EXPLORED) == STRUCTURE | EXPLORED
         unexplored[cell] = bits & (STRUCTURE | EXPLORED) == STRUCTURE
-    mark_cells(row(out, OWN_CELLS), known, wide(OWN))
-    mark_cells(row(out, ENEMY_CELLS), known, wide(ENEMY))
-    mark_cells(row(out, GENERALS), known, wide(GENERAL))
-    mark_cells(row(out, CITIES), known, wide(CITY))
-    mark_cells(row(out, IN_SIGHT), known, wide(VISIBLE))
-    mark_cells(row(out, EVER_IN_SIGHT), known, wide(EXPLORED))
+    mark_cells(row(out, OWN_CELLS), known, OWN)
+    mark_cells(row(out, ENEMY_CELLS), known, ENEMY)
+    mark_cells(row(out, GENERALS), known, GENERAL)
+    mark_cells(row(out, CITIES), known, CITY)
+    mark_cells(row(out, IN_SIGHT), known, VISIBLE)
+    mark_cells(row(out, EVER_IN_SIGHT), known, EXPLORED)
     own, enemy = state.players[seat], state.players[rival_of(state, rules, seat)]
     fill(row(out, OWN_LAND), own.land / params.cells)
     fill(row(out, OWN_TOTAL), _scaled(own.army))

@@ -21,12 +21,12 @@ def generate(state: State, rules: Rules) -> None:
             _keep_path(state, rules, a, b)
         _scatter(state, rules)
         state.work[ORDER, 0] = a
-        walk(state, rules, wide(1), wide(FAR))
+        walk(state, rules, 1, FAR)
         if state.work[STEPS, b] < FAR:
             break
     state.players[0].general = a
     state.players[1].general = b
-    note_spawn_rule(state, rules, wide(RULED_OUT))
+    note_spawn_rule(state, rules, RULED_OUT)
     if rules.params.general_a >= 0:
         fill(state.doubt, RULED_OUT)
         state.doubt[0, b] = state.doubt[1, a] = LIKELY

@@ -7,7 +7,7 @@ import numpy as np
 from gym_generals.core.cells import CITY, ENEMY, GENERAL, NEUTRAL, OWN, STRUCTURE, VISIBLE
 from gym_generals.core.observe import mark_cells, write_exits
 from gym_generals.core.state import Rules, State
-from playfield.kernels import Array, inline, row, wide
+from playfield.kernels import Array, inline, row
 
 
 class Observation(NamedTuple):
@@ -33,13 +33,13 @@ def observe(state: State, rules: Rules, seat: int, out: Observation) -> None:
     known, known_army, army = row(state.known, seat), row(state.known_army, seat), out.army.flat
     for cell in range(len(known) - 1):
         army[cell] = known_army[cell] & -np.int32(known[cell] // VISIBLE & 1)  # quicker than an `if`
-    mark_cells(out.general, known, wide(VISIBLE | GENERAL))
-    mark_cells(out.city, known, wide(VISIBLE | CITY))
-    mark_cells(out.owned_cells, known, wide(OWN))
-    mark_cells(out.opponent_cells, known, wide(VISIBLE | ENEMY))
-    mark_cells(out.visible_cells, known, wide(VISIBLE))
-    mark_cells(out.structure, known, wide(STRUCTURE))
-    mark_cells(out.neutral_cells, known, wide(NEUTRAL))
+    mark_cells(out.general, known, VISIBLE | GENERAL)
+    mark_cells(out.city, known, VISIBLE | CITY)
+    mark_cells(out.owned_cells, known, OWN)
+    mark_cells(out.opponent_cells, known, VISIBLE | ENEMY)
+    mark_cells(out.visible_cells, known, VISIBLE)
+    mark_cells(out.structure, known, STRUCTURE)
+    mark_cells(out.neutral_cells, known, NEUTRAL)
     own, enemy = state.players[seat], state.players[1 - seat]
     out.owned_land_count[0] = own.land
     out.owned_army_count[0] = own.army

@@ -11,7 +11,7 @@ MAX_ARMY = 2 * 10**9  # The armies stop growing here, so that 32 bits hold any c
 
 @inline
 def tick(state: State, rules: Rules) -> None:
-    intent_a, intent_b = _intent(state, rules, wide(0)), _intent(state, rules, wide(1))
+    intent_a, intent_b = _intent(state, rules, 0), _intent(state, rules, 1)
     first = 0 if intent_a <= intent_b else 1
     if rules.params.random_ties and intent_a == intent_b and intent_a > 0:
         first = below(state.rng, 2)
@@ -26,7 +26,7 @@ def tick(state: State, rules: Rules) -> None:
         conclude(state, rules, NOBODY if a.dead and b.dead else int(a.dead))
     elif a.army + b.army + 2 * rules.params.cells <= MAX_ARMY:
         grow(state, rules, False)
-    look(state, rules, wide(2))
+    look(state, rules, 2)
 
 
 @inline

@@ -24,11 +24,11 @@ def generate(state: State, rules: Rules) -> None:
             mountains, cities = mountains * 15 // 16, cities if mountains else cities // 2
         clear(state, rules, height, width)
         for i in range(mountains + cities):
-            cell = any_cell(state, rules, wide(Terrain.PLAIN.value))
+            cell = any_cell(state, rules, Terrain.PLAIN.value)
             state.terrain[cell] = Terrain.MOUNTAIN.value if i < mountains else Terrain.CITY.value
             state.army[cell] = 0 if i < mountains else CITY_ARMY + below(rng, params.city_armies)
-        state.work[ORDER, 0] = any_cell(state, rules, wide(Terrain.PLAIN.value))
-        joined = walk(state, rules, wide(1), wide(FAR))
+        state.work[ORDER, 0] = any_cell(state, rules, Terrain.PLAIN.value)
+        joined = walk(state, rules, 1, FAR)
     tries, distance = 0, min(params.distance, height + width)
     while not _place_generals(state, rules, joined, distance - tries // _TRIES):
         tries += 1

@@ -59,7 +59,7 @@ def _departures(state: State, rules: Rules) -> None:
 @kernel
 def _depart(state: State, rules: Rules, seat: int) -> None:
     """The first time, the player dies and the land stays. The second, it goes to a teammate or to nobody."""
-    player, heir = state.players[seat], wide(NOBODY)
+    player, heir = state.players[seat], NOBODY
     if not player.dead:
         player.dead = player.departed = True
     elif player.general < rules.params.cells:
@@ -221,7 +221,7 @@ def _hand_half(state: State, rules: Rules, cell: int, owner: int) -> None:
 @inline
 def _judge(state: State, rules: Rules) -> None:
     """The last team with a living player wins. A game that stands still, or goes on too long, goes to the strongest."""
-    strongest, contested = wide(NOBODY), False
+    strongest, contested = NOBODY, False
     for seat in range(rules.params.players):
         if not state.players[seat].dead:
             contested |= strongest != NOBODY and rules.teams[seat] != rules.teams[strongest]
