@@ -147,7 +147,8 @@ def _remembering_calls() -> Iterator[None]:
 
     We hold the compiler's lock. A user's own `njit` function with other options than ours is left to Numba.
     """
-    resolve, known = BaseFunction.get_call_type, {}
+    functions: Any = BaseFunction
+    resolve, known = functions.get_call_type, {}
 
     def remembered(function: Any, context: Any, arguments: Any, named: Any) -> Any:
         flags = ConfigStack().top()
@@ -158,11 +159,11 @@ def _remembering_calls() -> Iterator[None]:
             known[key] = resolve(function, context, arguments, named)
         return known[key]
 
-    BaseFunction.get_call_type = remembered
+    functions.get_call_type = remembered
     try:
         yield
     finally:
-        BaseFunction.get_call_type = resolve
+        functions.get_call_type = resolve
 
 
 class _Cache(FunctionCache):
