@@ -38,8 +38,9 @@ def _scoring() -> Iterator[Run]:
     from playfield import make_vec
     from playfield.learn import TrainedPolicy, checkpoints
 
-    with contextlib.closing(make_vec(_ID, 256, flat=True)) as envs:
+    with contextlib.closing(make_vec(_ID, 256, flat=True, npc="hunter", autoreset_mode="Disabled")) as envs:
         envs.reset(seed=0)
+        envs.playout("hunter", 75)  # At the start there is only the pass to score.
         policy, rng = TrainedPolicy(checkpoints.load(CHAMPION_FILE), envs.game), np.random.default_rng(0)
         encoded = policy.encoder.encode(envs.batch, None)
     yield lambda calls: sum(len(policy.choose(encoded, rng)) for _ in range(calls))
